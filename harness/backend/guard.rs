@@ -1,0 +1,47 @@
+//! Guard bytes, which show a write outside a buffer.
+
+use crate::job::Buffer;
+
+/// The least length of a fence, in bytes.
+const LENGTH: usize = 256;
+const BYTE: u8 = 0xa7;
+
+/// Where a buffer's contents lie within its allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Fenced {
+    /// The bytes before the contents, at which the kernel's pointer or binding starts.
+    pub offset: usize,
+    pub length: usize,
+    after: usize,
+}
+
+impl Fenced {
+    /// `alignment` is that of an offset into an allocation. `None`, for an API that takes no
+    /// offsets, fences the far end alone.
+    pub fn new(buffer: &Buffer, alignment: Option<usize>) -> Self {
+        let fence = if buffer.guarded { LENGTH } else { 0 };
+        let offset = alignment.map_or(0, |alignment| fence.next_multiple_of(alignment.max(1)));
+        Self { offset, length: buffer.bytes.len(), after: fence }
+    }
+
+    /// The size of the allocation.
+    pub fn size(self) -> usize {
+        self.offset + self.length + self.after
+    }
+
+    /// The initial bytes of the allocation.
+    pub fn wrap(self, contents: &[u8]) -> Vec<u8> {
+        let mut bytes = vec![BYTE; self.size()];
+        bytes[self.offset..][..self.length].copy_from_slice(contents);
+        bytes
+    }
+
+    /// The contents of an allocation that was read back, and whether its fences are whole.
+    pub fn unwrap(self, mut allocation: Vec<u8>) -> (Vec<u8>, bool) {
+        let end = self.offset + self.length;
+        let whole = allocation[..self.offset].iter().chain(&allocation[end..]).all(|&byte| byte == BYTE);
+        allocation.truncate(end);
+        allocation.drain(..self.offset);
+        (allocation, whole)
+    }
+}

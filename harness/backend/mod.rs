@@ -1,0 +1,57 @@
+//! Work to observation. All driver code is called from here, and only ever inside a worker.
+//!
+//! Whatever a back end, its driver or its child processes print is the test's log.
+
+mod cuda;
+mod guard;
+mod hip;
+mod opencl;
+pub mod toolchain;
+mod vulkan;
+
+use crate::job::{Observation, Phase, Stop, Work};
+use crate::targets::{Api, Identity, Target};
+
+/// A started compiler or driver, which performs many jobs in turn.
+pub trait Backend {
+    fn identity(&self) -> Identity;
+
+    /// Performs `work`, noting what it sees as it goes. It waits without a deadline: the parent owns those.
+    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop>;
+}
+
+/// Collects an [`Observation`], and tells the parent of each phase as it begins.
+pub struct Recorder<'a> {
+    pub seen: Observation,
+    on_phase: &'a mut dyn FnMut(Phase),
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(on_phase: &'a mut dyn FnMut(Phase)) -> Self {
+        Self { seen: Observation::default(), on_phase }
+    }
+
+    /// Begins a phase, which starts its deadline afresh.
+    pub fn enter(&mut self, phase: Phase) {
+        self.seen.phase = phase;
+        (self.on_phase)(phase);
+    }
+}
+
+/// The two entry points of an API.
+pub struct Driver {
+    /// Lists the devices that a target's library and environment offer. No driver installed is an empty list.
+    pub enumerate: fn(&Target) -> Result<Vec<Identity>, Stop>,
+    /// Starts the first device that fits the target.
+    pub open: fn(&Target) -> Result<Box<dyn Backend>, Stop>,
+}
+
+pub fn driver(api: Api) -> Driver {
+    match api {
+        Api::Toolchain => toolchain::DRIVER,
+        Api::Vulkan => vulkan::DRIVER,
+        Api::Opencl => opencl::DRIVER,
+        Api::Hip => hip::DRIVER,
+        Api::Cuda => cuda::DRIVER,
+    }
+}

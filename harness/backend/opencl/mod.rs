@@ -1,0 +1,7 @@
+//! The opencl back end.
+
+use super::Driver;
+use crate::job::Stop;
+
+pub(super) const DRIVER: Driver =
+    Driver { enumerate: |_| Ok(Vec::new()), open: |_| Err(Stop::Error("no opencl back end".into())) };

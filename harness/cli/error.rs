@@ -1,0 +1,50 @@
+//! Why a command could not do its job.
+
+use std::fmt;
+
+use crate::input::Problem;
+use crate::journal::Exit;
+use crate::targets::pins::FetchError;
+
+/// A message for the user, and the exit status that goes with it.
+#[derive(Debug)]
+pub struct Error {
+    pub exit: Exit,
+    pub message: String,
+}
+
+impl Error {
+    /// The call is wrong.
+    pub fn usage(message: impl fmt::Display) -> Self {
+        Self { exit: Exit::Usage, message: message.to_string() }
+    }
+
+    /// The call was right, and could not be completed.
+    pub fn incomplete(message: impl fmt::Display) -> Self {
+        Self { exit: Exit::Incomplete, message: message.to_string() }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::usage(problem)
+    }
+}
+
+impl From<Vec<Problem>> for Error {
+    fn from(problems: Vec<Problem>) -> Self {
+        Self::usage(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl From<FetchError> for Error {
+    fn from(error: FetchError) -> Self {
+        Self::incomplete(error)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::incomplete(error)
+    }
+}

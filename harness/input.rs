@@ -1,0 +1,171 @@
+//! Reading what users wrote: files on disk or built into the program, and problems found in them.
+
+use std::fmt;
+use std::fs;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+/// The largest file that is read, in bytes.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Something wrong in a user's file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub file: PathBuf,
+    /// Counted from 1. `None` when the file as a whole is at fault.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn in_file(file: &Path, message: impl fmt::Display) -> Self {
+        Self { file: file.to_owned(), line: None, message: message.to_string() }
+    }
+
+    pub fn at_line(file: &Path, line: usize, message: impl fmt::Display) -> Self {
+        Self { line: Some(line), ..Self::in_file(file, message) }
+    }
+
+    /// A problem at a byte offset into `text`, the contents of `file`.
+    pub fn at_offset(file: &Path, text: &str, offset: usize, message: impl fmt::Display) -> Self {
+        Self::at_line(file, line_of(text, offset), message)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// The line, counted from 1, that holds a byte offset.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// Parses a TOML file into `T`. An unknown key is reported with the nearest known one.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(file: &Path, text: &str) -> Result<T, Problem> {
+    toml::from_str(text).map_err(|error| toml_problem(file, text, &error))
+}
+
+/// Words a TOML error as a [`Problem`].
+pub fn toml_problem(file: &Path, text: &str, error: &toml::de::Error) -> Problem {
+    let mut message = error.message().trim().replace('\n', ": ").replace("unknown field", "unknown key");
+    if message.starts_with("unknown ") {
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        if let Some(known) = quoted.next().and_then(|word| nearest(word, quoted)) {
+            let (unknown, _) = message.split_once(", expected").unwrap_or((&message, ""));
+            message = format!("{unknown}; did you mean `{known}`?");
+        }
+    }
+    match error.span() {
+        Some(span) => Problem::at_offset(file, text, span.start, message),
+        None => Problem::in_file(file, message),
+    }
+}
+
+/// Files built into the program: each one's path in the repository and its contents, sorted by path.
+pub type Embedded = &'static [(&'static str, &'static [u8])];
+
+/// Where files are read from.
+#[derive(Clone, Copy, Debug)]
+pub enum Files {
+    Disk,
+    Embedded(Embedded),
+}
+
+impl Files {
+    pub fn bytes(self, path: &Path) -> Result<Vec<u8>, Problem> {
+        let unreadable = |cause: &dyn fmt::Display| Problem::in_file(path, format!("cannot be read: {cause}"));
+        match self {
+            Self::Embedded(files) => {
+                let wanted = without_dots(path);
+                let found = files.iter().find(|(name, _)| Path::new(name) == wanted);
+                found.map(|(_, bytes)| bytes.to_vec()).ok_or_else(|| unreadable(&"no such file"))
+            }
+            Self::Disk => {
+                // Opening a pipe would wait for ever.
+                if !fs::metadata(path).map_err(|error| unreadable(&error))?.is_file() {
+                    return Err(unreadable(&"not a plain file"));
+                }
+                let mut bytes = Vec::new();
+                fs::File::open(path)
+                    .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+                    .map_err(|error| unreadable(&error))?;
+                if bytes.len() as u64 > MAX_FILE_BYTES {
+                    return Err(Problem::in_file(
+                        path,
+                        format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+                    ));
+                }
+                Ok(bytes)
+            }
+        }
+    }
+
+    /// A UTF-8 text file, without its byte-order mark and with every line ending in `\n`.
+    pub fn text(self, path: &Path) -> Result<String, Problem> {
+        let text = String::from_utf8(self.bytes(path)?).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = line_of(&String::from_utf8_lossy(valid), usize::MAX);
+            Problem::at_line(path, line, "is not UTF-8 text; save it as UTF-8")
+        })?;
+        if let Some(offset) = text.find('\0') {
+            return Err(Problem::at_offset(path, &text, offset, "holds a NUL byte; save it as UTF-8"));
+        }
+        Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// Every file at or below `root`, sorted. Hidden files and folders are left out.
+    pub fn walk(self, root: &Path) -> Result<Vec<PathBuf>, Problem> {
+        match self {
+            Self::Embedded(files) => {
+                Ok(files.iter().map(|(name, _)| PathBuf::from(name)).filter(|path| path.starts_with(root)).collect())
+            }
+            Self::Disk => walkdir::WalkDir::new(root)
+                .follow_links(true)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+                .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
+                .map(|entry| match entry {
+                    Ok(entry) => Ok(entry.into_path()),
+                    Err(error) => {
+                        let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                        Err(Problem::in_file(error.path().unwrap_or(root), format!("cannot be read: {cause}")))
+                    }
+                })
+                .collect(),
+        }
+    }
+}
+
+/// `path` with `.` and `..` resolved by its spelling alone.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            other => plain.push(other),
+        }
+    }
+    plain
+}

@@ -1,0 +1,73 @@
+//! What a back end saw. These are facts; the oracle says what they mean.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Phase, Stage};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Observation {
+    /// The last phase entered.
+    pub phase: Phase,
+    /// Why the work did not reach its end, if it did not.
+    pub stop: Option<Stop>,
+    pub artifacts: Vec<Artifact>,
+    /// Whether the commands were given to a device. False on a target that only compiles.
+    pub submitted: bool,
+    /// What each reading command returned, in order, without guard bytes.
+    pub readbacks: Vec<ByteBuf>,
+    /// The buffers whose guard bytes were overwritten.
+    pub overruns: Vec<usize>,
+    /// For each command, the seconds from submitting it until it had finished, by the host's clock.
+    pub seconds: Vec<f64>,
+}
+
+/// Why work ended early. Each text is raw; the oracle makes the signature from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    /// The target lacks something that the job needs.
+    Unsupported(String),
+    /// A compiler or driver refused the input cleanly, with this diagnostic.
+    Rejected(String),
+    /// Compiled output failed its validator, or there was none.
+    Invalid(String),
+    /// A compiler or driver died. `how` is the signal or exit status; `output` is what it printed.
+    Crashed {
+        how: String,
+        output: String,
+    },
+    /// The phase passed its deadline.
+    Hung,
+    DeviceLost(String),
+    /// A driver's own checker, such as the validation layers, or the harness, found the job at fault.
+    Error(String),
+}
+
+/// The output of one compile.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Artifact {
+    /// An index into [`super::Work::programs`].
+    pub program: usize,
+    pub stage: Stage,
+    pub kind: CodeKind,
+    /// Assembly or disassembly. Empty where the driver gives none.
+    pub text: String,
+    /// A hash of the compiler's raw output, for telling whether two compiles agree.
+    pub digest: String,
+    /// Resource use: `vgprs`, `sgprs`, `scratch-bytes`, `code-bytes` and the like.
+    pub stats: BTreeMap<String, u64>,
+}
+
+/// The instruction set of an [`Artifact`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CodeKind {
+    Amdgcn,
+    R600,
+    Ptx,
+    Spirv,
+    #[default]
+    Other,
+}

@@ -1,0 +1,84 @@
+//! The words for how a test ended.
+
+use serde::{Deserialize, Serialize};
+
+/// Defines an enum whose variants are spelled the same in files, flags and messages.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name { $($(#[$doc])* #[serde(rename = $word)] $variant,)* }
+
+        impl $name {
+            pub fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.word())
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+words! {
+    /// What happened in a test.
+    Outcome {
+        Pass = "pass",
+        /// Values, pixels or an ISA rule.
+        Wrong = "wrong",
+        /// The code differs from its snapshot.
+        Changed = "changed",
+        /// The output fails its validator.
+        Invalid = "invalid",
+        /// Valid input was refused.
+        Rejected = "rejected",
+        /// Invalid input was compiled.
+        Accepted = "accepted",
+        Crash = "crash",
+        Hang = "hang",
+        DeviceLost = "device-lost",
+        Skip = "skip",
+        /// The test or the harness is at fault.
+        Error = "error",
+    }
+}
+
+impl Outcome {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Pass | Self::Skip)
+    }
+}
+
+words! {
+    /// A stretch of a test with its own deadline.
+    #[derive(Default)]
+    Phase {
+        #[default]
+        Init = "init",
+        Compile = "compile",
+        Validate = "validate",
+        Execute = "execute",
+        Check = "check",
+    }
+}
+
+words! {
+    /// How far a test went on its target.
+    Depth {
+        Compiled = "compiled",
+        Executed = "executed",
+    }
+}
+
+/// One checked element that has the wrong value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mismatch {
+    /// An element's index, or a pixel's coordinates.
+    pub at: String,
+    pub expected: String,
+    pub actual: String,
+}

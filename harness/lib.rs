@@ -1,0 +1,16 @@
+//! A conformance suite for GPU compilers and drivers.
+
+mod backend;
+mod cli;
+mod expectation;
+mod input;
+mod job;
+mod journal;
+mod oracle;
+mod report;
+mod run;
+mod scenario;
+mod targets;
+
+#[doc(hidden)]
+pub use cli::main as program;

@@ -1,0 +1,5 @@
+//! The `gauntlet` program.
+
+fn main() -> std::process::ExitCode {
+    gpu_gauntlet::program()
+}

@@ -1,0 +1,1 @@
+//! A run in the terminal: progress, then the news, then a row for each target.

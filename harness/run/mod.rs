@@ -1,0 +1,3 @@
+//! Schedules tests and emits events. It prints nothing.
+
+mod measure;

@@ -1,0 +1,91 @@
+//! Files to jobs. Every format gives a [`Scenario`], whose cases lower to [`Job`]s on demand.
+
+mod amber;
+mod native;
+mod piglit;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::input::{Files, Problem};
+use crate::job::{Job, Language};
+
+/// The cases of one `scenario.toml`, one script or one lone source.
+#[derive(Clone, Default)]
+pub struct Scenario {
+    /// The first part of its tests' names, such as `memory/stack-array`.
+    pub name: String,
+    pub file: PathBuf,
+    pub title: String,
+    pub bugs: Vec<String>,
+    pub tags: Vec<String>,
+    pub cases: Vec<Case>,
+}
+
+/// One job in one language for one processor. With a target it makes a test.
+#[derive(Clone)]
+pub struct Case {
+    /// The part of a test's name between the scenario and the target: `<case>.<ext>[.<arch>]`.
+    pub name: String,
+    pub needs: Needs,
+    /// Replaces the deadlines of compiling and executing.
+    pub timeout: Option<Duration>,
+    /// Whether it is a throughput test, which runs alone on hardware and when it is measured.
+    pub throughput: bool,
+    /// Builds the job. Buffers are filled only now, so that a plan of any size stays small.
+    pub lower: Arc<dyn Fn() -> Result<Job, Problem> + Send + Sync>,
+}
+
+/// What decides the targets on which a case is a test.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// `None` for a file that could not be loaded, which is an `error` on every target.
+    pub language: Option<Language>,
+    pub arch: Option<String>,
+    /// Whether it makes sense only on a driver, so that offline compilers leave it out.
+    pub driver: bool,
+    /// An older LLVM skips it.
+    pub min_llvm: Option<u32>,
+    /// Why it is a skip on every target, if it is.
+    pub skip: Option<String>,
+}
+
+impl Case {
+    pub fn new(name: String, needs: Needs, lower: impl Fn() -> Result<Job, Problem> + Send + Sync + 'static) -> Self {
+        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower) }
+    }
+}
+
+/// A folder or file of scenarios.
+#[derive(Clone, Debug)]
+pub struct Root {
+    pub files: Files,
+    pub path: PathBuf,
+}
+
+/// How to compile a source file that is given without a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct LoneSource {
+    pub arch: Vec<String>,
+    pub flags: Vec<String>,
+}
+
+/// All that was loaded from some roots.
+#[derive(Clone, Default)]
+pub struct Suite {
+    /// Sorted by name. A file that could not be loaded is here too, with one case that cannot be lowered.
+    pub scenarios: Vec<Scenario>,
+    /// All that is wrong in the files.
+    pub problems: Vec<Problem>,
+    /// A hash of everything that defines the scenarios, wherever they lie.
+    pub digest: String,
+}
+
+impl Suite {
+    /// Loads the scenarios whose names `wanted` accepts; others are not parsed. Fails only if a root cannot be read.
+    pub fn load(roots: &[Root], lone: &LoneSource, wanted: &dyn Fn(&str) -> bool) -> Result<Self, Problem> {
+        let _ = (roots, lone, wanted, Path::new(""), amber::load, piglit::load);
+        todo!()
+    }
+}

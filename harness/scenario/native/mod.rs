@@ -1,0 +1,3 @@
+//! `scenario.toml`.
+
+mod draw;

@@ -1,0 +1,80 @@
+//! Descriptions of what tests run on. Nothing here loads a driver.
+
+pub mod catalog;
+mod identity;
+pub mod pins;
+
+pub use identity::*;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::job::{Language, words};
+
+words! {
+    /// The back end that drives a target.
+    #[derive(Default)]
+    Api {
+        #[default]
+        Toolchain = "toolchain",
+        Vulkan = "vulkan",
+        Opencl = "opencl",
+        Hip = "hip",
+        Cuda = "cuda",
+    }
+}
+
+words! {
+    /// How a target gets onto the machine.
+    #[derive(Default)]
+    Origin {
+        /// Found on the machine, in the user's environment.
+        #[default]
+        Discovered = "discovered",
+        /// A package of the system, started in an environment of ours.
+        System = "system",
+        /// Installed from the lock file.
+        Pinned = "pinned",
+        /// Named by `--toolchain` or a config file.
+        Own = "own",
+    }
+}
+
+/// All that a worker needs to start a compiler or driver.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub api: Api,
+    pub origin: Origin,
+    /// The pins that must be installed before it starts.
+    pub pins: Vec<String>,
+    /// The API's loader or runtime, by absolute path. `None` takes the system's.
+    pub library: Option<PathBuf>,
+    /// Set in its worker.
+    pub env: BTreeMap<String, String>,
+    /// Which of the driver's devices it is.
+    pub device: DeviceChoice,
+    /// The processor, in LLVM's words, where the target is one fixed chip.
+    pub arch: Option<String>,
+    /// Whether it must never be given work to execute: an offline compiler, or a driver on an absent chip.
+    pub compile_only: bool,
+    /// The languages whose cases are its tests.
+    pub languages: Vec<Language>,
+    /// The folder whose `bin/` holds `llc` and `clang`: a toolchain's own, or the HLSL compiler of a composed target.
+    pub llvm: Option<PathBuf>,
+    /// The major version of that LLVM, where it is known without running it.
+    pub llvm_version: Option<u32>,
+    /// The folder whose `bin/` holds glslang and SPIRV-Tools.
+    pub spirv_tools: Option<PathBuf>,
+    /// The user's command that brings the device back after it was lost: a program and its arguments.
+    pub reset: Vec<String>,
+}
+
+impl Target {
+    /// Whether its worker keeps the user's driver variables.
+    pub fn inherits_environment(&self) -> bool {
+        matches!(self.origin, Origin::Discovered | Origin::Own)
+    }
+}

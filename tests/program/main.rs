@@ -1,0 +1,24 @@
+//! Tests through the real program.
+
+mod amber;
+mod compare;
+mod cuda;
+mod deqp;
+mod faults;
+mod fetch;
+mod gate;
+mod hip;
+mod html;
+mod lab;
+mod mutation;
+mod opencl;
+mod pack;
+mod piglit;
+mod radv;
+mod scenario_files;
+mod suite;
+mod support;
+mod throughput;
+mod toolchain;
+mod triage;
+mod vulkan;
