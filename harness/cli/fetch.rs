@@ -1,10 +1,95 @@
 //! `gauntlet fetch`.
 
+use std::io::Write;
+
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+
 use super::{Error, Exit};
+use crate::input::nearest;
+use crate::targets::Target;
+use crate::targets::catalog::Catalog;
+use crate::targets::pins::{Cache, FetchError, Progress};
 
+/// Download and install pinned toolchains and software drivers, without root
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gauntlet fetch                  what a run without --target can need
+  gauntlet fetch llvm-20 pocl-7   two targets
+  gauntlet fetch history          the targets that prove the suite")]
+pub struct Args {
+    /// Targets, or the sets `software`, `history` and `all`
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Install only from archives that are already on this machine
+    #[arg(long)]
+    offline: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let catalog = Catalog::new(Cache::locate()?, &[], None)?;
+    let pins = pins_of(&catalog, &args.targets)?;
+    install(&catalog.cache, &pins, args.offline)?;
+    let mut out = std::io::stdout();
+    for pin in pins.iter().filter_map(|pin| crate::targets::pins::Pin::named(pin)) {
+        writeln!(out, "{:<12} {:<8} {}", pin.name, pin.version, catalog.cache.prefix(pin).display())?;
+    }
+    Ok(Exit::Pass)
+}
+
+/// Installs what is absent of `pins`. It says the size first and shows progress, on standard error.
+pub fn install(cache: &Cache, pins: &[String], offline: bool) -> Result<(), FetchError> {
+    cache.install(pins, offline, &mut show_progress())
+}
+
+/// The pins that the named targets and sets need. With no name, those that a default run can need.
+pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>, Error> {
+    let targets = || catalog.entries.iter().map(|entry| &entry.target);
+    let members = |name: &String| match name.as_str() {
+        "all" => targets().map(|target| target.name.clone()).collect(),
+        "history" => catalog.history(),
+        "software" => catalog.stand_ins(),
+        // A card needs no pin but the one that makes its SPIR-V.
+        "hardware" => vec!["spirv-tools".to_owned()],
+        _ => vec![name.clone()],
+    };
+    let names: Vec<String> = match names {
+        [] => [catalog.stand_ins(), vec![catalog.default_toolchain()]].concat(),
+        _ => names.iter().flat_map(members).collect(),
+    };
+    let mut pins = Vec::new();
+    for name in names.iter().flat_map(|name| name.split('+')) {
+        let target: &Target = targets().find(|target| target.name == name).ok_or_else(|| {
+            let known = nearest(name, targets().map(|target| target.name.as_str()));
+            let hint = known.map_or("`gauntlet targets` lists them".into(), |known| format!("did you mean {known}?"));
+            Error::usage(format!("there is no target named {name}; {hint}"))
+        })?;
+        for pin in &target.pins {
+            if !pins.contains(pin) {
+                pins.push(pin.clone());
+            }
+        }
+    }
+    Ok(pins)
+}
+
+/// A line for each step, and on a terminal a bar.
+pub(super) fn show_progress() -> impl FnMut(Progress) {
+    let mut bar = ProgressBar::hidden();
+    move |progress| {
+        // A closed standard error is no reason to stop installing.
+        let say = |bar: &ProgressBar, line: String| drop(bar.suspend(|| writeln!(std::io::stderr(), "{line}")));
+        match progress {
+            Progress::Planned { bytes: 0, .. } => {}
+            Progress::Planned { pins, bytes } => {
+                say(&bar, format!("Downloading {} for {}", DecimalBytes(bytes), pins.join(", ")));
+                let style =
+                    ProgressStyle::with_template("{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left");
+                bar = ProgressBar::new(bytes).with_style(style.expect("the template is valid"));
+            }
+            Progress::Received(bytes) => bar.inc(bytes),
+            Progress::Waiting(pin) => say(&bar, format!("Waiting for another process that is fetching {pin}")),
+            Progress::Installing(pin) => say(&bar, format!("Installing {pin}")),
+            Progress::Done => bar.finish_and_clear(),
+        }
+    }
 }

@@ -1,13 +1,18 @@
 //! Descriptions of what tests run on. Nothing here loads a driver.
 
 pub mod catalog;
+mod config;
+mod environment;
 mod identity;
+mod pinned;
 pub mod pins;
+mod system;
 
 pub use identity::*;
+pub use pinned::FIRST_WITH_HLSL;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -68,11 +73,46 @@ pub struct Target {
     pub llvm_version: Option<u32>,
     /// The folder whose `bin/` holds glslang and SPIRV-Tools.
     pub spirv_tools: Option<PathBuf>,
+    /// The folder whose `bin/` holds the glslang under test, where that is not the one beside SPIRV-Tools.
+    pub glslang: Option<PathBuf>,
     /// The user's command that brings the device back after it was lost: a program and its arguments.
     pub reset: Vec<String>,
 }
 
 impl Target {
+    /// What every target of an API starts from.
+    fn of_api(name: &str, api: Api, origin: Origin, cache: &pins::Cache) -> Self {
+        let languages = match api {
+            Api::Toolchain => vec![],
+            Api::Vulkan => vec![Language::Glsl, Language::SpirvAsm],
+            Api::Opencl => vec![Language::OpenclC],
+            Api::Hip => vec![Language::Hip],
+            Api::Cuda => vec![Language::Hip, Language::Cuda],
+        };
+        let target = Self {
+            name: name.to_owned(),
+            api,
+            origin,
+            env: environment::without_disk_caches(api),
+            compile_only: api == Api::Toolchain,
+            languages,
+            ..Self::default()
+        };
+        if api == Api::Vulkan { target.with_spirv_tools(cache) } else { target }
+    }
+
+    /// Keeps to the one driver that `icd` names, whose identity has the word `driver`.
+    fn with_driver(mut self, driver: &str, icd: &Path) -> Self {
+        self.env.extend(environment::only_driver(self.api, icd));
+        if self.api == Api::Vulkan {
+            // The system's implicit layers are no part of the driver. Older loaders know only Mesa's own switch.
+            let no_layers = [("VK_LOADER_LAYERS_DISABLE", "~implicit~"), ("NODEVICE_SELECT", "1")];
+            self.env.extend(environment::variables(&no_layers));
+        }
+        self.device.driver = Some(driver.to_owned());
+        self
+    }
+
     /// Whether its worker keeps the user's driver variables.
     pub fn inherits_environment(&self) -> bool {
         matches!(self.origin, Origin::Discovered | Origin::Own)

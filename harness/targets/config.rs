@@ -1,0 +1,208 @@
+//! The user's own builds: `--toolchain NAME=DIR`, and the config file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobMatcher};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::catalog::{Entry, is_name_letter};
+use super::environment::only_driver;
+use super::pins::Cache;
+use super::{Api, DeviceChoice, Origin, Target};
+use crate::input::{Files, Problem, parse_toml};
+
+/// The words that `--target` takes for sets.
+const SETS: &[&str] = &["all", "hardware", "history", "software"];
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    target: Vec<Spanned<Own>>,
+    #[serde(default)]
+    reset: Vec<Spanned<Reset>>,
+}
+
+/// A `[[target]]` table.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Own {
+    name: String,
+    api: Api,
+    /// A toolchain's folder, which holds `bin/`.
+    dir: Option<PathBuf>,
+    /// A Vulkan or OpenCL driver's manifest, or an OpenCL driver's library.
+    icd: Option<PathBuf>,
+    /// The API's loader or runtime.
+    library: Option<PathBuf>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    driver: Option<String>,
+    device: Option<String>,
+    location: Option<String>,
+    arch: Option<String>,
+    #[serde(default)]
+    compile_only: bool,
+    #[serde(default)]
+    reset: Vec<String>,
+}
+
+/// A `[[reset]]` table, for targets that the file does not define.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Reset {
+    target: String,
+    command: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Config {
+    pub targets: Vec<Target>,
+    resets: Vec<(GlobMatcher, Vec<String>)>,
+}
+
+impl Config {
+    /// `known` are the targets whose names are taken.
+    pub fn read(
+        cache: &Cache,
+        toolchains: &[(String, PathBuf)],
+        file: Option<&Path>,
+        known: &[Entry],
+    ) -> Result<Self, Vec<Problem>> {
+        let mut config = Self::default();
+        let mut problems = Vec::new();
+        for (name, dir) in toolchains {
+            let own = Own { name: name.clone(), dir: Some(dir.clone()), ..Own::default() };
+            let added = config.add_target(own, Path::new(""), cache, known);
+            problems
+                .extend(added.err().map(|cause| Problem::in_file(Path::new(&format!("--toolchain {name}")), cause)));
+        }
+        if let Some(path) = file {
+            let text = Files::Disk.text(path).map_err(|problem| vec![problem])?;
+            let file: File = parse_toml(path, &text).map_err(|problem| vec![problem])?;
+            let folder = path.parent().unwrap_or(Path::new(""));
+            let mut note = |offset, added: Result<(), String>| {
+                problems.extend(added.err().map(|cause| Problem::at_offset(path, &text, offset, cause)));
+            };
+            for own in file.target {
+                note(own.span().start, config.add_target(own.into_inner(), folder, cache, known));
+            }
+            for reset in file.reset {
+                note(reset.span().start, config.add_reset_rule(reset.into_inner(), folder));
+            }
+        }
+        if problems.is_empty() { Ok(config) } else { Err(problems) }
+    }
+
+    /// Gives a target with no reset command the first that fits its name.
+    pub fn add_reset(&self, target: &mut Target) {
+        if let Some((_, command)) = self.resets.iter().find(|(names, _)| names.is_match(&target.name))
+            && target.reset.is_empty()
+        {
+            target.reset.clone_from(command);
+        }
+    }
+
+    fn add_target(&mut self, own: Own, folder: &Path, cache: &Cache, known: &[Entry]) -> Result<(), String> {
+        let name = own.name.as_str();
+        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(is_name_letter) {
+            return Err(format!("the name {name:?} must start with a letter or digit, and hold only those and `._-`"));
+        }
+        let mut targets = known.iter().map(|entry| &entry.target).chain(&self.targets);
+        if SETS.contains(&name) || targets.any(|target| target.name == name) {
+            return Err(format!("the name {name} is taken; choose another"));
+        }
+        self.targets.push(own.into_target(folder, cache)?);
+        Ok(())
+    }
+
+    fn add_reset_rule(&mut self, reset: Reset, folder: &Path) -> Result<(), String> {
+        if reset.command.is_empty() {
+            return Err("`command` is empty; list a program and its arguments".into());
+        }
+        let names = Glob::new(&reset.target).map_err(|error| error.to_string())?;
+        self.resets.push((names.compile_matcher(), command(reset.command, folder)?));
+        Ok(())
+    }
+}
+
+impl Own {
+    /// Relative paths start at `folder`.
+    fn into_target(self, folder: &Path, cache: &Cache) -> Result<Target, String> {
+        self.check_keys()?;
+        let mut target = Target::of_api(&self.name, self.api, Origin::Own, cache);
+        if self.api == Api::Toolchain {
+            let dir = self.dir.ok_or("a toolchain needs `dir`, the folder that holds its bin/")?;
+            target = with_tools(target, existing(folder, &dir)?, cache)?;
+        }
+        if let Some(icd) = self.icd {
+            if self.api == Api::Vulkan && !icd.extension().is_some_and(|extension| extension == "json") {
+                return Err("`icd` must be a Vulkan driver's manifest, a .json file that names its library".into());
+            }
+            target.env.extend(only_driver(self.api, &existing(folder, &icd)?));
+        }
+        target.env.extend(self.env);
+        Ok(Target {
+            library: self.library.map(|library| existing(folder, &library)).transpose()?,
+            device: DeviceChoice { driver: self.driver, device: self.device, location: self.location },
+            arch: self.arch.map(|arch| arch.to_lowercase()),
+            compile_only: target.compile_only || self.compile_only,
+            reset: command(self.reset, folder)?,
+            ..target
+        })
+    }
+
+    fn check_keys(&self) -> Result<(), String> {
+        let driver = self.api != Api::Toolchain;
+        let keys = [
+            ("dir", self.dir.is_some(), !driver),
+            ("icd", self.icd.is_some(), matches!(self.api, Api::Vulkan | Api::Opencl)),
+            ("library", self.library.is_some(), driver),
+            ("driver", self.driver.is_some(), driver),
+            ("device", self.device.is_some(), driver),
+            ("location", self.location.is_some(), driver),
+            ("reset", !self.reset.is_empty(), driver),
+        ];
+        if let Some((key, ..)) = keys.iter().find(|(_, given, applies)| *given && !applies) {
+            return Err(format!("`{key}` does not apply to api = \"{}\"", self.api));
+        }
+        match self
+            .env
+            .iter()
+            .find(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0'))
+        {
+            Some((name, _)) => Err(format!("{name:?} cannot be set as an environment variable")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Adds the compilers that `dir/bin` holds.
+fn with_tools(mut target: Target, dir: PathBuf, cache: &Cache) -> Result<Target, String> {
+    let has = |tool| dir.join("bin").join(tool).is_file();
+    if has("llc") || has("clang") {
+        target = target.with_llvm(dir.clone(), has("clang"), None, cache);
+    }
+    if has("glslangValidator") {
+        target = target.with_glslang(dir.clone(), cache);
+    }
+    if target.languages.is_empty() {
+        return Err(format!("{} holds none of bin/llc, bin/clang and bin/glslangValidator", dir.display()));
+    }
+    Ok(target)
+}
+
+fn existing(folder: &Path, path: &Path) -> Result<PathBuf, String> {
+    let path = folder.join(path);
+    path.metadata().and_then(|_| std::path::absolute(&path)).map_err(|error| format!("{}: {error}", path.display()))
+}
+
+/// A program named by a path is found from `folder`; a bare name is left to the search path.
+fn command(mut words: Vec<String>, folder: &Path) -> Result<Vec<String>, String> {
+    if let Some(program) = words.first_mut().filter(|program| program.contains('/')) {
+        *program = existing(folder, Path::new(program))?.display().to_string();
+    }
+    Ok(words)
+}
