@@ -31,4 +31,31 @@ pub enum Arg {
     Local(usize),
     /// A null pointer.
     Null,
+    /// An OpenCL image. No other API takes it.
+    Image(ImageArg),
+    /// An OpenCL sampler. No other API takes it.
+    Sampler(SamplerArg),
+}
+
+/// A two-dimensional image whose texels, tightly packed, are a buffer's contents. What the kernel
+/// writes to the image is in the buffer afterwards.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ImageArg {
+    /// An index into [`super::Work::buffers`].
+    pub buffer: usize,
+    pub width: usize,
+    pub height: usize,
+    /// The value of a `cl_channel_order`, such as `CL_RGBA`.
+    pub channel_order: u32,
+    /// The value of a `cl_channel_type`, such as `CL_FLOAT`.
+    pub channel_type: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SamplerArg {
+    pub normalized: bool,
+    /// The value of a `cl_addressing_mode`, such as `CL_ADDRESS_CLAMP`.
+    pub addressing: u32,
+    /// The value of a `cl_filter_mode`, such as `CL_FILTER_LINEAR`.
+    pub filter: u32,
 }
