@@ -1,7 +1,166 @@
-//! The opencl back end.
+//! OpenCL, from version 1.1 on, through the ICD loader.
 
-use super::Driver;
-use crate::job::Stop;
+mod build;
+mod clover;
+mod error;
+mod identity;
+mod image;
+mod language;
+mod launch;
+mod memory;
+mod oclgrind;
 
-pub(super) const DRIVER: Driver =
-    Driver { enumerate: |_| Ok(Vec::new()), open: |_| Err(Stop::Error("no opencl back end".into())) };
+use std::path::Path;
+use std::ptr;
+use std::time::Instant;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::context::context::CL_CONTEXT_PLATFORM;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+use opencl3::platform::{Platform, get_platforms};
+
+use self::error::Call;
+use self::launch::Kernels;
+use self::memory::Memory;
+use super::{Backend, Driver, Recorder};
+use crate::job::{Command, Observation, Phase, Stop, Work};
+use crate::targets::{Identity, Target};
+
+pub(super) const DRIVER: Driver = Driver { enumerate, open };
+
+/// A device with its context and its in-order queue.
+struct Session {
+    identity: Identity,
+    device: Device,
+    queue: CommandQueue,
+    context: Context,
+}
+
+struct OpenCl {
+    builder: build::Builder,
+    session: Session,
+    compile_only: bool,
+    reports: Option<oclgrind::Reports>,
+}
+
+fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+    Ok(devices(target)?.into_iter().map(|(.., identity)| identity).collect())
+}
+
+fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
+    let (platform, device, identity) = devices(target)?
+        .into_iter()
+        .find(|(.., identity)| target.device.fits(identity))
+        .ok_or_else(|| Stop::Error(format!("no OpenCL device fits {}", target.name)))?;
+    // Oclgrind reads its settings when a context is made.
+    let reports = (identity.driver == "oclgrind").then(oclgrind::Reports::enable).transpose()?;
+    let properties = [CL_CONTEXT_PLATFORM as isize, platform.id() as isize, 0];
+    let context = Context::from_devices(&[device.id()], &properties, Some(error::log), ptr::null_mut())
+        .call("clCreateContext")?;
+    #[expect(deprecated, reason = "its replacement needs OpenCL 2.0")]
+    let queue = CommandQueue::create_default(&context, 0).call("clCreateCommandQueue")?;
+    Ok(Box::new(OpenCl {
+        builder: build::Builder::new(&identity)?,
+        session: Session { identity, device, queue, context },
+        compile_only: target.compile_only,
+        reports,
+    }))
+}
+
+impl Backend for OpenCl {
+    fn identity(&self) -> Identity {
+        self.session.identity.clone()
+    }
+
+    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+        if let Some(feature) = work.requires.iter().find(|name| !self.session.identity.features.contains(*name)) {
+            return Err(Stop::Unsupported(format!("the device lacks {feature}")));
+        }
+        recorder.enter(Phase::Compile);
+        let programs = self.builder.build_all(&self.session, work, recorder)?;
+        let kernels = Kernels::new(work, &programs)?;
+        if self.compile_only || work.commands.is_empty() {
+            return Ok(());
+        }
+        recorder.enter(Phase::Execute);
+        // Fences would hide from Oclgrind the very accesses that it reports.
+        let ended = execute(&self.session, work, &kernels, self.reports.is_none(), &mut recorder.seen);
+        self.reports.as_mut().map_or(Ok(()), oclgrind::Reports::take).and(ended)
+    }
+}
+
+/// Performs the commands in order, then looks at the fences.
+fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen: &mut Observation) -> Result<(), Stop> {
+    let mut memory: Vec<_> = work.buffers.iter().map(|b| Memory::new(session, b, fence)).collect::<Result<_, _>>()?;
+    let timed = |transfer: &mut dyn FnMut() -> Result<(), Stop>| {
+        let start = Instant::now();
+        transfer().map(|()| start.elapsed().as_secs_f64())
+    };
+    seen.submitted = true;
+    for command in &work.commands {
+        let seconds = match *command {
+            Command::Launch(ref launch) => kernels.run(session, launch, &mut memory),
+            Command::Write { buffer } => timed(&mut || memory[buffer].write(&work.buffers[buffer].bytes)),
+            Command::Read { buffer } | Command::Map { buffer } => {
+                let read = if matches!(command, Command::Map { .. }) { Memory::read_mapped } else { Memory::read };
+                let bytes = seen.readbacks.push_mut(memory[buffer].room().into());
+                timed(&mut || read(&memory[buffer], bytes))
+            }
+            Command::Pipeline(_) => Err(Stop::Error("OpenCL has no pipelines".into())),
+        };
+        seen.seconds.push(seconds?);
+    }
+    for (index, memory) in memory.iter().enumerate() {
+        if !memory.fences_are_whole()? {
+            seen.overruns.push(index);
+        }
+    }
+    Ok(())
+}
+
+/// Every device of every platform that the target's loader offers.
+fn devices(target: &Target) -> Result<Vec<(Platform, Device, Identity)>, Stop> {
+    let _loader = target.library.as_deref().map(choose_loader).transpose()?;
+    let platforms = match get_platforms() {
+        Err(ClError(CL_PLATFORM_NOT_FOUND_KHR | DLOPEN_RUNTIME_LOAD_FAILED)) => Vec::new(),
+        other => other.call("clGetPlatformIDs")?,
+    };
+    let mut found = Vec::new();
+    for platform in platforms {
+        for device in platform.get_devices(CL_DEVICE_TYPE_ALL).call("clGetDeviceIDs")?.into_iter().map(Device::new) {
+            // Some accelerators only load binaries, and so can take no test.
+            if device.compiler_available().call("clGetDeviceInfo")? {
+                found.push((platform, device, identity::of(&platform, &device).call("clGetDeviceInfo")?));
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Makes `opencl3` use this library. It falls back on the system's without a word when the one that it
+/// is given does not load, so the library is loaded here first, and must be held until its first call.
+fn choose_loader(path: &Path) -> Result<libloading::Library, Stop> {
+    let refuse = |why: String| Stop::Error(format!("cannot use {} as the OpenCL library: {why}", path.display()));
+    if path.to_str().is_none_or(|path| path.contains(';')) {
+        return Err(refuse("its path must be UTF-8 and hold no `;`".into()));
+    }
+    // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
+    let library = unsafe { libloading::Library::new(path) }.map_err(|error| {
+        refuse(std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string))
+    })?;
+    // SAFETY: the symbol is only looked up.
+    if unsafe { library.get::<*const ()>("clGetPlatformIDs") }.is_err() {
+        return Err(refuse("it has no clGetPlatformIDs; name a vendor's driver in OCL_ICD_VENDORS instead".into()));
+    }
+    set_variable("OPENCL_DYLIB_PATH", path);
+    Ok(library)
+}
+
+/// Some libraries take their settings from the environment alone.
+fn set_variable(name: &str, value: impl AsRef<std::ffi::OsStr>) {
+    // SAFETY: this runs while a worker starts, before a context exists. Its other threads, ours and
+    // those that a driver started while it was enumerated, are idle and do not read the environment.
+    unsafe { std::env::set_var(name, value) }
+}

@@ -1,0 +1,117 @@
+//! Builds programs, and keeps those of the last job.
+
+use std::ffi::CString;
+use std::ptr;
+use std::rc::Rc;
+
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use opencl3::program::{Program as ClProgram, build_program};
+use sha2::{Digest, Sha256};
+
+use super::error::Call;
+use super::{Session, clover, language};
+use crate::backend::Recorder;
+use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
+use crate::targets::Identity;
+
+pub(super) struct Built {
+    source: Program,
+    pub(super) program: ClProgram,
+    /// What Clover wrote while building it.
+    assembly: String,
+}
+
+pub(super) struct Builder {
+    /// Cases that share a source, such as piglit's subtests, come one after another.
+    last: Vec<Rc<Built>>,
+    dumps: Option<clover::Dumps>,
+}
+
+impl Builder {
+    pub(super) fn new(identity: &Identity) -> Result<Self, Stop> {
+        let native = identity.driver == "clover" && identity.arch.is_some();
+        Ok(Self { last: Vec::new(), dumps: native.then(clover::Dumps::enable).transpose().map_err(no_dump)? })
+    }
+
+    /// Builds each program of `work`, and records an artifact for each build.
+    pub(super) fn build_all(
+        &mut self,
+        session: &Session,
+        work: &Work,
+        recorder: &mut Recorder,
+    ) -> Result<Vec<Rc<Built>>, Stop> {
+        let last = std::mem::take(&mut self.last);
+        for (index, source) in work.programs.iter().enumerate() {
+            let launched =
+                work.commands.iter().any(|c| matches!(c, Command::Launch(launch) if launch.program == index));
+            // PoCL generates code only for a launch or when asked for its binary, which doubles the
+            // cost of a program that is launched too.
+            let wants_binary = work.wants_code || source.compiles > 1 || !launched;
+            let mut note = |built: &Built| {
+                recorder.seen.artifacts.push(artifact(&session.identity, index, built, wants_binary)?);
+                Ok::<_, Stop>(())
+            };
+            for _ in 1..source.compiles {
+                note(&self.build(session, source)?)?;
+            }
+            let built = match last.iter().find(|built| source.compiles <= 1 && same_build(&built.source, source)) {
+                Some(built) => Rc::clone(built),
+                None => Rc::new(self.build(session, source)?),
+            };
+            note(&built)?;
+            self.last.push(built);
+        }
+        Ok(self.last.clone())
+    }
+
+    fn build(&self, session: &Session, source: &Program) -> Result<Built, Stop> {
+        if source.language != Language::OpenclC {
+            return Err(Stop::Error(format!("{} is not OpenCL C", source.name)));
+        }
+        let options = CString::new(language::options(source, &session.identity.features)?)
+            .map_err(|_| Stop::Error("a compiler flag holds a NUL character".into()))?;
+        // A length of zero would make the driver look for a terminator.
+        let text = if source.text.is_empty() { "\n" } else { &source.text };
+        let program = ClProgram::create_from_source(&session.context, text).call("clCreateProgramWithSource")?;
+        // `Program::build` goes on to a query that OpenCL 1.1 lacks.
+        let status = build_program(program.get(), &[session.device.id()], &options, None, ptr::null_mut());
+        let log = program.get_build_log(session.device.id()).unwrap_or_default().trim().to_owned();
+        if !log.is_empty() {
+            eprintln!("{log}");
+        }
+        let assembly = self.dumps.as_ref().map(clover::Dumps::take).transpose().map_err(no_dump)?.unwrap_or_default();
+        match status {
+            Err(CL_BUILD_PROGRAM_FAILURE) if !log.is_empty() => return Err(Stop::Rejected(log)),
+            Err(CL_INVALID_BUILD_OPTIONS) => return Err(Stop::Rejected(format!("invalid build options\n{log}"))),
+            status => status.call("clBuildProgram")?,
+        }
+        Ok(Built { source: source.clone(), program, assembly })
+    }
+}
+
+/// The name and the entry play no part in a build.
+fn same_build(a: &Program, b: &Program) -> bool {
+    (a.language, a.opt, &a.standard, &a.flags, &a.text) == (b.language, b.opt, &b.standard, &b.flags, &b.text)
+}
+
+fn artifact(identity: &Identity, index: usize, built: &Built, wants_binary: bool) -> Result<Artifact, Stop> {
+    let mut artifact = Artifact { program: index, ..Default::default() };
+    if !built.assembly.is_empty() {
+        artifact.kind = if built.assembly.contains("s_endpgm") { CodeKind::Amdgcn } else { CodeKind::R600 };
+        artifact.stats = clover::stats(&built.assembly);
+        artifact.text = built.assembly.clone();
+    }
+    if wants_binary {
+        let binary = built.program.get_binaries().call("clGetProgramInfo")?.concat();
+        artifact.digest = Sha256::digest(&binary).iter().map(|byte| format!("{byte:02x}")).collect();
+        if identity.driver == "nvidia" {
+            artifact.kind = CodeKind::Ptx;
+            artifact.text = String::from_utf8_lossy(&binary).trim_end_matches('\0').to_owned();
+        }
+    }
+    Ok(artifact)
+}
+
+fn no_dump(error: std::io::Error) -> Stop {
+    Stop::Error(format!("cannot keep Clover's assembly: {error}"))
+}

@@ -1,0 +1,98 @@
+//! Chooses the build options, and with them the version of OpenCL C.
+
+use std::collections::BTreeSet;
+
+use crate::job::{Program, Stop};
+
+/// The parts of OpenCL C 2.0 that 3.0 made optional, each with the beginnings of the identifiers that
+/// use it. Those with none are needed by any source, since their use cannot be told from its words.
+pub(super) const CORE_IN_2_0: &[(&str, &[&str])] = &[
+    ("__opencl_c_generic_address_space", &[]),
+    ("__opencl_c_program_scope_global_variables", &[]),
+    ("__opencl_c_atomic_order_acq_rel", &["memory_order_acq", "memory_order_release"]),
+    ("__opencl_c_atomic_order_seq_cst", C11_ATOMICS),
+    ("__opencl_c_atomic_scope_device", C11_ATOMICS),
+    ("__opencl_c_atomic_scope_all_devices", &["memory_scope_all_"]),
+    ("__opencl_c_device_enqueue", &["enqueue_kernel", "enqueue_marker"]),
+    ("__opencl_c_pipes", &["read_pipe", "write_pipe"]),
+    ("__opencl_c_read_write_images", &["read_write", "__read_write"]),
+    (
+        "__opencl_c_work_group_collective_functions",
+        &["work_group_all", "work_group_any", "work_group_broadcast", "work_group_reduce_", "work_group_scan_"],
+    ),
+];
+
+const C11_ATOMICS: &[&str] =
+    &["atomic_load", "atomic_store", "atomic_exchange", "atomic_compare_", "atomic_fetch_", "atomic_flag_"];
+
+/// The options of `clBuildProgram` on a device with these features.
+pub(super) fn options(program: &Program, features: &BTreeSet<String>) -> Result<String, Stop> {
+    let mut standard = program.standard.as_deref();
+    let mut options = Vec::new();
+    for flag in &program.flags {
+        match flag.strip_prefix("-cl-std=").filter(|version| is_version(version)) {
+            Some(version) => standard = Some(version),
+            None => options.push(flag.clone()),
+        }
+    }
+    if let Some(wanted) = standard {
+        let version = version(wanted, &program.text, features)?;
+        // `-cl-std` has no spelling for 1.0, which every later version includes.
+        options.extend((version != "CL1.0").then(|| format!("-cl-std={version}")));
+    }
+    // OpenCL has no levels: the optimiser is on or off.
+    options.extend((program.opt == Some(0)).then(|| "-cl-opt-disable".to_owned()));
+    Ok(options.join(" "))
+}
+
+/// Any other value of the flag is passed on as it is, for the compiler to refuse.
+fn is_version(word: &str) -> bool {
+    matches!(word, "CL1.1" | "CL1.2" | "CL2.0" | "CL3.0")
+}
+
+fn version<'a>(wanted: &'a str, source: &str, features: &BTreeSet<String>) -> Result<&'a str, Stop> {
+    if features.contains(wanted) {
+        return Ok(wanted);
+    }
+    if wanted != "CL2.0" || !features.contains("CL3.0") {
+        return Err(Stop::Unsupported(format!("the device lacks OpenCL C {}", wanted.trim_start_matches("CL"))));
+    }
+    let identifiers = || source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let used = |starts: &[&str]| starts.is_empty() || identifiers().any(|id| starts.iter().any(|s| id.starts_with(s)));
+    match CORE_IN_2_0.iter().find(|(feature, starts)| !features.contains(*feature) && used(starts)) {
+        Some((feature, _)) => Err(Stop::Unsupported(format!("the device lacks OpenCL C 2.0, and {feature} of 3.0"))),
+        None => Ok("CL3.0"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn options_for(standard: &str, text: &str, features: &[&str]) -> Result<String, Stop> {
+        let program = Program { standard: Some(standard.into()), text: text.into(), ..Default::default() };
+        options(&program, &features.iter().map(|name| (*name).to_owned()).collect())
+    }
+
+    #[test]
+    fn a_source_in_2_0_builds_as_3_0_where_the_device_has_what_it_uses() {
+        let device = ["CL3.0", CORE_IN_2_0[0].0, CORE_IN_2_0[1].0];
+        assert_eq!(options_for("CL2.0", "", &["CL2.0", "CL3.0"]), Ok("-cl-std=CL2.0".into()));
+        assert_eq!(options_for("CL2.0", "work_group_barrier(0);", &device), Ok("-cl-std=CL3.0".into()));
+        for (text, features, lacking) in [
+            ("read_pipe(p, &x);", &device[..], "__opencl_c_pipes"),
+            ("", &["CL3.0"], "__opencl_c_generic_address_space"),
+            ("", &["CL1.2"], "OpenCL C 2.0"),
+        ] {
+            let found = options_for("CL2.0", text, features);
+            assert!(matches!(&found, Err(Stop::Unsupported(why)) if why.contains(lacking)), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_version_among_the_flags_is_checked_too() {
+        let program = Program { flags: vec!["-DA".into(), "-cl-std=CL1.2".into()], opt: Some(0), ..Default::default() };
+        assert_eq!(options(&program, &["CL1.2".to_owned()].into()), Ok("-DA -cl-std=CL1.2 -cl-opt-disable".into()));
+        assert!(matches!(options(&program, &BTreeSet::new()), Err(Stop::Unsupported(_))));
+    }
+}

@@ -1,0 +1,170 @@
+//! Finds kernels, gives them their arguments and runs them.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::rc::Rc;
+use std::time::Instant;
+
+use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
+use opencl3::kernel::{Kernel, create_program_kernels, set_kernel_arg};
+use opencl3::memory::ClMem;
+use opencl3::types::cl_mem;
+
+use super::build::Built;
+use super::error::Call;
+use super::memory::Memory;
+use super::{Session, image};
+use crate::job::{Arg, Command, Launch, Stop, Work};
+
+/// The kernels that a job launches, by program and by the launch's own entry.
+pub(super) struct Kernels<'a>(BTreeMap<(usize, Option<&'a str>), Kernel>);
+
+impl<'a> Kernels<'a> {
+    pub(super) fn new(work: &'a Work, programs: &[Rc<Built>]) -> Result<Self, Stop> {
+        let mut kernels = BTreeMap::new();
+        for command in &work.commands {
+            let Command::Launch(launch) = command else { continue };
+            let key = (launch.program, launch.entry.as_deref());
+            if kernels.contains_key(&key) {
+                continue;
+            }
+            let kernel = find(&programs[launch.program], key.1.or(work.programs[launch.program].entry.as_deref()))?;
+            let (takes, given) = (kernel.num_args().call("clGetKernelInfo")? as usize, launch.args.len());
+            if takes != given {
+                return Err(Stop::Error(format!("the kernel takes {takes} arguments, but the case gives {given}")));
+            }
+            kernels.insert(key, kernel);
+        }
+        Ok(Self(kernels))
+    }
+
+    /// Runs a launch to its end, and returns the seconds that it took.
+    pub(super) fn run(&self, session: &Session, launch: &Launch, memory: &mut [Memory]) -> Result<f64, Stop> {
+        let kernel = &self.0[&(launch.program, launch.entry.as_deref())];
+        let (mut images, mut samplers) = (Vec::new(), Vec::new());
+        for (index, arg) in (0..).zip(&launch.args) {
+            // SAFETY: each value has the size that is given with it, and each object outlives the launch.
+            unsafe {
+                match arg {
+                    Arg::Buffer(buffer) => kernel.set_arg(index, &memory[*buffer].handle()),
+                    Arg::Null => kernel.set_arg::<cl_mem>(index, &ptr::null_mut()),
+                    Arg::Local(size) => kernel.set_arg_local_buffer(index, *size),
+                    Arg::Value(bytes) => {
+                        set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast()).map_err(ClError)
+                    }
+                    Arg::Image(arg) => {
+                        let (_, image) = images.push_mut((arg, image::create(session, arg, &memory[arg.buffer])?));
+                        kernel.set_arg(index, &image.get())
+                    }
+                    Arg::Sampler(arg) => kernel.set_arg(index, &samplers.push_mut(image::sampler(session, arg)?).get()),
+                }
+            }
+            .call(&format!("clSetKernelArg for argument {index}"))?;
+        }
+        let range = Range::new(launch, &kernel.get_compile_work_group_size(session.device.id()).call(GROUP_INFO)?);
+        check_limits(session, kernel, &range)?;
+
+        let pointer = |sizes: &[usize]| if sizes.is_empty() { ptr::null() } else { sizes.as_ptr() };
+        let (offset, global, local) = (pointer(&range.offset), pointer(&range.global), pointer(&range.local));
+        let start = Instant::now();
+        // SAFETY: every argument is set, and each of the three lists is null or has an entry for each dimension.
+        let event = unsafe {
+            session.queue.enqueue_nd_range_kernel(kernel.get(), range.global.len() as u32, offset, global, local, &[])
+        }
+        .call("clEnqueueNDRangeKernel")?;
+        session.queue.finish().waited("clFinish")?;
+        let seconds = start.elapsed().as_secs_f64();
+        // A command that ended abnormally still lets the queue finish.
+        if let status @ ..0 = event.command_execution_status().waited("clGetEventInfo")?.0 {
+            return Err(ClError(status)).waited("the kernel");
+        }
+        for (arg, image) in &images {
+            image::store(session, arg, image, &mut memory[arg.buffer])?;
+        }
+        Ok(seconds)
+    }
+}
+
+const GROUP_INFO: &str = "clGetKernelWorkGroupInfo";
+
+fn find(built: &Built, entry: Option<&str>) -> Result<Kernel, Stop> {
+    let Some(name) = entry else {
+        let kernels = create_program_kernels(&built.program).call("clCreateKernelsInProgram")?;
+        return <[Kernel; 1]>::try_from(kernels).map(|[only]| only).map_err(|kernels| {
+            Stop::Error(format!("the source has {} kernels; name one with `entry`", kernels.len()))
+        });
+    };
+    let absent = || Stop::Error(format!("the source has no kernel named {name:?}"));
+    if name.contains('\0') {
+        return Err(absent());
+    }
+    match Kernel::create(&built.program, name) {
+        Err(ClError(CL_INVALID_KERNEL_NAME)) => Err(absent()),
+        other => other.call("clCreateKernel"),
+    }
+}
+
+/// The sizes of `clEnqueueNDRangeKernel`. `local` and `offset` are empty or as long as `global`.
+#[derive(Debug, PartialEq)]
+struct Range {
+    global: Vec<usize>,
+    local: Vec<usize>,
+    offset: Vec<usize>,
+}
+
+impl Range {
+    /// `required` is the kernel's `reqd_work_group_size`, or zeros.
+    fn new(launch: &Launch, required: &[usize]) -> Self {
+        let widen = |sizes: &[u32]| sizes.iter().map(|&size| size as usize).collect::<Vec<_>>();
+        let (mut global, mut local, mut offset) =
+            (widen(&launch.groups), widen(&launch.threads), widen(&launch.offset));
+        if local.is_empty() && !required.contains(&0) {
+            let used = required.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1);
+            local.extend(required.iter().take(used));
+        }
+        let dimensions = global.len().max(local.len()).max(offset.len());
+        global.resize(dimensions, 1);
+        for (sizes, filler) in [(&mut local, 1), (&mut offset, 0)] {
+            if !sizes.is_empty() {
+                sizes.resize(dimensions, filler);
+            }
+        }
+        global.iter_mut().zip(&local).for_each(|(groups, threads)| *groups *= threads);
+        Self { global, local, offset }
+    }
+}
+
+/// A launch that is too large for the device is a skip, not the driver's fault.
+fn check_limits(session: &Session, kernel: &Kernel, range: &Range) -> Result<(), Stop> {
+    let device = &session.device;
+    let within = |what: &str, needed: u64, name: &str, limit: u64| match needed <= limit {
+        true => Ok(()),
+        false => Err(Stop::Unsupported(format!("{needed} {what} exceed {name} ({limit})"))),
+    };
+    for (&threads, limit) in range.local.iter().zip(device.max_work_item_sizes().call("clGetDeviceInfo")?) {
+        within("threads in one dimension", threads as u64, "CL_DEVICE_MAX_WORK_ITEM_SIZES", limit as u64)?;
+    }
+    let limit = kernel.get_work_group_size(device.id()).call(GROUP_INFO)? as u64;
+    within("threads in a group", range.local.iter().product::<usize>() as u64, "CL_KERNEL_WORK_GROUP_SIZE", limit)?;
+    let needed = kernel.get_local_mem_size(device.id()).call(GROUP_INFO)?;
+    let limit = device.local_mem_size().call("clGetDeviceInfo")?;
+    within("bytes of local memory", needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_become_threads_wherever_the_size_of_a_group_is_known() {
+        let range = |groups: &[u32], threads: &[u32], required: [usize; 3]| {
+            let launch = Launch { groups: groups.into(), threads: threads.into(), ..Default::default() };
+            let Range { global, local, .. } = Range::new(&launch, &required);
+            (global, local)
+        };
+        assert_eq!(range(&[4], &[64], [0; 3]), (vec![256], vec![64]));
+        assert_eq!(range(&[4], &[], [0; 3]), (vec![4], vec![]));
+        assert_eq!(range(&[4], &[], [8, 2, 1]), (vec![32, 2], vec![8, 2]));
+        assert_eq!(range(&[4, 3], &[], [1, 1, 1]), (vec![4, 3], vec![1, 1]));
+    }
+}

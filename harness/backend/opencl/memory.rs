@@ -1,0 +1,102 @@
+//! Buffers on the device. Data moves by explicit copies, which suits cards with memory of their own.
+
+use std::ptr;
+
+use opencl3::memory::{Buffer as ClBuffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, cl_mem};
+
+use super::Session;
+use super::error::Call;
+use crate::backend::guard::Fenced;
+use crate::job::{Buffer, Stop};
+
+pub(super) struct Memory<'a> {
+    session: &'a Session,
+    fenced: Fenced,
+    /// The sub-buffer between the fences, where there are any.
+    contents: Option<ClBuffer<u8>>,
+    allocation: ClBuffer<u8>,
+}
+
+impl<'a> Memory<'a> {
+    pub(super) fn new(session: &'a Session, buffer: &Buffer, fence: bool) -> Result<Self, Stop> {
+        if buffer.bytes.is_empty() {
+            return Err(Stop::Error(format!("{} is empty, which OpenCL does not allow", buffer.name)));
+        }
+        let alignment = session.device.mem_base_addr_align().call("clGetDeviceInfo")? as usize / 8;
+        let fenced = match fence {
+            true => Fenced::new(buffer, Some(alignment)),
+            false => Fenced::new(&Buffer { guarded: false, ..buffer.clone() }, None),
+        };
+        let limit = session.device.max_mem_alloc_size().call("clGetDeviceInfo")?;
+        if fenced.size() as u64 > limit {
+            return Err(Stop::Unsupported(format!("{} exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE ({limit})", buffer.name)));
+        }
+        // SAFETY: no host pointer is given.
+        let mut allocation =
+            unsafe { ClBuffer::create(&session.context, CL_MEM_READ_WRITE, fenced.size(), ptr::null_mut()) }
+                .call("clCreateBuffer")?;
+        write(session, &mut allocation, 0, &fenced.wrap(&buffer.bytes))?;
+        let contents = (fenced.size() > fenced.length)
+            // SAFETY: the region lies inside the allocation, at a multiple of the device's alignment.
+            .then(|| unsafe { allocation.create_sub_buffer(CL_MEM_READ_WRITE, fenced.offset, fenced.length) })
+            .transpose()
+            .call("clCreateSubBuffer")?;
+        Ok(Self { session, fenced, contents, allocation })
+    }
+
+    /// What a kernel is given.
+    pub(super) fn handle(&self) -> cl_mem {
+        self.contents.as_ref().unwrap_or(&self.allocation).get()
+    }
+
+    /// Room for the contents. It is filled so that its pages exist before a transfer is timed.
+    pub(super) fn room(&self) -> Vec<u8> {
+        vec![0xcd; self.fenced.length]
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+        write(self.session, &mut self.allocation, self.fenced.offset, bytes)
+    }
+
+    pub(super) fn read(&self, into: &mut [u8]) -> Result<(), Stop> {
+        self.read_at(self.fenced.offset, into)
+    }
+
+    pub(super) fn read_mapped(&self, into: &mut [u8]) -> Result<(), Stop> {
+        let (queue, offset, mut mapped) = (&self.session.queue, self.fenced.offset, ptr::null_mut());
+        // SAFETY: the map blocks and succeeds before its bytes are copied, and nothing uses them after the unmap.
+        unsafe {
+            queue
+                .enqueue_map_buffer(&self.allocation, CL_BLOCKING, CL_MAP_READ, offset, into.len(), &mut mapped, &[])
+                .waited("clEnqueueMapBuffer")?;
+            into.copy_from_slice(std::slice::from_raw_parts(mapped.cast(), into.len()));
+            queue.enqueue_unmap_mem_object(self.allocation.get(), mapped, &[]).call("clEnqueueUnmapMemObject")?;
+        }
+        queue.finish().waited("clFinish")
+    }
+
+    pub(super) fn fences_are_whole(&self) -> Result<bool, Stop> {
+        if self.contents.is_none() {
+            return Ok(true);
+        }
+        let mut bytes = vec![0; self.fenced.size()];
+        self.read_at(0, &mut bytes)?;
+        Ok(self.fenced.unwrap(bytes).1)
+    }
+
+    fn read_at(&self, offset: usize, into: &mut [u8]) -> Result<(), Stop> {
+        // SAFETY: the read blocks, so the driver is done with `into` when it returns.
+        unsafe { self.session.queue.enqueue_read_buffer(&self.allocation, CL_BLOCKING, offset, into, &[]) }
+            .waited("clEnqueueReadBuffer")
+            .map(drop)
+    }
+}
+
+fn write(session: &Session, allocation: &mut ClBuffer<u8>, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
+    // SAFETY: the write blocks, so the driver is done with `bytes` when it returns.
+    unsafe { session.queue.enqueue_write_buffer(allocation, CL_BLOCKING, offset, bytes, &[]) }
+        .waited("clEnqueueWriteBuffer")?;
+    // A blocking write may return as soon as the driver has a copy of its own.
+    session.queue.finish().waited("clFinish")
+}
