@@ -1,13 +1,39 @@
 //! Rates: what a throughput test measures, and what it found.
 
+use std::num::NonZeroU64;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The `measure` table of a case.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+/// The `measure` key of a case: what is timed, and how much work the case's launch does as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Measure {
-    pub unit: String,
+pub enum Measure {
+    /// The launch does this many floating-point operations. A multiply-add is two.
+    Flops(NonZeroU64),
+    /// The launch does this many integer operations.
+    Iops(NonZeroU64),
+    /// The launch moves this many bytes of device memory.
+    Bytes(NonZeroU64),
+    /// Copying the checked buffers to the device.
+    Write,
+    /// Copying them to the host.
+    Read,
+    /// Mapping them and copying them out.
+    Map,
+    /// The time from submitting the launch until it has finished.
+    Latency,
+}
+
+impl Measure {
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Flops(_) => "GFLOPS",
+            Self::Iops(_) => "GIOPS",
+            Self::Bytes(_) | Self::Write | Self::Read | Self::Map => "GB/s",
+            Self::Latency => "us",
+        }
+    }
 }
 
 /// A measured rate, recorded only when the output was right.
