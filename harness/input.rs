@@ -169,3 +169,40 @@ fn without_dots(path: &Path) -> PathBuf {
     }
     plain
 }
+
+/// A hash, written in lower-case hexadecimal.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}
+
+/// The SHA-256 of `bytes`, in hexadecimal.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
+
+/// Replaces a file in one step and waits for the disk, so that a failure leaves the old contents whole.
+pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Problem> {
+    use std::io::Write;
+    use std::os::unix::fs::PermissionsExt;
+
+    let write = || {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        if let Ok(old) = fs::metadata(&path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(contents.as_ref())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&path)?;
+        fs::File::open(folder)?.sync_all()
+    };
+    write().map_err(|error| Problem::unwritable(path, &error))
+}
+
+impl Problem {
+    pub fn unwritable(file: &Path, error: &std::io::Error) -> Self {
+        Self::in_file(file, format!("cannot be written: {error}"))
+    }
+}

@@ -119,6 +119,9 @@ pub struct PlanRecord {
     pub total: usize,
     /// `[K, N]` of `--shard K/N`.
     pub shard: Option<[u32; 2]>,
+    /// The shards, each as `[K, N]`, that a merged run lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_shards: Vec<[u32; 2]>,
     /// The tests of this run. One that has no result is `missing`.
     pub tests: Vec<String>,
 }
