@@ -1,0 +1,1 @@
+@scale = addrspace(1) global ${INITIALIZER}

@@ -1,0 +1,1 @@
+@level = addrspace(1) constant i${BITS} 1

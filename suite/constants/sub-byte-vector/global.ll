@@ -1,0 +1,1 @@
+@weights = addrspace(1) constant ${INITIALIZER}

@@ -1,0 +1,28 @@
+define void @dispatch(i32 %choice, i32 addrspace(1)* %out) {
+entry:
+  switch i32 %choice, label %done [
+    i32 0, label %north
+    i32 1, label %east
+    i32 2, label %south
+    i32 3, label %west
+  ]
+
+north:
+  store volatile i32 17, i32 addrspace(1)* %out
+  br label %done
+
+east:
+  store volatile i32 5, i32 addrspace(1)* %out
+  br label %done
+
+south:
+  store volatile i32 92, i32 addrspace(1)* %out
+  br label %done
+
+west:
+  store volatile i32 33, i32 addrspace(1)* %out
+  br label %done
+
+done:
+  ret void
+}

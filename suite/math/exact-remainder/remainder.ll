@@ -1,0 +1,4 @@
+define ${FLOAT} @rest(${FLOAT} %x, ${FLOAT} %y) {
+  %rest = frem ${FLOAT} %x, %y
+  ret ${FLOAT} %rest
+}

@@ -1,0 +1,6 @@
+declare float @llvm.${OP}.f32(float)
+
+define float @apply(float %x) "denormal-fp-math-f32"="${MODE},${MODE}" {
+  %result = call float @llvm.${OP}.f32(float %x)
+  ret float %result
+}

@@ -1,0 +1,5 @@
+define ${T} @from_low_bit(i32 %n) {
+  %odd = trunc i32 %n to i1
+  %value = ${OP} i1 %odd to ${T}
+  ret ${T} %value
+}
