@@ -1,0 +1,50 @@
+//! What a picture must show.
+
+use super::Format;
+
+#[derive(Clone, Debug)]
+pub struct PixelCheck {
+    /// Names the check in the signature. It holds no values.
+    pub label: String,
+    /// An index into [`crate::job::Observation::readbacks`].
+    pub readback: usize,
+    /// How to read it. A plain buffer is one row, in the [`Format::of`] its elements.
+    pub format: Format,
+    pub width: u32,
+    pub height: u32,
+    pub rule: PixelRule,
+}
+
+#[derive(Clone, Debug)]
+pub enum PixelRule {
+    /// `colours` holds one colour for all of `rect`, or one for each of its pixels, row by row.
+    Colours { rect: Rect, colours: Vec<Colour>, tolerance: [Tolerance; 4] },
+    /// It has the very bytes of another readback.
+    Same { other: usize },
+    /// The root mean square difference from another readback, over all components as they are stored
+    /// (0 to 255 for 8 bits), is at most `limit`.
+    Rmse { other: usize, limit: f64 },
+    /// In each channel, the earth mover's distance between its histogram and that of another readback is at
+    /// most `limit`. Black is 1 away from white. Every component must have 8 bits.
+    HistogramEmd { other: usize, limit: f64 },
+}
+
+/// Red, green, blue and alpha as [`Format::decode`] gives them. `None` is not checked, nor is a
+/// channel that the format lacks.
+pub type Colour = [Option<f64>; 4];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// How far a channel may be from the expected value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tolerance {
+    Absolute(f64),
+    /// A fraction of the expected value.
+    Relative(f64),
+}
