@@ -1,0 +1,3 @@
+define ${T} @origin() {
+  ret ${T} zeroinitializer
+}

@@ -1,0 +1,1 @@
+#include "../narrow-storage-convert/convert.comp"
