@@ -156,4 +156,6 @@ pub struct Indices {
     pub buffer: usize,
     /// The bytes of one index: 1, 2 or 4.
     pub size: usize,
+    /// Added to each index.
+    pub vertex_offset: i32,
 }
