@@ -1,10 +1,42 @@
 //! `gauntlet merge`.
 
+use std::path::PathBuf;
+
 use super::{Error, Exit};
+use crate::journal::Run;
+use crate::report::{self, text};
 
+/// Joins the shards of one plan into one run, and gates it
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folders of the shards
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// A new folder for the whole run
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let output = args.output.display();
+    if args.output.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::usage(format!("{output} is not empty; give --output a new folder")));
+    }
+    // A job that died before its first test leaves no run. That is a missing shard, and no fault of the call.
+    let (present, absent): (Vec<_>, Vec<_>) = args.runs.iter().partition(|folder| folder.join("run.json").exists());
+    let no_run = |folder: &PathBuf| format!("{} holds no run", folder.display());
+    if present.is_empty() {
+        return Err(Error::incomplete(format!("every shard is missing: {}", no_run(absent[0]))));
+    }
+    for folder in absent {
+        eprintln!("warning: {}", no_run(folder));
+    }
+    let shards = present.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
+    let run = report::merge::merge(shards, &args.output)?;
+    report::write_all(std::slice::from_ref(&run), &args.output)?;
+
+    let gate = run.gate();
+    println!("{} from {}", text::count(run.records.len(), "test"), text::count(present.len(), "shard"));
+    println!("Report: {output}/report/index.html\n{}", report::describe(&gate));
+    Ok(gate.exit)
 }

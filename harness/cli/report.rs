@@ -1,10 +1,38 @@
 //! `gauntlet report`.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use super::{Error, Exit};
+use crate::journal::Run;
+use crate::report;
 
+/// Writes the HTML, JUnit, Markdown and CSV reports of one or more runs
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folders of the runs, whose targets are shown side by side
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// The folder to write the reports into
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let runs = args.runs.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
+    let mut plans = HashSet::new();
+    let mut shards = runs.iter().map(|run| &run.manifest.plan).filter(|plan| plan.shard.is_some());
+    if !shards.all(|plan| plans.insert(&plan.digest)) {
+        return Err(Error::usage("these are shards of one plan; `gauntlet merge` joins them and writes their reports"));
+    }
+    let is_own_folder = matches!(&args.runs[..], [run] if run.canonicalize().ok() == args.output.canonicalize().ok());
+    if args.output.join("run.json").exists() && !is_own_folder {
+        let output = args.output.display();
+        return Err(Error::usage(format!(
+            "{output} holds a run, whose own reports would be lost; choose another --output"
+        )));
+    }
+    report::write_all(&runs, &args.output)?;
+    println!("{}", args.output.join("report/index.html").display());
+    Ok(Exit::Pass)
 }

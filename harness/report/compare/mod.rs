@@ -1,0 +1,155 @@
+//! What changed between two runs. It goes by outcomes, so it needs no expectations.
+
+mod change;
+mod pair;
+mod print;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::overview::{Column, case_of, ran};
+use super::{files, text};
+use crate::job::Outcome;
+use crate::journal::{Exit, Gate, Record, Run};
+use change::Kind;
+pub use print::{Format, print};
+
+/// The most of one diff that is kept, in bytes.
+const MAX_DIFF_BYTES: usize = 64 << 10;
+
+pub struct Options {
+    /// The targets to compare, old and new. If there are none, they are found.
+    pub pairs: Vec<(String, String)>,
+    /// The least change of a rate that counts, as a fraction.
+    pub noise: f64,
+    /// Whether to work out the diff of changed code.
+    pub diffs: bool,
+}
+
+/// The JSON that `compare` prints.
+#[derive(Serialize)]
+pub struct Comparison<'a> {
+    #[serde(rename = "exit", serialize_with = "exit_code")]
+    pub exit: Exit,
+    reasons: Vec<String>,
+    pairs: Vec<Pair>,
+    /// The number of tests that ran on both sides.
+    compared: usize,
+    /// The number of tests with each kind of change.
+    counts: BTreeMap<Kind, usize>,
+    groups: Vec<Group<'a>>,
+}
+
+/// A side is `None` where a target has no counterpart.
+#[derive(Serialize)]
+struct Pair {
+    old: Option<Side>,
+    new: Option<Side>,
+}
+
+#[derive(Serialize)]
+struct Side {
+    target: String,
+    version: String,
+    kind: &'static str,
+}
+
+/// Changes of one kind with one signature: the new one, or the old one of a fixed test.
+#[derive(Serialize)]
+struct Group<'a> {
+    change: Kind,
+    outcome: Option<Outcome>,
+    signature: &'a str,
+    tests: Vec<Changed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Changed<'a> {
+    /// Its name in the new run, or else in the old one.
+    test: &'a str,
+    /// The change in words.
+    note: String,
+    old: Option<&'a Record>,
+    new: Option<&'a Record>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeat: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+}
+
+fn exit_code<S: serde::Serializer>(exit: &Exit, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_u8(exit.code())
+}
+
+/// Fails if `options` names a target that a run does not have.
+pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Result<Comparison<'a>, String> {
+    let (old_columns, new_columns) = (Column::all(old_run), Column::all(new_run));
+    let pairs = match options.pairs.as_slice() {
+        [] => pair::find(&old_columns, &new_columns),
+        named => pair::named(&old_columns, &new_columns, named)?,
+    };
+    let mut compared = 0;
+    let mut grouped = BTreeMap::<_, Vec<_>>::new();
+    for (old, new) in pairs.iter().flat_map(|&(old, new)| by_case(old, new)) {
+        compared += usize::from(old.is_some_and(ran) && new.is_some_and(ran));
+        let Some(latest) = new.or(old) else { continue };
+        for (kind, note) in change::between(old, new, options.noise) {
+            let cause = kind.cause(old, new);
+            let key = (kind, cause.map(|record| record.outcome), cause.map_or("", |record| &record.signature));
+            let repeat = new.filter(|_| kind.exit() == Exit::Fail).map(|new| new_run.manifest.repeat_command(new));
+            let diff = old.zip(new).filter(|_| options.diffs && kind == Kind::CodeChanged).and_then(|(old, new)| {
+                Some(text::excerpt(&files::diff((old_run, old, "code"), (new_run, new, "code"))?, MAX_DIFF_BYTES))
+            });
+            grouped.entry(key).or_default().push(Changed { test: &latest.test, note, old, new, repeat, diff });
+        }
+    }
+    let groups =
+        grouped.into_iter().map(|((change, outcome, signature), tests)| Group { change, outcome, signature, tests });
+    let mut groups: Vec<_> = groups.collect();
+    groups.sort_by_key(|group| (group.change, std::cmp::Reverse(group.tests.len())));
+    let mut counts = BTreeMap::new();
+    for group in &groups {
+        *counts.entry(group.change).or_default() += group.tests.len();
+    }
+    let Gate { exit, reasons } = gate(new_run, &pairs, &counts, compared);
+    let side = |column: &Column| Side {
+        target: column.label.clone(),
+        version: column.version().to_owned(),
+        kind: column.kind(),
+    };
+    let pairs = pairs.iter().map(|(old, new)| Pair { old: old.map(side), new: new.map(side) }).collect();
+    Ok(Comparison { exit, reasons, pairs, compared, counts, groups })
+}
+
+/// Each case's result on the two sides.
+fn by_case<'a>(old: Option<&Column<'a>>, new: Option<&Column<'a>>) -> Vec<(Option<&'a Record>, Option<&'a Record>)> {
+    let mut cases = BTreeMap::<&str, (Option<_>, Option<_>)>::new();
+    for &record in old.iter().flat_map(|column| &column.records) {
+        cases.entry(case_of(record)).or_default().0 = Some(record);
+    }
+    for &record in new.iter().flat_map(|column| &column.records) {
+        cases.entry(case_of(record)).or_default().1 = Some(record);
+    }
+    cases.into_values().collect()
+}
+
+fn gate(new_run: &Run, pairs: &[pair::Pair], counts: &BTreeMap<Kind, usize>, compared: usize) -> Gate {
+    let mut gate = Gate::of(&new_run.manifest, &[]);
+    let mut note = |exit: Exit, reason: String| {
+        gate.exit = gate.exit.max(exit);
+        gate.reasons.push(reason);
+    };
+    for (kind, count) in counts.iter().filter(|(kind, _)| kind.exit() != Exit::Pass) {
+        note(kind.exit(), format!("{}: {}", kind.title(), text::count(*count, "test")));
+    }
+    for (old, new) in pairs.iter().filter_map(|(old, new)| old.zip(*new)) {
+        if old.is_hardware() && !new.is_hardware() {
+            note(Exit::Fail, format!("{} was hardware, and {} is not", old.label, new.label));
+        }
+    }
+    if compared == 0 && !counts.contains_key(&Kind::Missing) {
+        note(Exit::Fail, "no test ran on both sides; --pair OLD=NEW says which targets to compare".to_owned());
+    }
+    gate
+}

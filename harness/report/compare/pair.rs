@@ -1,0 +1,63 @@
+//! Which target of the new run takes the place of which target of the old one.
+
+use crate::report::overview::Column;
+use crate::report::versions;
+
+/// An old and a new target. One is `None` where the other has no counterpart.
+pub type Pair<'c, 'r> = (Option<&'c Column<'r>>, Option<&'c Column<'r>>);
+
+/// What two targets may have in common, from the surest sign to the weakest.
+const LIKENESSES: [fn(&Column) -> String; 4] = [
+    |column| column.label.clone(),
+    |column| column.label.split('+').map(without_version).collect::<Vec<_>>().join("+"),
+    versions::series,
+    // The user's own build of a driver or compiler, under any name.
+    |column| match &column.target.identity {
+        Some(it) => format!("{} {} {} {}", column.label.contains('+'), it.api, it.driver, it.device),
+        None => column.label.clone(),
+    },
+];
+
+/// Pairs targets that are alike, and never guesses between several. The only target of each run is a pair.
+pub fn find<'c, 'r>(old: &'c [Column<'r>], new: &'c [Column<'r>]) -> Vec<Pair<'c, 'r>> {
+    if let ([old], [new]) = (old, new) {
+        return vec![(Some(old), Some(new))];
+    }
+    let mut pairs: Vec<Pair> = old.iter().map(|old| (Some(old), None)).collect();
+    let mut free: Vec<_> = new.iter().collect();
+    for likeness in LIKENESSES {
+        let keys: Vec<_> = pairs.iter().map(|(old, new)| old.filter(|_| new.is_none()).map(likeness)).collect();
+        for (pair, key) in pairs.iter_mut().zip(&keys) {
+            let mut fits = (0..free.len()).filter(|&place| Some(likeness(free[place])) == *key);
+            let rivals = keys.iter().filter(|other| *other == key).count();
+            if let (Some(place), None, 1) = (fits.next(), fits.next(), rivals) {
+                pair.1 = Some(free.remove(place));
+            }
+        }
+    }
+    pairs.extend(free.into_iter().map(|new| (None, Some(new))));
+    pairs
+}
+
+/// The pairs that the user named.
+pub fn named<'c, 'r>(
+    old: &'c [Column<'r>],
+    new: &'c [Column<'r>],
+    names: &[(String, String)],
+) -> Result<Vec<Pair<'c, 'r>>, String> {
+    let pick = |columns: &'c [Column<'r>], name: &str, side: &str| {
+        columns.iter().find(|column| column.label == name).ok_or_else(|| {
+            let labels: Vec<_> = columns.iter().map(|column| &*column.label).collect();
+            format!("the {side} run has no target `{name}`; it has {}", labels.join(", "))
+        })
+    };
+    names.iter().map(|(a, b)| Ok((Some(pick(old, a, "old")?), Some(pick(new, b, "new")?)))).collect()
+}
+
+/// `llvm-21` and `lavapipe-system` without their last word.
+fn without_version(name: &str) -> &str {
+    match name.split_once('-') {
+        Some((stem, version)) if version == "system" || version.chars().all(|c| c.is_ascii_digit() || c == '.') => stem,
+        _ => name,
+    }
+}

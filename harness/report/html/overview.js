@@ -1,0 +1,108 @@
+// The first page, and the page of a target.
+
+function overviewPage() {
+  const news = bySignature(results.filter((result) => result.state.news));
+  return [
+    gateBanner(),
+    section("News", news.length ? causes(news) : h("p.quiet", "No result differs from what is expected.")),
+    section("Targets", totalsTable(targets)),
+    section("Scenarios by target", matrix()),
+    data.notes.length > 0 && section("Notes", pagedList("ul.notes", data.notes, (note) => h("li", note), 10)),
+  ];
+}
+
+function gateBanner() {
+  const mark = { 0: "ok", 3: "fixed", 4: "missing" }[data.exit] ?? "regressed";
+  const executed = results.filter((result) => ran(result) && result.state.depth === "executed");
+  const onHardware = executed.filter((result) => result.target.kind === "hardware");
+  const started = ({ started }) => new Date(started * 1000).toUTCString().replace(/^\w+, |:\d\d(?= GMT)/g, "").replace("GMT", "UTC");
+  const about = (run, place) =>
+    h("p.quiet", data.runs.length > 1 && `Run ${place + 1} · `, `${started(run)} · gauntlet ${run.gauntlet} · suite ${run.suite.slice(0, 12)}`);
+  return h(
+    `section.gate.${mark}`,
+    h("h1", h("span.shape", MARKS[mark][0]), " ", data.headline, " ", h("span.quiet", `exit ${data.exit}`)),
+    data.reasons.length > 0 && pagedList("ul", data.reasons, (reason) => h("li", reason), 10),
+    h(
+      "p",
+      `${count(results.length, "test")} on ${count(targets.length, "target")}: `,
+      `${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware), `,
+      `${number(results.filter(ran).length - executed.length)} compiled only.`,
+    ),
+    data.runs.map(about),
+  );
+}
+
+function totalsTable(some) {
+  const total = (target, heading, value) => {
+    if (!value) return h("td.number.quiet", "·");
+    const filter = data.verdicts.includes(heading) ? { verdict: heading } : { depth: heading.split(" ")[0] };
+    const href = address("results", { target: target.label, ...filter });
+    const stands = filter.verdict && !["ok", "skipped"].includes(heading);
+    return h("td.number", h(stands ? `a.badge.${heading}` : "a", { href }, number(value)));
+  };
+  const headings = ["target", "kind", "version", ...data.headings.map((heading) => h("th.number", heading))];
+  return table("totals", headings, some, (target) => [
+    h("th", { scope: "row" }, targetLink(target)),
+    target.kind,
+    h("td.version", { title: target.identity?.version }, target.identity?.version),
+    ...target.totals.map((value, place) => total(target, data.headings[place], value)),
+  ]);
+}
+
+function matrix() {
+  const rows = [...groupBy(results, (result) => result.scenario)].map(([name, some]) => ({ name, some, worst: gravity(gravest(some)) }));
+  rows.sort((a, b) => a.worst - b.worst || naturally(a.name, b.name));
+  const cell = (scenario, target, some) => {
+    if (!some) return h("td");
+    const marks = groupBy(some, markOf);
+    const worst = markOf(gravest(some));
+    const mark = worst === "compiled" && marks.has("ok") ? "ok" : worst;
+    const title = [...marks].map(([each, marked]) => `${marked.length} ${MARKS[each][1]}`).join("; ");
+    const href = address("results", { scenario, target: target.label });
+    return h(`td.cell.${mark}`, h("a", { href, title, "aria-label": title }, `${MARKS[mark][0]} ${marks.get(mark).length}`));
+  };
+  const row = ({ name, some }) => {
+    const cells = groupBy(some, (result) => result.target);
+    const link = h("a.name", { href: address("results", { scenario: name }), title: scenarios.get(name)?.title }, name);
+    return [h("th", { scope: "row" }, link), ...targets.map((target) => cell(name, target, cells.get(target)))];
+  };
+  return [
+    h("p.quiet", "A cell shows its gravest verdict and how many tests have it."),
+    legend(),
+    table("matrix", ["scenario", ...targets.map(slanted)], rows, row),
+  ];
+}
+
+function targetPage(query) {
+  const target = targets.find((each) => each.label === query.get("name"));
+  if (!target) return null;
+  const own = byTarget.get(target) ?? [];
+  const { details = {}, features = [], ...identity } = target.identity ?? {};
+  const cited = ({ expectation }) => `${expectation?.file}:${expectation?.line}`;
+  const listing = (title, wanted, extraKey) => {
+    const groups = bySignature(own.filter(wanted), extraKey);
+    return groups.length > 0 && section(title, causes(groups));
+  };
+  const folded = (items, noun) => items.length > 0 && h("details", h("summary", count(items.length, noun)), h("pre", items.join("\n")));
+  return [
+    h("h1.name", target.label),
+    h("p.quiet", identity.description),
+    section("Totals", totalsTable([target])),
+    listing("News", ({ state }) => state.news),
+    listing("Known failures and flakes", ({ state }) => !state.news && ["known", "flaky"].includes(state.verdict), cited),
+    section(
+      "Identity",
+      facts([
+        ["kind", target.kind],
+        ["origin", target.origin],
+        ...["api", "driver", "device", "version", "arch", "location"].map((name) => [name, identity[name]]),
+        ["LLVM", identity.llvm_version],
+        ...Object.entries(details),
+        ["features", folded(features, "feature")],
+        ["environment", folded(Object.entries(target.environment).map((pair) => pair.join("=")), "variable")],
+        ["libraries", folded(target.libraries, "file")],
+      ]),
+    ),
+    listing("Skipped", ({ state }) => state.verdict === "skipped"),
+  ];
+}

@@ -1,0 +1,79 @@
+// The page of one test.
+
+function testPage(query) {
+  const everywhere = byCase.get(query.get("case")) ?? [];
+  const result = everywhere.find((each) => each.target.label === query.get("target"));
+  if (!result) return null;
+  const { state, target, rate } = result;
+  const about = scenarios.get(result.scenario) ?? {};
+  const others = everywhere.filter((each) => each !== result);
+  const hasEvidence = !["ok", "skipped", "missing"].includes(state.verdict);
+  return [
+    h("p.quiet", h("a.name", { href: address("results", { scenario: result.scenario }) }, result.scenario), about.title && ` · ${about.title}`),
+    h("h1.name", nameOf(result)),
+    facts([
+      ["verdict", badge(result)],
+      ["outcome", ran(result) ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)} s` : state.outcome],
+      [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
+      ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
+      ["target", [targetLink(target), ` · ${target.kind}`, target.identity && ` · ${target.identity.version}`]],
+      ["judged by", result.expectation && citation(result.expectation)],
+      ["reports", about.bugs?.map((bug) => h("div", bugLink(bug)))],
+      ["rate", rate && `${rateText(rate)}, ${count(rate.samples, "sample")}`],
+      ["resources", Object.entries(result.evidence?.stats ?? {}).map((pair) => pair.join(" ")).join(", ")],
+    ]),
+    section("Repeat it", command(result.repeat.replaceAll("\0", nameOf(result)))),
+    result.evidence ? evidenceSections(result.evidence) : hasEvidence && h("p", "The report has no room for this test's evidence. It is in the run's folder."),
+    caseStrips(everywhere),
+    others.length > 0 && section("The same case on other targets", resultsTable(others)),
+  ];
+}
+
+function command(text) {
+  const block = h("pre.command", text);
+  async function onclick({ target: button }) {
+    getSelection().selectAllChildren(block);
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served without TLS has no clipboard.
+      button.textContent = "Selected";
+    }
+  }
+  return h("div.copyable", block, h("button", { type: "button", onclick }, "Copy"));
+}
+
+function evidenceSections({ texts, diff_from, files, mismatches, attempts, after }) {
+  const text = (role) => data.texts[texts[role]];
+  const lines = (role, styleOf) => text(role).trimEnd().split("\n").map((line) => h(`span.${styleOf(line)}`, `${line}\n`));
+  const block = (title, role, body = () => h("pre", text(role))) =>
+    text(role) ? section([title, files[role] && h("span.quiet.name", files[role])], body()) : null;
+  const images = ["expected", "actual", "difference"].filter(text);
+  const absent = ["source", "log", "expected", "actual", "difference"].filter((role) => files[role] && !text(role));
+  const diffStyle = (line) => ({ "+": "added", "-": "removed", "@": "quiet" })[line[0]] ?? "same";
+  return [
+    block("Detail", "detail"),
+    mismatches.length > 0 &&
+      section("Values that differ", table("values", ["at", "expected", "actual"], mismatches, (each) => [each.at, each.expected, each.actual])),
+    images.length > 0 &&
+      section("Images", h("div.images", images.map((role) => h("figure", h("img", { src: text(role), alt: `${role} image` }), h("figcaption", role))))),
+    block(`Code: from ${diff_from} (−) to this result (+)`, "diff", () => h("pre.lines", lines("diff", diffStyle))),
+    attempts.length > 0 &&
+      section(
+        "Attempts",
+        table("attempts", ["outcome", "signature", "seconds", "counted"], attempts, (each) => [
+          each.outcome,
+          h("code.signature", each.signature),
+          each.seconds.toFixed(2),
+          each.counted ? "yes" : "no",
+        ]),
+      ),
+    after.length > 0 && section("It failed only after these tests", h("pre", after.join("\n"))),
+    block("Kernel log", "kernel_log"),
+    block("Log", "log"),
+    block("Source", "source", () => h("pre.lines.numbered", lines("source", () => "same"))),
+    block("Compiled code", "code", () => h("details", h("summary", "Show"), h("pre", text("code")))),
+    absent.length > 0 && h("p.quiet", `Empty, too large or not in the run's folder: ${absent.map((role) => files[role]).join(", ")}`),
+  ];
+}

@@ -1,0 +1,192 @@
+//! What every report starts from: the gate, and the results of each target.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use crate::expectation::Verdict;
+use crate::job::{Depth, Outcome};
+use crate::journal::{Exit, Gate, Record, Run, TargetRecord};
+
+/// One or more runs, side by side.
+pub struct Overview<'a> {
+    pub runs: &'a [Run],
+    /// The worst of the runs' gates, with the reasons of all.
+    pub gate: Gate,
+    pub columns: Vec<Column<'a>>,
+}
+
+/// One target of one run.
+pub struct Column<'a> {
+    /// The target's name. If several runs have that target, `~` and the run's number follow.
+    pub label: String,
+    pub run: &'a Run,
+    pub target: Cow<'a, TargetRecord>,
+    pub records: Vec<&'a Record>,
+}
+
+/// Results that are news for the same reason.
+pub struct News<'a> {
+    pub verdict: Verdict,
+    pub outcome: Outcome,
+    pub signature: &'a str,
+    pub results: Vec<(&'a Column<'a>, &'a Record)>,
+}
+
+impl<'a> Overview<'a> {
+    pub fn new(runs: &'a [Run]) -> Self {
+        let mut gate = Gate { exit: Exit::Pass, reasons: Vec::new() };
+        let mut columns = Vec::new();
+        let mut numbers = Vec::new();
+        for (number, run) in (1..).zip(runs) {
+            let own = run.gate();
+            let prefix = if runs.len() > 1 { format!("run {number}: ") } else { String::new() };
+            gate.exit = gate.exit.max(own.exit);
+            gate.reasons.extend(own.reasons.iter().map(|reason| format!("{prefix}{reason}")));
+            columns.extend(Column::all(run));
+            numbers.resize(columns.len(), number);
+        }
+        let mut uses = HashMap::<String, usize>::new();
+        for column in &columns {
+            *uses.entry(column.label.clone()).or_default() += 1;
+        }
+        for (column, number) in columns.iter_mut().zip(numbers).filter(|(column, _)| uses[&column.label] > 1) {
+            column.label = format!("{}~{number}", column.label);
+        }
+        Self { runs, gate, columns }
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = (&Column<'a>, &'a Record)> {
+        self.columns.iter().flat_map(|column| column.records.iter().map(move |record| (column, *record)))
+    }
+
+    /// The news, gravest first and then by how many tests share it.
+    pub fn news(&self) -> Vec<News<'_>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (column, record) in self.results().filter(|(_, record)| is_news(record)) {
+            groups
+                .entry((record.verdict, record.outcome, record.signature.as_str()))
+                .or_default()
+                .push((column, record));
+        }
+        let mut news: Vec<_> = groups
+            .into_iter()
+            .map(|((verdict, outcome, signature), results)| News { verdict, outcome, signature, results })
+            .collect();
+        let gravity = |verdict| VERDICTS.iter().position(|listed| *listed == verdict);
+        news.sort_by_key(|group| (gravity(group.verdict), std::cmp::Reverse(group.results.len())));
+        news
+    }
+
+    /// What a reader must know before trusting the results, besides the gate's reasons.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for manifest in self.runs.iter().map(|run| &run.manifest) {
+            if manifest.stand_in {
+                notes.push("no GPU was found: software drivers stood in".to_owned());
+            }
+            if let Some([shard, shards]) = manifest.plan.shard {
+                notes.push(format!("this is shard {shard}/{shards} only; `gauntlet merge` gates the whole plan"));
+            }
+            notes.extend(manifest.warnings.iter().cloned());
+        }
+        notes
+    }
+}
+
+impl<'a> Column<'a> {
+    /// The targets of `run`, in the order of its manifest.
+    pub fn all(run: &'a Run) -> Vec<Self> {
+        let column =
+            |target: Cow<'a, TargetRecord>| Self { label: target.name.clone(), run, target, records: Vec::new() };
+        let mut columns: Vec<_> = run.manifest.targets.iter().map(Cow::Borrowed).map(column).collect();
+        let mut places: HashMap<&str, usize> =
+            run.manifest.targets.iter().map(|target| &*target.name).zip(0..).collect();
+        for record in &run.records {
+            let place = *places.entry(&record.target).or_insert_with(|| {
+                columns.push(column(Cow::Owned(TargetRecord { name: record.target.clone(), ..Default::default() })));
+                columns.len() - 1
+            });
+            columns[place].records.push(record);
+        }
+        columns
+    }
+
+    /// The name of a test, unique within the overview.
+    pub fn name_of(&self, record: &Record) -> String {
+        format!("{}@{}", case_of(record), self.label)
+    }
+
+    pub fn version(&self) -> &str {
+        self.target.identity.as_ref().map_or("", |identity| &identity.version)
+    }
+
+    pub fn is_hardware(&self) -> bool {
+        self.target.executes && self.target.identity.as_ref().is_some_and(|identity| identity.hardware)
+    }
+
+    /// What the target is, and so how much a pass on it proves.
+    pub fn kind(&self) -> &'static str {
+        match &*self.target {
+            TargetRecord { identity: None, .. } => "not started",
+            TargetRecord { is_device: false, .. } => "compiler",
+            TargetRecord { executes: false, .. } => "driver, compiles only",
+            _ if self.is_hardware() => "hardware",
+            _ => "software driver",
+        }
+    }
+
+    /// The counts that [`total_headings`] names.
+    pub fn totals(&self) -> Vec<usize> {
+        let count = |wanted: &dyn Fn(&Record) -> bool| self.records.iter().filter(|record| wanted(record)).count();
+        let depths =
+            [Depth::Executed, Depth::Compiled].map(|depth| count(&|record| ran(record) && record.depth == depth));
+        depths.into_iter().chain(VERDICTS.map(|verdict| count(&|record| record.verdict == verdict))).collect()
+    }
+}
+
+/// Every verdict, gravest first.
+pub const VERDICTS: [Verdict; 7] = {
+    use Verdict::*;
+    [Regressed, Missing, Flaky, Fixed, Known, Ok, Skipped]
+};
+
+pub fn total_headings() -> Vec<&'static str> {
+    ["executed", "compiled only"].into_iter().chain(VERDICTS.map(Verdict::word)).collect()
+}
+
+pub fn headline(exit: Exit) -> &'static str {
+    match exit {
+        Exit::Pass => "The gate passes",
+        Exit::Fixed => "No regression, and known failures now pass",
+        Exit::Incomplete => "No regression, but the results are incomplete",
+        Exit::Fail | Exit::Usage => "The gate fails",
+    }
+}
+
+/// A test's name without its target.
+pub fn case_of(record: &Record) -> &str {
+    record.test.rsplit_once('@').map_or(&record.test, |(case, _)| case)
+}
+
+/// The scenario that a case belongs to. A canary is its own.
+pub fn scenario_of(case: &str) -> &str {
+    case.rsplit_once('/').map_or(case, |(scenario, _)| scenario)
+}
+
+pub fn ran(record: &Record) -> bool {
+    record.outcome != Outcome::Skip
+}
+
+/// Whether the test is on a list of flakes.
+pub fn is_listed_flake(record: &Record) -> bool {
+    record.evidence.expectation.as_ref().is_some_and(|cited| cited.kind == "flaky")
+}
+
+/// Whether the result keeps the gate from a plain pass.
+pub fn is_news(record: &Record) -> bool {
+    match record.verdict {
+        Verdict::Regressed | Verdict::Fixed | Verdict::Missing => true,
+        Verdict::Flaky => !is_listed_flake(record),
+        Verdict::Ok | Verdict::Known | Verdict::Skipped => false,
+    }
+}

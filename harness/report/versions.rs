@@ -1,0 +1,29 @@
+//! Which targets are versions of the same compiler or driver.
+
+use super::overview::Column;
+use crate::targets::Origin;
+
+/// A name that the versions of one compiler, or of one driver for one chip, have in common.
+pub fn series(column: &Column) -> String {
+    let target = &column.target;
+    // One Mesa drives an absent chip through several back ends, and only the name tells which.
+    let absent_chip = target.origin == Origin::System && target.is_device && !target.executes;
+    match &target.identity {
+        Some(identity) if !absent_chip => {
+            let compiler = if target.name.contains('+') { "clang +" } else { "" };
+            let api = if target.is_device { identity.api.word() } else { "" };
+            let words = [compiler, api, &identity.driver, &identity.device];
+            words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        }
+        _ => target.name.clone(),
+    }
+}
+
+/// Sorts the targets of a series from old to new.
+pub fn age(column: &Column) -> impl Ord + use<> {
+    (numbers(column.version()), numbers(&column.target.name), column.run.manifest.started)
+}
+
+fn numbers(text: &str) -> Vec<u64> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
