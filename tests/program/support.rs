@@ -69,12 +69,23 @@ impl Scratch {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(PROGRAM);
+        self.program(PROGRAM, args)
+    }
+
+    /// Any program, started in this folder, for which `gauntlet` is the one under test.
+    pub fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path());
+        let folder = Path::new(PROGRAM).parent().unwrap().display();
+        command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap_or_default()));
         for name in ["GAUNTLET_TARGETS", "GAUNTLET_REQUIRE", "GAUNTLET_CONFIG"] {
             command.env_remove(name);
         }
         command
+    }
+
+    pub fn shell(&self, script: &str) -> Command {
+        self.program("bash", &["-c", script])
     }
 
     pub fn gauntlet(&self, args: &[&str]) -> Ran {
