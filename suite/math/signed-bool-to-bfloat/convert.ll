@@ -1,5 +1,5 @@
-define bfloat @from_comparison(i32 %a, i32 %b) {
-  %less = icmp ult i32 %a, %b
-  %value = ${OP} i1 %less to bfloat
+define bfloat @from_low_bit(i32 %n) {
+  %odd = trunc i32 %n to i1
+  %value = ${OP} i1 %odd to bfloat
   ret bfloat %value
 }

@@ -1,1 +1,0 @@
-#include "../narrow-storage-convert/convert.comp"
