@@ -7,6 +7,7 @@ mod input;
 mod job;
 mod journal;
 mod oracle;
+mod process;
 mod report;
 mod run;
 mod scenario;

@@ -2,7 +2,7 @@
 
 mod isa;
 mod pixels;
-mod signature;
+pub mod signature;
 pub mod snapshot;
 mod values;
 

@@ -1,7 +1,188 @@
 //! A failure in one stable line: no addresses, process ids, paths or timings.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::job::{Phase, Stop};
 
-pub(super) fn of(stop: &Stop, _phase: Phase) -> String {
-    format!("{stop:?}")
+/// The longest signature, in characters.
+const LONGEST: usize = 200;
+
+/// What marks the line that says why a program died, the most telling first.
+const LAST_WORDS: &[&str] = &[
+    "Assertion `",
+    "Assertion '",
+    "LLVM ERROR: ",
+    "error in backend: ",
+    "UNREACHABLE executed",
+    "ACO ERROR",
+    "AddressSanitizer: ",
+    "panicked at ",
+    "what():  ",
+    "terminate called ",
+    "Memory access fault",
+    "stack smashing detected",
+];
+
+/// What varies between runs, machines or edits of a source, and what stands in its place. They apply in order.
+const VARYING: &[(&str, &str)] = &[
+    (r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]", ""),
+    // A file in a folder, and a place in a file.
+    (r#"(^|[\s'"`(=])(?:\.{0,2}/[^\s/'"`:]+)*/([^\s/'"`:]+)"#, "$1$2"),
+    (r"(?:\S*[\w>]:\d+(?::\d+)*|\bline \d+|^\d+: \d+): ?", ""),
+    (r"(\.\w{1,4}):\d+(?::\d+)?", "$1"),
+    // The nodes of a selection DAG are heap addresses, or numbered in a build with assertions.
+    (r"\b(?:0x[0-9a-f]{9,16}|t\d+): ", ""),
+    (r"\b(?:0x[0-9a-f]{9,16}|t\d+)(?::\d+)?\b", "_"),
+    // The ids of SPIR-V and the virtual registers of LLVM.
+    (r"'\d+\[(%[^\]]*)\]'", "$1"),
+    (r"%\d+\b", "%_"),
+    (r"==\d+==|\[\d{3,}\]:", ""),
+    (r"(?i)\b(pid|process|thread|tid)[ =:]+\d+", "$1"),
+    (r"\b\d+(?:\.\d+)? ?(?:ns|us|ms|s|seconds)\b", "_"),
+    (r"\s+", " "),
+];
+
+pub(super) fn of(stop: &Stop, phase: Phase) -> String {
+    let signature = match stop {
+        Stop::Unsupported(reason) => reason.clone(),
+        Stop::Rejected(text) | Stop::Invalid(text) => stable(diagnostic(text)),
+        Stop::Crashed { how, output } => match (last_words(output), running_pass(output)) {
+            (Some(words), _) => stable(words),
+            (None, Some(pass)) => format!("{how} in {pass}"),
+            (None, None) => how.clone(),
+        },
+        Stop::Hung => format!("the {phase} phase passed its deadline"),
+        Stop::DeviceLost(text) => stable(first_line(text)),
+        // Nothing is expected to fail so, and whoever mends it needs the path.
+        Stop::Error(text) => first_line(text).to_owned(),
+    };
+    match signature.char_indices().nth(LONGEST) {
+        _ if signature.is_empty() => "no message".into(),
+        Some((end, _)) if !matches!(stop, Stop::Error(_)) => format!("{}...", &signature[..end]),
+        _ => signature,
+    }
+}
+
+/// The innermost pass that LLVM's stack dump names.
+pub fn running_pass(output: &str) -> Option<&str> {
+    let dump = &output[output.rfind("Stack dump:")?..];
+    let (_, quoted) = dump.rsplit_once("Running pass ")?;
+    // The old pass manager quotes with one mark, and the new with the other.
+    let quote = quoted.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
+    quoted.split(quote).nth(1)
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default()
+}
+
+/// The first error of a compiler's messages.
+fn diagnostic(text: &str) -> &str {
+    let error = text.lines().filter(|line| !line.starts_with([' ', '\t'])).find_map(|line| {
+        let start = ["error: ", "ERROR: "].iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()?;
+        Some(&line[start..])
+    });
+    // llc prints what its verifier found first, and then that there was something.
+    let general = |error: &&str| error.ends_with("cannot be verified") || error.ends_with("module is broken!");
+    error.filter(|error| !general(error)).unwrap_or_else(|| first_line(text))
+}
+
+fn last_words(output: &str) -> Option<&str> {
+    let lines: Vec<&str> =
+        output.lines().filter(|line| !line.starts_with("$ ") && !line.contains("Program arguments:")).collect();
+    LAST_WORDS.iter().find_map(|mark| {
+        let index = lines.iter().position(|line| line.contains(mark))?;
+        let (_, after) = lines[index].split_once(mark)?;
+        Some(match *mark {
+            // llc and clang word one fault differently.
+            "LLVM ERROR: " | "error in backend: " => after,
+            // Its message stands on the line before.
+            "UNREACHABLE executed" if index > 0 && !lines[index - 1].trim().is_empty() => lines[index - 1],
+            "panicked at " if after.ends_with(':') => lines.get(index + 1).unwrap_or(&after),
+            _ => &lines[index][lines[index].len() - after.len() - mark.len()..],
+        })
+    })
+}
+
+fn stable(line: &str) -> String {
+    static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        let compile = |pattern| Regex::new(pattern).expect("the pattern is valid");
+        VARYING.iter().map(|&(pattern, replacement)| (compile(pattern), replacement)).collect()
+    });
+    let start: String = line.chars().take(20 * LONGEST).collect();
+    let plain = PATTERNS.iter().fold(start, |line, (pattern, with)| pattern.replace_all(&line, *with).into_owned());
+    plain.trim().trim_start_matches("llc: ").to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DUMP: &str = "Stack dump:\n0.\tProgram arguments: /opt/llc\n1.\tRunning pass 'Function Pass Manager' on module \
+                        '<stdin>'.\n2.\tRunning pass 'R600 DAG->DAG Pattern Instruction Selection' on function '@f'\n";
+
+    #[test]
+    fn a_crash_is_signed_by_its_last_words_or_else_its_signal_and_pass() {
+        for (output, expected) in [
+            ("", "SIGSEGV"),
+            (DUMP, "SIGSEGV in R600 DAG->DAG Pattern Instruction Selection"),
+            ("Stack dump:\n3.\tRunning pass \"sroa<modify-cfg>\" on function \"f\"", "SIGSEGV in sroa<modify-cfg>"),
+            (
+                "LLVM ERROR: Cannot select: 0x562a60b500e0: i64 = FrameIndex<0>\nIn function: f",
+                "Cannot select: i64 = FrameIndex<0>",
+            ),
+            (
+                "fatal error: error in backend: Cannot select: t7: i64 = FrameIndex<0>",
+                "Cannot select: i64 = FrameIndex<0>",
+            ),
+            (
+                "LLVM ERROR: Cannot select: 0x55827de998d0: v2i32 = BUILD_VECTOR 0x55827de9a7d8:1, t4",
+                "Cannot select: v2i32 = BUILD_VECTOR _, _",
+            ),
+            (
+                "llc: /src/Emit.cpp:12: void f(): Assertion `I != End && \"late\"' failed.",
+                "Assertion `I != End && \"late\"' failed.",
+            ),
+            ("Bad node\nUNREACHABLE executed at /src/a.cpp:9!", "Bad node"),
+            ("thread 'x' (71) panicked at src/a.rs:1:2:\nno kernel", "no kernel"),
+            ("LLVM ERROR: cannot open /tmp/a1/b.o in pid 4242 after 1.5 s", "cannot open b.o in pid after _"),
+        ] {
+            assert_eq!(of(&Stop::Crashed { how: "SIGSEGV".into(), output: output.into() }, Phase::Compile), expected);
+        }
+    }
+
+    #[test]
+    fn a_refusal_is_signed_by_its_first_error_without_its_place() {
+        for (text, expected) in [
+            (
+                "<stdin>:1:2: warning: w\n<stdin>:3:5: error: unknown type name 'x'\n<stdin>:9:1: error: more",
+                "unknown type name 'x'",
+            ),
+            ("/a/llc: error: /a/llc: <stdin>:6:39: error: expected type", "expected type"),
+            (
+                "alloca must be in addrspace(5)\n  %a = alloca\nllc: error: '<stdin>': input module cannot be verified",
+                "alloca must be in addrspace(5)",
+            ),
+            ("ERROR: stdin:1: '' :  syntax error, unexpected IDENTIFIER", "'' : syntax error, unexpected IDENTIFIER"),
+            (
+                "error: line 54: Result type '12[%uchar]' of <id> '40[%40]' is wrong",
+                "Result type %uchar of <id> %_ is wrong",
+            ),
+            (
+                "error: <unknown>:0:0: in function f void (): unsupported dynamic alloca",
+                "in function f void (): unsupported dynamic alloca",
+            ),
+            ("error: 1: 1: Expected <opcode>", "Expected <opcode>"),
+            ("\n", "no message"),
+        ] {
+            assert_eq!(of(&Stop::Rejected(text.into()), Phase::Compile), expected);
+        }
+    }
+
+    #[test]
+    fn a_flood_on_one_line_is_cut() {
+        assert_eq!(of(&Stop::Invalid("é".repeat(100_000)), Phase::Validate).chars().count(), LONGEST + 3);
+    }
 }

@@ -1,0 +1,89 @@
+//! One call of a compiler, as data.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::child::{self, MAX_OUTPUT};
+use super::{ending, llvm, spirv};
+use crate::job::{CodeKind, Language, Program, Stop, Work};
+use crate::targets::Target;
+
+/// A compiler, its arguments and its standard input. No name or path of a scenario is among the arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    pub tool: PathBuf,
+    /// All but the output file. More may be pushed.
+    pub args: Vec<String>,
+    /// The flag before the output file.
+    pub output_flag: &'static str,
+    /// The prelude, if the language has one, and the source.
+    pub input: String,
+    /// SPIR-V is binary, and the others are assembly.
+    pub makes: CodeKind,
+    /// The processor and the `+features` that were asked for.
+    pub asked: Vec<String>,
+}
+
+impl Invocation {
+    /// How `target` compiles `program`. It starts nothing. An LLVM of unknown version is taken for the newest.
+    pub fn of(target: &Target, work: &Work, program: &Program) -> Result<Self, Stop> {
+        match (program.language, &target.llvm) {
+            (Language::Glsl, _) | (Language::Hlsl, None) => spirv::glslang(target, program),
+            (Language::SpirvAsm, _) => spirv::assembler(target, program),
+            (_, Some(folder)) => llvm::invocation(&llvm::Llvm::at(folder, target.llvm_version), work, program),
+            (_, None) => Err(Stop::Unsupported(format!("{} has no LLVM", target.name))),
+        }
+    }
+
+    /// The whole command line, writing to the file `output`. Assembly may go to `-`.
+    pub fn argv(&self, output: &str) -> Vec<String> {
+        let mut argv = vec![self.tool.display().to_string()];
+        argv.extend(self.args.iter().cloned());
+        argv.extend([self.output_flag, output].map(String::from));
+        argv
+    }
+
+    /// The tool's file name, such as `llc`.
+    pub fn name(&self) -> String {
+        self.tool.file_name().unwrap_or_default().display().to_string()
+    }
+
+    /// Runs it, and returns its output.
+    pub(super) fn run(&self) -> Result<Vec<u8>, Stop> {
+        if self.makes != CodeKind::Spirv {
+            let ended = child::run(&self.argv("-"), self.input.as_bytes(), child::Stdout::Output)?;
+            return ending::judge(&ended, &self.asked).map(|()| ended.output);
+        }
+        // glslang prints its messages on standard output, so SPIR-V goes to a file.
+        let unusable = |error: io::Error| Stop::Error(format!("cannot use the temporary folder: {error}"));
+        let folder = tempfile::tempdir().map_err(unusable)?;
+        let file = folder.path().join("output.spv");
+        let ended = child::run(&self.argv(&file.to_string_lossy()), self.input.as_bytes(), child::Stdout::Messages)?;
+        ending::judge(&ended, &self.asked)?;
+        match read_within_limit(&file).map_err(unusable)? {
+            code if code.len() > MAX_OUTPUT => Err(child::too_much_output()),
+            code => Ok(code),
+        }
+    }
+}
+
+fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        File::open(path)?.take(MAX_OUTPUT as u64 + 1).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+/// The path of a tool below the folder that holds `bin/`.
+pub(super) fn tool(folder: Option<&Path>, name: &str) -> Result<PathBuf, Stop> {
+    let absent = || Stop::Unsupported(format!("the target has no {name}"));
+    Ok(folder.ok_or_else(absent)?.join("bin").join(name))
+}
+
+/// A list of arguments, from anything that can be printed.
+macro_rules! args {
+    ($($arg:expr),* $(,)?) => { vec![$($arg.to_string()),*] };
+}
+pub(super) use args;

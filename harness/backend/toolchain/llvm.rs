@@ -1,0 +1,222 @@
+//! The command lines of llc and clang.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::ending::LACKS;
+use super::invocation::{Invocation, args};
+use super::processor::Processor;
+use super::spirv::Environment;
+use crate::job::{CodeKind, Language, Program, Stage, Stop, Work};
+use crate::targets::{FIRST_WITH_HLSL, Target};
+
+/// The first clang that compiles HIP to assembly with no ROCm beside it.
+const FIRST_WITH_HIP: u32 = 13;
+/// The first LLVM that reads `ptr` by default.
+const FIRST_WITH_OPAQUE_POINTERS: u32 = 15;
+
+pub(super) struct Llvm {
+    llc: Option<PathBuf>,
+    clang: PathBuf,
+    version: u32,
+}
+
+impl Llvm {
+    pub fn at(folder: &Path, version: Option<u32>) -> Self {
+        let llc = Some(folder.join("bin/llc")).filter(|llc| llc.exists());
+        Self { llc, clang: folder.join("bin/clang"), version: version.unwrap_or(u32::MAX) }
+    }
+
+    fn at_least(&self, version: u32, task: &str) -> Result<(), Stop> {
+        if self.version < version {
+            Err(Stop::Unsupported(format!("{task} takes clang {version} or later")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(super) fn invocation(llvm: &Llvm, work: &Work, program: &Program) -> Result<Invocation, Stop> {
+    if program.language == Language::Hlsl {
+        return hlsl(llvm, program);
+    }
+    let processor = Processor::of(work.arch.as_deref(), program);
+    let features =
+        program.flags.iter().filter_map(|flag| flag.strip_prefix("-mattr=")).flat_map(|list| list.split(','));
+    let (tool, args, prelude) = match (program.language, &llvm.llc) {
+        (Language::LlvmIr, Some(llc)) => (llc, for_llc(&processor, program), String::new()),
+        (Language::LlvmIr, None) => (&llvm.clang, clang(as_llc(&processor), &processor, program), String::new()),
+        (Language::OpenclC, _) => {
+            let args = [opencl(&processor, program), ptx_version(llvm, &processor)].concat();
+            (&llvm.clang, clang(args, &processor, program), opencl_prelude(work))
+        }
+        _ => {
+            let args = [offload(llvm, &processor)?, ptx_version(llvm, &processor)].concat();
+            (&llvm.clang, clang(args, &processor, program), include_str!("prelude/hip.h").to_owned())
+        }
+    };
+    Ok(Invocation {
+        tool: tool.clone(),
+        args,
+        output_flag: "-o",
+        input: with_prelude(&prelude, program),
+        makes: processor.kind,
+        asked: processor.name.into_iter().chain(features.map(String::from)).collect(),
+    })
+}
+
+fn with_prelude(prelude: &str, program: &Program) -> String {
+    if prelude.is_empty() { program.text.clone() } else { format!("{prelude}#line 1\n{}", program.text) }
+}
+
+/// The flags that [`Processor::of`] has not taken.
+fn other_flags(program: &Program) -> impl Iterator<Item = &String> {
+    program.flags.iter().filter(|flag| !flag.starts_with("-mcpu=") && !flag.starts_with("-mtriple="))
+}
+
+/// An old llc refuses a second `-O`, so one among the flags stands alone.
+fn level(program: &Program) -> Option<String> {
+    (!program.flags.iter().any(|flag| flag.starts_with("-O"))).then(|| format!("-O{}", program.opt.unwrap_or(2)))
+}
+
+fn for_llc(processor: &Processor, program: &Program) -> Vec<String> {
+    let mut args = args![format!("-mtriple={}", processor.triple)];
+    args.extend(processor.name.iter().map(|name| format!("-mcpu={name}")));
+    args.extend((processor.kind == CodeKind::Spirv).then(|| "-filetype=obj".into()));
+    args.extend(level(program));
+    args.extend(other_flags(program).cloned());
+    args
+}
+
+/// Completes the arguments of a clang that reads standard input. llc's flags are given to it in its own words.
+fn clang(mut args: Vec<String>, processor: &Processor, program: &Program) -> Vec<String> {
+    // Every version takes this older name of `-nogpulib`.
+    args.extend(args!["-nocudalib", "-Qunused-arguments", if processor.kind == CodeKind::Spirv { "-c" } else { "-S" }]);
+    args.extend(level(program));
+    for flag in other_flags(program) {
+        match flag.strip_prefix("-mattr=") {
+            Some(features) => args.extend(features.split(',').flat_map(feature)),
+            None if program.language == Language::LlvmIr && !flag.starts_with("-O") => {
+                args.extend(args!["-mllvm", flag])
+            }
+            None => args.push(flag.clone()),
+        }
+    }
+    args.push("-".into());
+    args
+}
+
+fn feature(name: &str) -> Vec<String> {
+    args!["-Xclang", "-target-feature", "-Xclang", name]
+}
+
+fn standalone(language: &str, processor: &Processor) -> Vec<String> {
+    let flag = if processor.kind == CodeKind::Ptx { "-march" } else { "-mcpu" };
+    let mut args = args!["-x", language, format!("--target={}", processor.triple)];
+    args.extend(processor.name.iter().map(|name| format!("{flag}={name}")));
+    args
+}
+
+/// With its IR optimiser off, clang runs the passes that llc does.
+fn as_llc(processor: &Processor) -> Vec<String> {
+    [standalone("ir", processor), args!["-Xclang", "-disable-llvm-passes", "-Wno-override-module"]].concat()
+}
+
+fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
+    let standard = format!("-cl-std={}", program.standard.as_deref().unwrap_or("CL1.2"));
+    [standalone("cl", processor), args![standard, "-Xclang", "-finclude-default-header"]].concat()
+}
+
+/// The prelude, after a test of each required extension: clang knows which of them a processor has.
+fn opencl_prelude(work: &Work) -> String {
+    let mut prelude = String::new();
+    for required in &work.requires {
+        let extension = match required.as_str() {
+            "f16" => "cl_khr_fp16",
+            "f64" => "cl_khr_fp64",
+            "atomic-i64" => "cl_khr_int64_base_atomics",
+            "subgroups" => "cl_khr_subgroups",
+            name if name.starts_with("cl_") && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric()) => name,
+            _ => continue,
+        };
+        let _ = writeln!(prelude, "#ifndef {extension}\n#error {LACKS} {extension}\n#endif");
+    }
+    prelude + include_str!("prelude/opencl.h")
+}
+
+/// HIP and CUDA are one language here: the processor decides which clang is told.
+fn offload(llvm: &Llvm, processor: &Processor) -> Result<Vec<String>, Stop> {
+    let language = match processor.kind {
+        CodeKind::Ptx => "cuda",
+        CodeKind::Amdgcn => llvm.at_least(FIRST_WITH_HIP, "compiling HIP without ROCm").map(|()| "hip")?,
+        _ => return Err(Stop::Unsupported(format!("HIP and CUDA have no {} target", processor.triple))),
+    };
+    let mut args = args!["-x", language, "-std=c++17", "--cuda-device-only", "-nocudainc"];
+    args.extend(processor.name.iter().map(|name| format!("--cuda-gpu-arch={name}")));
+    // The id is a hash of paths, which would make the code differ between machines.
+    args.extend((llvm.version >= FIRST_WITH_HIP).then(|| "-fuse-cuid=none".into()));
+    Ok(args)
+}
+
+/// With no CUDA toolkit clang asks for PTX 4.2. That lacks most built-ins, and LLVM 22 no longer
+/// raises it to what the processor needs.
+fn ptx_version(llvm: &Llvm, processor: &Processor) -> Vec<String> {
+    match (processor.kind, llvm.version) {
+        (CodeKind::Ptx, 22..) => feature("+ptx88"),
+        (CodeKind::Ptx, _) => feature("+ptx63"),
+        _ => Vec::new(),
+    }
+}
+
+fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
+    llvm.at_least(FIRST_WITH_HLSL, "compiling HLSL to SPIR-V")?;
+    let profile = match program.stage {
+        Stage::Compute => "cs",
+        Stage::Vertex => "vs",
+        Stage::TessellationControl => "hs",
+        Stage::TessellationEvaluation => "ds",
+        Stage::Geometry => "gs",
+        Stage::Fragment => "ps",
+    };
+    let mut args = args![
+        "--driver-mode=dxc",
+        "--no-default-config",
+        "-hlsl-no-stdinc",
+        "-spirv",
+        // Leaves validation to the pinned spirv-val, whatever is on the search path.
+        "-Vd",
+        "-Qunused-arguments",
+        format!("-fspv-target-env={}", Environment::for_clang(program)?.vulkan()),
+        format!("-T{profile}_6_5"),
+        format!("-E{}", program.entry.as_deref().filter(|entry| !entry.is_empty()).unwrap_or("main")),
+    ];
+    // Without a list, clang 23 uses SPIR-V extensions that Vulkan drivers do not have.
+    args.extend((llvm.version >= 23).then(|| "-fspv-extension=DXC".into()));
+    args.extend(program.opt.map(|level| format!("-O{level}")));
+    args.extend(program.flags.iter().cloned());
+    args.push("-".into());
+    Ok(Invocation {
+        tool: llvm.clang.clone(),
+        args,
+        output_flag: "-Fo",
+        input: with_prelude(include_str!("prelude/hlsl.h"), program),
+        makes: CodeKind::Spirv,
+        asked: Vec::new(),
+    })
+}
+
+/// Turns llc's refusal into a skip where the version is at fault and not the input.
+pub(super) fn excuse(target: &Target, compiler: &Invocation, stop: Stop) -> Stop {
+    let (Stop::Rejected(message), "llc") = (&stop, compiler.name().as_str()) else { return stop };
+    let quotes_ptr =
+        message.split(|c: char| !c.is_ascii_alphanumeric() && !"%@._".contains(c)).any(|word| word == "ptr");
+    if quotes_ptr && target.llvm_version.is_some_and(|version| version < FIRST_WITH_OPAQUE_POINTERS) {
+        return Stop::Unsupported(format!("reading `ptr` takes LLVM {FIRST_WITH_OPAQUE_POINTERS} or later"));
+    }
+    // llc reads its input before it looks at the processor. An empty module gets that far.
+    let empty = Invocation { input: String::new(), ..compiler.clone() };
+    match empty.run() {
+        Err(unknown @ Stop::Unsupported(_)) => unknown,
+        _ => stop,
+    }
+}
