@@ -1,6 +1,6 @@
 //! Guard bytes, which show a write outside a buffer.
 
-use crate::job::Buffer;
+use crate::job::{Buffer, Stop};
 
 /// The least length of a fence, in bytes.
 const LENGTH: usize = 256;
@@ -24,6 +24,11 @@ impl Fenced {
         Self { offset, length: buffer.bytes.len(), after: fence }
     }
 
+    /// A buffer with no fences, whatever it asks for.
+    pub fn bare(buffer: &Buffer) -> Self {
+        Self { offset: 0, length: buffer.bytes.len(), after: 0 }
+    }
+
     /// The size of the allocation.
     pub fn size(self) -> usize {
         self.offset + self.length + self.after
@@ -34,6 +39,25 @@ impl Fenced {
         let mut bytes = vec![BYTE; self.size()];
         bytes[self.offset..][..self.length].copy_from_slice(contents);
         bytes
+    }
+
+    /// Room for the contents. It is filled so that its pages exist before a transfer is timed.
+    pub fn room(self) -> Vec<u8> {
+        vec![0xcd; self.length]
+    }
+
+    /// Whether both fences are whole. `read` fills a slice from an offset into the allocation.
+    pub fn is_whole(self, read: impl Fn(usize, &mut [u8]) -> Result<(), Stop>) -> Result<bool, Stop> {
+        for (offset, length) in [(0, self.offset), (self.offset + self.length, self.after)] {
+            let mut fence = vec![0; length];
+            if length > 0 {
+                read(offset, &mut fence)?;
+            }
+            if fence.iter().any(|&byte| byte != BYTE) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The contents of an allocation that was read back, and whether its fences are whole.

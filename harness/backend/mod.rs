@@ -5,6 +5,7 @@
 mod cuda;
 mod guard;
 mod hip;
+mod module;
 mod opencl;
 pub mod toolchain;
 mod vulkan;
@@ -44,6 +45,11 @@ pub struct Driver {
     pub enumerate: fn(&Target) -> Result<Vec<Identity>, Stop>,
     /// Starts the first device that fits the target.
     pub open: fn(&Target) -> Result<Box<dyn Backend>, Stop>,
+}
+
+/// Why a library did not load, in the system's words.
+fn loader_message(error: &libloading::Error) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }
 
 pub fn driver(api: Api) -> Driver {

@@ -1,7 +1,51 @@
-//! The cuda back end.
+//! NVIDIA's CUDA: NVRTC compiles, and the driver API runs the result on a card.
 
-use super::Driver;
+mod card;
+mod nvrtc;
+mod ptx;
+
+use self::card::Device;
+use self::nvrtc::Nvrtc;
+use super::module::{self, Card, Engine};
+use super::{Backend, Driver};
 use crate::job::Stop;
+use crate::targets::{Api, Identity, Target};
 
-pub(super) const DRIVER: Driver =
-    Driver { enumerate: |_| Ok(Vec::new()), open: |_| Err(Stop::Error("no cuda back end".into())) };
+pub(super) const DRIVER: Driver = Driver { enumerate, open };
+
+fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+    if target.compile_only {
+        return Ok(vec![of_compiler(&Nvrtc::find()?, target)]);
+    }
+    let devices = Device::all(target.library.as_deref())?;
+    devices.iter().map(|device| Ok(device.identity(of_compiler(&Nvrtc::find()?, target)))).collect()
+}
+
+fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
+    let compiler = Box::new(Nvrtc::find()?);
+    let identity = of_compiler(&compiler, target);
+    if target.compile_only {
+        return Ok(Engine::start(identity, compiler, target.arch.clone(), None));
+    }
+    let devices = Device::all(target.library.as_deref())?;
+    let (identity, device) = (devices.into_iter().map(|device| (device.identity(identity.clone()), device)))
+        .find(|(identity, _)| target.device.fits(identity))
+        .ok_or_else(|| Stop::Error(format!("no CUDA device fits {}", target.name)))?;
+    device.make_current()?;
+    let arch = identity.arch.clone();
+    Ok(Engine::start(identity, Box::new(compiler.for_card()), arch, Some(Box::new(device) as Box<dyn Card>)))
+}
+
+/// What is known without a card.
+fn of_compiler(nvrtc: &Nvrtc, target: &Target) -> Identity {
+    Identity {
+        api: Api::Cuda,
+        driver: "nvidia".into(),
+        device: target.arch.clone().unwrap_or_default(),
+        version: nvrtc.version(),
+        description: "NVRTC".into(),
+        arch: target.arch.clone(),
+        features: module::features(),
+        ..Identity::default()
+    }
+}

@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use opencl3::program::{Program as ClProgram, build_program};
-use sha2::{Digest, Sha256};
 
 use super::error::Call;
 use super::{Session, clover, language};
 use crate::backend::Recorder;
+use crate::backend::toolchain::stats;
+use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
 use crate::targets::Identity;
 
@@ -98,12 +99,12 @@ fn artifact(identity: &Identity, index: usize, built: &Built, wants_binary: bool
     let mut artifact = Artifact { program: index, ..Default::default() };
     if !built.assembly.is_empty() {
         artifact.kind = if built.assembly.contains("s_endpgm") { CodeKind::Amdgcn } else { CodeKind::R600 };
-        artifact.stats = clover::stats(&built.assembly);
+        artifact.stats = stats::of(artifact.kind, built.assembly.as_bytes());
         artifact.text = built.assembly.clone();
     }
     if wants_binary {
         let binary = built.program.get_binaries().call("clGetProgramInfo")?.concat();
-        artifact.digest = Sha256::digest(&binary).iter().map(|byte| format!("{byte:02x}")).collect();
+        artifact.digest = digest(&binary);
         if identity.driver == "nvidia" {
             artifact.kind = CodeKind::Ptx;
             artifact.text = String::from_utf8_lossy(&binary).trim_end_matches('\0').to_owned();

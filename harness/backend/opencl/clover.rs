@@ -1,6 +1,5 @@
 //! The assembly that Clover writes for AMD chips when asked. The API has no query for it.
 
-use std::collections::BTreeMap;
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -30,9 +29,4 @@ impl Dumps {
         }
         Ok(text)
     }
-}
-
-/// Resource use from the comments that LLVM puts in its assembly: the most that any kernel needs.
-pub(super) fn stats(_assembly: &str) -> BTreeMap<String, u64> {
-    BTreeMap::new()
 }

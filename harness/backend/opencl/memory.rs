@@ -26,7 +26,7 @@ impl<'a> Memory<'a> {
         let alignment = session.device.mem_base_addr_align().call("clGetDeviceInfo")? as usize / 8;
         let fenced = match fence {
             true => Fenced::new(buffer, Some(alignment)),
-            false => Fenced::new(&Buffer { guarded: false, ..buffer.clone() }, None),
+            false => Fenced::bare(buffer),
         };
         let limit = session.device.max_mem_alloc_size().call("clGetDeviceInfo")?;
         if fenced.size() as u64 > limit {
@@ -50,9 +50,8 @@ impl<'a> Memory<'a> {
         self.contents.as_ref().unwrap_or(&self.allocation).get()
     }
 
-    /// Room for the contents. It is filled so that its pages exist before a transfer is timed.
     pub(super) fn room(&self) -> Vec<u8> {
-        vec![0xcd; self.fenced.length]
+        self.fenced.room()
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Stop> {
@@ -77,12 +76,7 @@ impl<'a> Memory<'a> {
     }
 
     pub(super) fn fences_are_whole(&self) -> Result<bool, Stop> {
-        if self.contents.is_none() {
-            return Ok(true);
-        }
-        let mut bytes = vec![0; self.fenced.size()];
-        self.read_at(0, &mut bytes)?;
-        Ok(self.fenced.unwrap(bytes).1)
+        self.fenced.is_whole(|offset, into| self.read_at(offset, into))
     }
 
     fn read_at(&self, offset: usize, into: &mut [u8]) -> Result<(), Stop> {

@@ -147,9 +147,7 @@ fn choose_loader(path: &Path) -> Result<libloading::Library, Stop> {
         return Err(refuse("its path must be UTF-8 and hold no `;`".into()));
     }
     // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
-    let library = unsafe { libloading::Library::new(path) }.map_err(|error| {
-        refuse(std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string))
-    })?;
+    let library = unsafe { libloading::Library::new(path) }.map_err(|error| refuse(super::loader_message(&error)))?;
     // SAFETY: the symbol is only looked up.
     if unsafe { library.get::<*const ()>("clGetPlatformIDs") }.is_err() {
         return Err(refuse("it has no clGetPlatformIDs; name a vendor's driver in OCL_ICD_VENDORS instead".into()));

@@ -8,7 +8,7 @@ mod llvm;
 mod memo;
 mod processor;
 mod spirv;
-mod stats;
+pub(super) mod stats;
 mod validator;
 
 pub use invocation::Invocation;

@@ -17,7 +17,7 @@ const COMMENTS: &[(&str, &str)] = &[
 
 /// The size of all functions together, and of each other resource the most that one of them uses.
 /// A figure that is left for the linker to work out is absent.
-pub(super) fn of(kind: CodeKind, code: &[u8]) -> BTreeMap<String, u64> {
+pub fn of(kind: CodeKind, code: &[u8]) -> BTreeMap<String, u64> {
     let mut stats = BTreeMap::new();
     let text = match kind {
         CodeKind::Spirv => return [("code-bytes".to_owned(), code.len() as u64)].into(),

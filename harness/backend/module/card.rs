@@ -1,0 +1,81 @@
+//! The calls that run a module, and what their error codes say about a job.
+
+use std::ffi::{CStr, c_void};
+
+use super::Packed;
+use crate::job::Stop;
+
+/// A module, or a function of one.
+pub type Handle = *mut c_void;
+
+/// One card, which is the current device of the calling thread.
+///
+/// # Safety
+/// Each unsafe method needs its handles and addresses to have come from this card and not to have been
+/// released, and each copy to lie within an allocation.
+pub trait Card {
+    fn limits(&self) -> &Limits;
+    /// `image` must be the output of this API's compiler: the call takes no length.
+    unsafe fn load(&self, image: &[u8]) -> Result<Handle, Stop>;
+    unsafe fn unload(&self, module: Handle);
+    /// A kernel, and the most threads that a group of it may have.
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, u32), Stop>;
+    fn allocate(&self, size: usize) -> Result<u64, Stop>;
+    unsafe fn free(&self, address: u64);
+    unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<(), Stop>;
+    unsafe fn read(&self, address: u64, into: &mut [u8]) -> Result<(), Stop>;
+    /// `arguments` must have been packed for this kernel.
+    unsafe fn launch(&self, function: Handle, shape: &Shape, arguments: &mut Packed) -> Result<(), Stop>;
+    /// Returns when the card has finished all that it was given.
+    fn wait(&self) -> Result<(), Stop>;
+}
+
+pub struct Limits {
+    pub memory_bytes: u64,
+    /// Of a group, static and dynamic together.
+    pub shared_bytes: u64,
+    pub threads: [u32; 3],
+    pub groups: [u32; 3],
+    /// Threads of all groups along one dimension.
+    pub grid_threads: u64,
+}
+
+pub struct Shape {
+    pub groups: [u32; 3],
+    pub threads: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+}
+
+/// Why work stops when a call returns `code`, which is called `name`. HIP numbers its errors as CUDA does.
+pub fn failure(function: &str, name: &str, code: u32) -> Stop {
+    let text = format!("{function} failed with {name} ({code})");
+    match code {
+        // Uncorrectable memory; a bad address; the watchdog; a context that is gone; an assertion; faults of the
+        // stack, an instruction or the alignment, and a trap; an error that the driver cannot name.
+        214 | 700 | 702 | 709 | 710 | 714..=719 | 999 => Stop::DeviceLost(text),
+        // The driver does not take what its own compiler made.
+        200 | 209 | 218 | 302 | 303 => Stop::Invalid(text),
+        // Memory or registers ran out, although the limits were checked.
+        2 | 701 => Stop::Rejected(text),
+        // A wait has no arguments to get wrong.
+        _ if function.ends_with("Synchronize") => Stop::DeviceLost(text),
+        _ => Stop::Error(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_says_whose_fault_it_is() {
+        assert!(matches!(failure("hipMemcpyDtoH", "", 700), Stop::DeviceLost(_)));
+        assert!(matches!(failure("cuCtxSynchronize", "", 1234), Stop::DeviceLost(_)));
+        assert!(matches!(failure("hipModuleLoadData", "", 209), Stop::Invalid(_)));
+        assert!(matches!(failure("cuLaunchKernel", "", 701), Stop::Rejected(_)));
+        assert_eq!(
+            failure("hipMalloc", "hipErrorInvalidValue", 1),
+            Stop::Error("hipMalloc failed with hipErrorInvalidValue (1)".into())
+        );
+    }
+}

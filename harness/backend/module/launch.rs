@@ -1,0 +1,143 @@
+//! Performs a job's commands on a card.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::{Card, Code, Handle, Limits, Shape, c_string, signature};
+use crate::backend::Recorder;
+use crate::backend::guard::Fenced;
+use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
+
+/// Both APIs promise this alignment of an allocation, and a kernel may rely on it.
+const ALIGNMENT: usize = 256;
+
+/// Loads the modules, performs the commands in order, then looks at the fences.
+pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder: &mut Recorder) -> Result<(), Stop> {
+    let modules: Vec<_> = codes.iter().map(|code| Module::load(card, code)).collect::<Result<_, _>>()?;
+    if work.commands.is_empty() {
+        return Ok(());
+    }
+    recorder.enter(Phase::Execute);
+    let needed = work.buffers.iter().map(|buffer| buffer.bytes.len() as u64).sum();
+    within("bytes of memory", needed, card.limits().memory_bytes)?;
+    let memory: Vec<_> = work.buffers.iter().map(|buffer| Memory::new(card, buffer)).collect::<Result<_, _>>()?;
+    let seen = &mut recorder.seen;
+    seen.submitted = true;
+    for command in &work.commands {
+        let seconds = match *command {
+            Command::Launch(ref launch) => {
+                modules[launch.program].run(signature::of_launch(work, launch, codes)?, launch, &memory)
+            }
+            Command::Write { buffer } => {
+                timed(|| memory[buffer].write(memory[buffer].fenced.offset, &work.buffers[buffer].bytes))
+            }
+            // Neither API maps a card's memory.
+            Command::Read { buffer } | Command::Map { buffer } => {
+                let memory = &memory[buffer];
+                let room = seen.readbacks.push_mut(memory.fenced.room().into());
+                timed(|| memory.read(memory.fenced.offset, room))
+            }
+            Command::Pipeline(_) => Err(Stop::Error("only Vulkan has pipelines".into())),
+        };
+        seen.seconds.push(seconds?);
+    }
+    for (index, memory) in memory.iter().enumerate() {
+        if !memory.fenced.is_whole(|offset, into| memory.read(offset, into))? {
+            seen.overruns.push(index);
+        }
+    }
+    Ok(())
+}
+
+fn timed(step: impl FnOnce() -> Result<(), Stop>) -> Result<f64, Stop> {
+    let start = Instant::now();
+    step().map(|()| start.elapsed().as_secs_f64())
+}
+
+/// Work that is too large for the card is a skip, not the driver's fault.
+fn within(what: &str, needed: u64, limit: u64) -> Result<(), Stop> {
+    match needed <= limit {
+        true => Ok(()),
+        false => Err(Stop::Unsupported(format!("{needed} {what} exceed the device's limit ({limit})"))),
+    }
+}
+
+struct Module<'a> {
+    card: &'a dyn Card,
+    handle: Handle,
+}
+
+impl<'a> Module<'a> {
+    fn load(card: &'a dyn Card, code: &Code) -> Result<Self, Stop> {
+        // SAFETY: the engine pairs a card with the compiler of its own API.
+        Ok(Self { card, handle: unsafe { card.load(&code.image) }? })
+    }
+
+    /// Runs one of its kernels to the end, and returns the seconds that it took.
+    fn run(&self, kernel: &signature::Signature, launch: &Launch, memory: &[Memory]) -> Result<f64, Stop> {
+        // SAFETY: the module is loaded for as long as `self` lives.
+        let (function, most_threads) = unsafe { self.card.function(self.handle, &c_string(&kernel.symbol)?) }?;
+        let shape = shape(launch, kernel.shared_bytes, most_threads, self.card.limits())?;
+        let address = |buffer: usize| memory[buffer].address + memory[buffer].fenced.offset as u64;
+        let mut arguments = kernel.pack(&launch.args, address)?;
+        // SAFETY: the arguments are packed for this kernel, and its module and buffers outlive the wait.
+        timed(|| unsafe { self.card.launch(function, &shape, &mut arguments) }.and_then(|()| self.card.wait()))
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this is the only owner of the handle.
+        unsafe { self.card.unload(self.handle) }
+    }
+}
+
+fn shape(launch: &Launch, static_bytes: u64, most_threads: u32, limits: &Limits) -> Result<Shape, Stop> {
+    let in_three = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
+    let (groups, threads) = (in_three(&launch.groups), in_three(&launch.threads));
+    for axis in 0..3 {
+        within("groups in one dimension", groups[axis].into(), limits.groups[axis].into())?;
+        within("threads in one dimension", threads[axis].into(), limits.threads[axis].into())?;
+        within("threads along the grid", u64::from(groups[axis]) * u64::from(threads[axis]), limits.grid_threads)?;
+    }
+    within("threads in a group", threads.iter().copied().map(u64::from).product(), most_threads.into())?;
+    let dynamic: u64 = launch.args.iter().map(|arg| if let Arg::Local(size) = arg { *size as u64 } else { 0 }).sum();
+    within("bytes of shared memory", static_bytes + dynamic, limits.shared_bytes)?;
+    Ok(Shape { groups, threads, dynamic_shared_bytes: dynamic as u32 })
+}
+
+struct Memory<'a> {
+    card: &'a dyn Card,
+    address: u64,
+    fenced: Fenced,
+}
+
+impl<'a> Memory<'a> {
+    fn new(card: &'a dyn Card, buffer: &Buffer) -> Result<Self, Stop> {
+        let fenced = Fenced::new(buffer, Some(ALIGNMENT));
+        let memory = Self { card, address: card.allocate(fenced.size().max(1))?, fenced };
+        memory.write(0, &fenced.wrap(&buffer.bytes))?;
+        Ok(memory)
+    }
+
+    fn write(&self, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
+        assert!(offset + bytes.len() <= self.fenced.size());
+        // SAFETY: the allocation is live, and the range lies within it.
+        unsafe { self.card.write(self.address + offset as u64, bytes) }?;
+        // A copy from pageable memory may return once the bytes are staged.
+        self.card.wait()
+    }
+
+    fn read(&self, offset: usize, into: &mut [u8]) -> Result<(), Stop> {
+        assert!(offset + into.len() <= self.fenced.size());
+        // SAFETY: the allocation is live, and the range lies within it.
+        unsafe { self.card.read(self.address + offset as u64, into) }
+    }
+}
+
+impl Drop for Memory<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this is the only owner of the allocation.
+        unsafe { self.card.free(self.address) }
+    }
+}

@@ -1,0 +1,100 @@
+//! A kernel's parameters as its compiler laid them out. Neither API checks arguments against them.
+
+use std::rc::Rc;
+
+use super::Code;
+use crate::job::{Arg, Launch, Stop, Work};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    /// Mangled, unless the kernel is `extern "C"`.
+    pub symbol: String,
+    pub parameters: Vec<Parameter>,
+    /// Its static shared memory, where the compiler says.
+    pub shared_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parameter {
+    pub offset: usize,
+    pub size: usize,
+}
+
+/// A launch's arguments, in the layout of the kernel's parameters.
+pub struct Packed {
+    pub bytes: Vec<u8>,
+    pub offsets: Vec<usize>,
+}
+
+/// The kernel that a launch runs, if it takes the launch's arguments.
+pub(super) fn of_launch<'a>(work: &Work, launch: &Launch, codes: &'a [Rc<Code>]) -> Result<&'a Signature, Stop> {
+    if launch.offset.iter().any(|&offset| offset != 0) {
+        return Err(Stop::Unsupported("only OpenCL has a global offset".into()));
+    }
+    let entry = launch.entry.as_deref().or(work.programs[launch.program].entry.as_deref());
+    let kernel = find(&codes[launch.program].kernels, entry)?;
+    kernel.pack(&launch.args, |_| 0)?;
+    Ok(kernel)
+}
+
+fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signature, Stop> {
+    let is = |kernel: &Signature, name: &str| {
+        kernel.symbol == name || kernel.symbol.starts_with(&format!("_Z{}{name}", name.len()))
+    };
+    let found: Vec<_> = kernels.iter().filter(|kernel| entry.is_none_or(|name| is(kernel, name))).collect();
+    match (found.as_slice(), entry) {
+        ([only], _) => Ok(only),
+        (_, None) => Err(Stop::Error(format!("the source has {} kernels; name one with `entry`", found.len()))),
+        ([], Some(name)) => Err(Stop::Error(format!("the source has no kernel named {name:?}"))),
+        (_, Some(name)) => Err(Stop::Error(format!("several kernels are named {name:?}; give the mangled name"))),
+    }
+}
+
+impl Signature {
+    /// `address` gives each buffer's place on the card.
+    pub(super) fn pack(&self, args: &[Arg], address: impl Fn(usize) -> u64) -> Result<Packed, Stop> {
+        let mut values = Vec::new();
+        for (index, arg) in args.iter().enumerate() {
+            let bytes = match arg {
+                Arg::Buffer(buffer) => address(*buffer).to_le_bytes().to_vec(),
+                Arg::Null => 0u64.to_le_bytes().to_vec(),
+                Arg::Value(bytes) => bytes.clone(),
+                Arg::Local(_) => continue,
+                Arg::Image(_) | Arg::Sampler(_) => return Err(Stop::Unsupported("only OpenCL takes images".into())),
+            };
+            values.push((index, bytes));
+        }
+        let (takes, given) = (self.parameters.len(), values.len());
+        if takes != given {
+            return Err(Stop::Error(format!("the kernel takes {takes} arguments, but the case gives {given}")));
+        }
+        let length = self.parameters.iter().map(|parameter| parameter.offset + parameter.size).max().unwrap_or(0);
+        let mut bytes = vec![0; length];
+        for (&Parameter { offset, size }, (index, value)) in self.parameters.iter().zip(values) {
+            if value.len() != size {
+                let given = value.len();
+                return Err(Stop::Error(format!("argument {index} takes {size} bytes, but the case gives {given}")));
+            }
+            bytes[offset..][..size].copy_from_slice(&value);
+        }
+        Ok(Packed { bytes, offsets: self.parameters.iter().map(|parameter| parameter.offset).collect() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_names_a_plain_or_a_mangled_kernel() {
+        let kernels = ["add", "_Z4add2Pi", "_Z3mulPi", "_Z3mulPf"]
+            .map(|symbol| Signature { symbol: symbol.into(), ..Default::default() });
+        let symbol = |entry| find(&kernels, entry).map(|kernel| kernel.symbol.as_str());
+        assert_eq!(symbol(Some("add")), Ok("add"));
+        assert_eq!(symbol(Some("add2")), Ok("_Z4add2Pi"));
+        assert_eq!(symbol(Some("_Z3mulPf")), Ok("_Z3mulPf"));
+        for (entry, why) in [(Some("mul"), "several"), (Some("ad"), "no kernel"), (None, "has 4 kernels")] {
+            assert!(matches!(symbol(entry), Err(Stop::Error(text)) if text.contains(why)), "{entry:?}");
+        }
+    }
+}
