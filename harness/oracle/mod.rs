@@ -111,3 +111,9 @@ fn refused(message: &str, pattern: Option<&str>, phase: Phase) -> Finding {
         _ => Finding::new(Outcome::Pass, phase, ""),
     }
 }
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.outcome, self.signature)
+    }
+}

@@ -1,0 +1,190 @@
+//! Turns the names that a user gives into targets, asking workers which devices the machine has.
+
+use std::collections::BTreeMap;
+use std::thread;
+
+use crate::input::nearest;
+use crate::job::Phase;
+use crate::oracle;
+use crate::targets::catalog::Catalog;
+use crate::targets::{Api, Identity, Origin, Target};
+use crate::worker::{Deadlines, Worker};
+
+const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
+pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
+
+/// A device that a driver on this machine lists.
+#[derive(Clone, Debug)]
+pub struct Device {
+    pub target: Target,
+    pub identity: Identity,
+}
+
+/// The targets of a run.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Sorted by name.
+    pub targets: Vec<Target>,
+    /// Whether pinned software drivers stand in for absent hardware.
+    pub stand_in: bool,
+    /// Drivers that crashed or hung while listing their devices.
+    pub faults: Vec<String>,
+}
+
+/// Finds targets. Each API is asked at most once, and only if a name calls for it.
+pub struct Finder<'a> {
+    catalog: &'a Catalog,
+    /// `--device`: a location, or a position among identical cards.
+    choice: Option<&'a str>,
+    deadlines: Deadlines,
+    listed: BTreeMap<Api, Vec<Device>>,
+    pub faults: Vec<String>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(catalog: &'a Catalog, choice: Option<&'a str>, deadlines: Deadlines) -> Self {
+        Self { catalog, choice, deadlines, listed: BTreeMap::new(), faults: Vec::new() }
+    }
+
+    /// The targets that `names` stand for; with none, the default. `allow_stand_in` is whether software
+    /// may then replace absent hardware.
+    pub fn select(mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, String> {
+        let mut targets = Vec::new();
+        let mut stand_in = false;
+        if names.is_empty() {
+            let devices = self.chosen(&DEVICE_APIS);
+            stand_in = allow_stand_in && self.choice.is_none() && !devices.iter().any(|device| device.identity.hardware);
+            let wanted = devices.into_iter().filter(|device| allow_stand_in || device.identity.hardware);
+            targets.extend(wanted.map(|device| device.target));
+            if stand_in {
+                targets.extend(self.each_named(&self.catalog.stand_ins())?);
+            }
+            targets = self.with_default_toolchain(targets)?;
+        }
+        for name in names {
+            targets.extend(self.expand(name)?);
+        }
+        if let Some(choice) = self.choice
+            && self.chosen(&DEVICE_APIS).is_empty()
+        {
+            return Err(format!("--device {choice} fits no device; `gauntlet targets` shows where each one is"));
+        }
+        targets.sort_by(|a, b| a.name.cmp(&b.name));
+        targets.dedup_by(|a, b| a.name == b.name);
+        Ok(Selection { targets, stand_in, faults: self.faults })
+    }
+
+    /// Every device of every API, identical cards included.
+    pub fn all_devices(&mut self) -> Vec<Device> {
+        self.devices(&DEVICE_APIS)
+    }
+
+    fn expand(&mut self, name: &str) -> Result<Vec<Target>, String> {
+        let catalog = self.catalog;
+        let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| entry.target.clone());
+        match name {
+            "history" => self.each_named(&catalog.history()),
+            "hardware" => {
+                let cards = self.chosen(&DEVICE_APIS).into_iter().filter(|device| device.identity.hardware);
+                let cards: Vec<_> = cards.map(|device| device.target).collect();
+                if cards.is_empty() && self.faults.is_empty() {
+                    return Err("target `hardware` is absent: no driver lists a card".into());
+                }
+                self.with_composed(cards)
+            }
+            "software" => {
+                let mut drivers = self.each_named(&catalog.stand_ins())?;
+                drivers.extend(present.filter(|target| target.origin == Origin::System && !target.compile_only));
+                self.with_composed(drivers)
+            }
+            "all" => {
+                let devices = self.chosen(&DEVICE_APIS).into_iter().map(|device| device.target);
+                let mut targets = self.with_composed(present.chain(devices).collect())?;
+                targets.extend(self.each_named(&catalog.history())?);
+                Ok(targets)
+            }
+            name => Ok(vec![self.named(name)?]),
+        }
+    }
+
+    fn with_default_toolchain(&mut self, devices: Vec<Target>) -> Result<Vec<Target>, String> {
+        let mut targets = self.with_composed(devices)?;
+        targets.push(self.named(&self.catalog.default_toolchain())?);
+        Ok(targets)
+    }
+
+    /// Adds the default toolchain composed with each Vulkan device that executes.
+    fn with_composed(&mut self, mut targets: Vec<Target>) -> Result<Vec<Target>, String> {
+        let toolchain = self.named(&self.catalog.default_toolchain())?;
+        let devices = targets.iter().filter(|target| target.api == Api::Vulkan && !target.compile_only);
+        let composed: Result<Vec<_>, _> = devices.map(|device| self.catalog.compose(&toolchain, device)).collect();
+        targets.extend(composed?);
+        Ok(targets)
+    }
+
+    fn each_named(&mut self, names: &[String]) -> Result<Vec<Target>, String> {
+        names.iter().map(|name| self.named(name)).collect()
+    }
+
+    fn named(&mut self, name: &str) -> Result<Target, String> {
+        if let Some(entry) = self.catalog.entries.iter().find(|entry| entry.target.name == name) {
+            return match &entry.missing {
+                None => Ok(entry.target.clone()),
+                Some(missing) => Err(format!("target `{name}` is absent: {}; run `{}`", missing.why, missing.install)),
+            };
+        }
+        if let Some((toolchain, device)) = name.split_once('+') {
+            let (toolchain, device) = (self.named(toolchain)?, self.named(device)?);
+            return self.catalog.compose(&toolchain, &device);
+        }
+        let api = DEVICE_APIS.into_iter().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
+        let devices = self.chosen(api.as_slice());
+        if let Some(device) = devices.iter().find(|device| device.target.name == name) {
+            return Ok(device.target.clone());
+        }
+        let known = self.catalog.entries.iter().map(|entry| &entry.target).chain(devices.iter().map(|device| &device.target));
+        let hint = nearest(name, known.map(|target| target.name.as_str()).chain(SETS));
+        let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
+        let faults: String = self.faults.iter().map(|fault| format!("\n{fault}")).collect();
+        Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them{faults}"))
+    }
+
+    /// One device for each name: the one that `--device` picks, or else the first.
+    fn chosen(&mut self, apis: &[Api]) -> Vec<Device> {
+        let mut by_name: BTreeMap<String, Vec<Device>> = BTreeMap::new();
+        for device in self.devices(apis) {
+            by_name.entry(device.target.name.clone()).or_default().push(device);
+        }
+        let fits = |position: usize, device: &Device| {
+            self.choice.is_none_or(|choice| {
+                choice.parse() == Ok(position) || device.identity.location.as_ref().is_some_and(|at| at.eq_ignore_ascii_case(choice))
+            })
+        };
+        let pick = |identical: Vec<Device>| identical.into_iter().enumerate().find(|(position, device)| fits(*position, device));
+        by_name.into_values().filter_map(pick).map(|(_, device)| device).collect()
+    }
+
+    fn devices(&mut self, apis: &[Api]) -> Vec<Device> {
+        let (catalog, deadlines) = (self.catalog, self.deadlines);
+        let answers: Vec<_> = thread::scope(|scope| {
+            let unasked = apis.iter().filter(|api| !self.listed.contains_key(api));
+            let asked: Vec<_> = unasked.map(|&api| scope.spawn(move || (api, enumerate(&catalog.probe(api), deadlines)))).collect();
+            asked.into_iter().map(|thread| thread.join().expect("listing devices does not panic")).collect()
+        });
+        for (api, answer) in answers {
+            let mut identities = answer.unwrap_or_else(|failure| {
+                self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));
+                Vec::new()
+            });
+            identities.sort_by(|a, b| a.location.cmp(&b.location));
+            let devices = identities.into_iter().map(|identity| Device { target: catalog.discovered(&identity), identity });
+            self.listed.insert(api, devices.collect());
+        }
+        apis.iter().flat_map(|api| self.listed[api].clone()).collect()
+    }
+}
+
+fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, String> {
+    let mut worker = Worker::spawn(probe).map_err(|error| format!("cannot start a worker: {error}"))?;
+    worker.enumerate(probe, deadlines).map_err(|stop| oracle::stopped(&stop, Phase::Init).to_string())
+}

@@ -1,0 +1,184 @@
+//! Cases and targets to named tests: which exist, and which a run selects.
+
+use std::str::FromStr;
+
+use globset::{Glob, GlobMatcher};
+use sha2::{Digest, Sha256};
+
+use crate::input::hex;
+use crate::scenario::{Case, Needs, Scenario, Suite};
+use crate::targets::Target;
+
+/// One case on one target.
+#[derive(Clone)]
+pub struct Test<'a> {
+    /// `<scenario>/<case>.<ext>[.<arch>]@<target>`
+    pub name: String,
+    pub scenario: &'a Scenario,
+    pub case: &'a Case,
+    pub target: &'a Target,
+}
+
+/// A test's name without its target.
+pub fn case_of(test: &str) -> &str {
+    test.rsplit_once('@').map_or(test, |(case, _)| case)
+}
+
+impl Test<'_> {
+    /// Why it is a skip, where that is known without starting the target.
+    pub fn skip(&self, llvm_version: Option<u32>) -> Option<String> {
+        let needs = &self.case.needs;
+        match (needs.min_llvm, self.target.llvm_version.or(llvm_version)) {
+            (Some(least), Some(version)) if version < least => Some(format!("needs LLVM {least} or later")),
+            _ => needs.skip.clone(),
+        }
+    }
+}
+
+/// Whether a case with these needs is a test on `target`.
+pub fn exists(needs: &Needs, target: &Target) -> bool {
+    let Some(language) = needs.language else { return true };
+    let fits = if is_offline(target) { !needs.driver } else { needs.arch.is_none() || needs.arch == target.arch };
+    fits && target.languages.contains(&language)
+}
+
+/// Whether a target is a compiler for any processor, rather than the driver of one device.
+pub fn is_offline(target: &Target) -> bool {
+    target.compile_only && target.arch.is_none()
+}
+
+/// A substring or a glob of test names.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl FromStr for Filter {
+    type Err = globset::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let glob = text.contains(['*', '?', '[', '{']).then(|| Glob::new(text)).transpose()?;
+        Ok(Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()) })
+    }
+}
+
+impl Filter {
+    fn matches(&self, test: &str) -> bool {
+        match &self.glob {
+            Some(glob) => glob.is_match(test) || glob.is_match(case_of(test)),
+            None => test.contains(&self.text),
+        }
+    }
+}
+
+/// `--shard K/N`, with K counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let shard = text.split_once('/').and_then(|(k, n)| Some(Self { index: k.parse().ok()?, count: n.parse().ok()? }));
+        shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or_else(|| "write K/N, with K from 1 to N".into())
+    }
+}
+
+impl Shard {
+    /// A test's shard depends on its name alone, so adding a test moves no other.
+    fn holds(self, test: &str) -> bool {
+        let hash = Sha256::digest(test);
+        let number = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
+        number % self.count == self.index - 1
+    }
+}
+
+/// The tests of a run.
+pub struct Plan<'a> {
+    /// By target, then in the order of the suite.
+    pub tests: Vec<Test<'a>>,
+    /// The number of tests before sharding.
+    pub total: usize,
+    /// A hash of their names.
+    pub digest: String,
+    /// The filters that select nothing.
+    pub idle_filters: Vec<String>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(suite: &'a Suite, targets: &'a [Target], filters: &[Filter], shard: Option<Shard>) -> Self {
+        let mut tests = Vec::new();
+        for target in targets {
+            for scenario in &suite.scenarios {
+                let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
+                tests.extend(cases.map(|case| {
+                    Test { name: format!("{}/{}@{}", scenario.name, case.name, target.name), scenario, case, target }
+                }));
+            }
+        }
+
+        let mut selected = vec![filters.is_empty(); tests.len()];
+        let mut idle_filters = Vec::new();
+        for filter in filters {
+            // A whole name selects that test alone, though it may be part of a composed target's name.
+            let whole = tests.iter().position(|test| test.name == filter.text);
+            let matching = || (0..tests.len()).filter(|&index| filter.matches(&tests[index].name)).collect();
+            let matching: Vec<_> = whole.map_or_else(matching, |index| vec![index]);
+            if matching.is_empty() {
+                idle_filters.push(filter.text.clone());
+            }
+            matching.into_iter().for_each(|index| selected[index] = true);
+        }
+        let mut selected = selected.into_iter();
+        tests.retain(|_| selected.next() == Some(true));
+
+        let names = tests.iter().fold(Sha256::new(), |hash, test| hash.chain_update(&test.name).chain_update("\n"));
+        let total = tests.len();
+        tests.retain(|test| shard.is_none_or(|shard| shard.holds(&test.name)));
+        Self { tests, total, digest: hex(&names.finalize()), idle_filters }
+    }
+
+    /// The targets that have a test, in order.
+    pub fn targets(&self) -> Vec<&'a Target> {
+        self.tests.chunk_by(|a, b| a.target.name == b.target.name).map(|tests| tests[0].target).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::Language;
+
+    #[test]
+    fn a_test_exists_where_language_and_chip_fit() {
+        let target = |compile_only, arch: Option<&str>| Target {
+            compile_only,
+            arch: arch.map(str::to_owned),
+            languages: vec![Language::OpenclC],
+            ..Target::default()
+        };
+        let targets = [target(true, None), target(true, Some("cayman")), target(false, None)];
+        let opencl = Needs { language: Some(Language::OpenclC), ..Needs::default() };
+        for (needs, on_compiler_chip_and_cpu) in [
+            (opencl.clone(), [true, true, true]),
+            (Needs { arch: Some("cayman".into()), ..opencl.clone() }, [true, true, false]),
+            (Needs { arch: Some("gfx942".into()), ..opencl.clone() }, [true, false, false]),
+            (Needs { driver: true, ..opencl.clone() }, [false, true, true]),
+            (Needs { language: Some(Language::Glsl), ..opencl }, [false, false, false]),
+            (Needs::default(), [true, true, true]),
+        ] {
+            assert_eq!(targets.each_ref().map(|target| exists(&needs, target)), on_compiler_chip_and_cpu, "{needs:?}");
+        }
+    }
+
+    #[test]
+    fn the_shard_of_a_name_never_changes() {
+        // SHA-256 of "abc" begins ba7816bf, which is 3 modulo 4.
+        let holds = |index| Shard { index, count: 4 }.holds("abc");
+        assert_eq!([1, 2, 3, 4].map(holds), [false, false, false, true]);
+    }
+}

@@ -1,0 +1,125 @@
+//! The worker's side of the process boundary.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{env, fs, process, thread};
+
+use super::process::{kill_descendants, kill_family, poll};
+use super::protocol::{self, MARKER, Reply, Request};
+use crate::backend::{self, Backend, Recorder};
+use crate::job::{Observation, Stop, Work};
+use crate::targets::Api;
+
+/// If this process was started as a worker, serves the parent and never returns.
+pub fn serve_if_worker() {
+    if env::args_os().nth(1).is_some_and(|argument| argument == MARKER) {
+        let Err(error) = serve();
+        if error.kind() == io::ErrorKind::UnexpectedEof {
+            abandon();
+        }
+        let _ = writeln!(io::stderr(), "the worker lost its connection: {error}");
+        // SAFETY: `_exit` takes no pointer. Unlike `exit` it runs no driver's teardown, which may block.
+        unsafe { libc::_exit(70) }
+    }
+}
+
+fn serve() -> io::Result<std::convert::Infallible> {
+    let socket = take_socket()?;
+    let watched = socket.as_raw_fd();
+    thread::spawn(move || watch_parent(watched));
+    let no_core = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls only read their arguments. As a subreaper the worker adopts the orphans of
+    // its children, so that they can be found and killed. Crashes are routine here, and a core file
+    // takes seconds to write.
+    unsafe {
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
+        libc::setrlimit(libc::RLIMIT_CORE, &raw const no_core);
+    }
+
+    let send = |reply: &Reply| (&socket).write_all(&protocol::encode(reply)?);
+    let mut opened: Option<(Api, Box<dyn Backend>)> = None;
+    loop {
+        let reply = match protocol::receive(&mut &socket)? {
+            Request::Enumerate(target) => Reply::Devices(guarded(|| (backend::driver(target.api).enumerate)(&target))),
+            Request::Open(target) => Reply::Devices(guarded(|| {
+                let (_, backend) = opened.insert((target.api, (backend::driver(target.api).open)(&target)?));
+                Ok(vec![backend.identity()])
+            })),
+            Request::Perform(work) => {
+                let (api, backend) = opened.as_mut().ok_or_else(|| io::Error::other("no target is open"))?;
+                let seen = perform(backend.as_mut(), &work, &send);
+                // A driver may keep a helper process, but a compiler that has ended may not.
+                if *api == Api::Toolchain {
+                    remove_strays();
+                }
+                Reply::Performed(seen)
+            }
+        };
+        let _ = io::stdout().flush();
+        // SAFETY: a null stream means every stream. What a driver printed belongs in this test's log.
+        unsafe { libc::fflush(std::ptr::null_mut()) };
+        send(&reply)?;
+    }
+}
+
+fn perform(backend: &mut dyn Backend, work: &Work, send: &dyn Fn(&Reply) -> io::Result<()>) -> Observation {
+    // A lost connection shows again when the answer is sent.
+    let mut on_phase = |phase| drop(send(&Reply::Entered(phase)));
+    let mut recorder = Recorder::new(&mut on_phase);
+    recorder.seen.stop = guarded(|| backend.perform(work, &mut recorder)).err();
+    recorder.seen
+}
+
+/// A panic is the harness's fault, and must not pass for a driver's crash.
+fn guarded<T>(call: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Stop::Error(format!("the harness panicked: {}", message.unwrap_or("no message"))))
+    })
+}
+
+/// Moves the socket off standard input, so that no compiler inherits it.
+fn take_socket() -> io::Result<UnixStream> {
+    let socket = io::stdin().as_fd().try_clone_to_owned()?;
+    let null = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open, and nothing in this process owns standard input.
+    if unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(socket.into())
+}
+
+/// Ends the worker when the parent's end of the socket closes, even while a driver holds the main
+/// thread. `PR_SET_PDEATHSIG` would not do: it follows the thread that spawned the worker.
+fn watch_parent(socket: RawFd) {
+    while poll([(socket, libc::POLLRDHUP)], None) == [0] {}
+    abandon();
+}
+
+/// The parent is gone, so the worker clears up after itself.
+fn abandon() {
+    kill_descendants(process::id());
+    if let Some(scratch) = env::args_os().nth(2) {
+        let _ = fs::remove_dir_all(scratch);
+    }
+    kill_family(process::id());
+}
+
+fn remove_strays() {
+    // SAFETY: a null status pointer is allowed.
+    let reap = |flags| unsafe { libc::waitpid(-1, std::ptr::null_mut(), flags) };
+    loop {
+        match reap(libc::WNOHANG) {
+            ..0 => return,
+            0 if super::process::descendants(process::id()).is_empty() => return,
+            0 => {
+                kill_descendants(process::id());
+                reap(0);
+            }
+            _ => {}
+        }
+    }
+}
