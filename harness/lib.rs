@@ -1,17 +1,23 @@
-//! A conformance suite for GPU compilers and drivers.
+//! A conformance suite for GPU compilers and drivers, made of bugs that really happened.
+//!
+//! Most people use the program, `gauntlet`. The library has one purpose: [`Tests`] puts a folder of
+//! scenarios under `cargo test` and `cargo nextest run`.
 
 mod backend;
 mod cli;
+mod discover;
 mod expectation;
 mod input;
 mod job;
 mod journal;
 mod oracle;
-mod process;
+mod plan;
 mod report;
 mod run;
 mod scenario;
 mod targets;
+mod worker;
 
+pub use cli::libtest::Tests;
 #[doc(hidden)]
 pub use cli::main as program;

@@ -82,3 +82,9 @@ pub struct Mismatch {
     pub expected: String,
     pub actual: String,
 }
+
+impl std::fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "at {}: expected {}, got {}", self.at, self.expected, self.actual)
+    }
+}

@@ -1,6 +1,8 @@
 //! Whether a run lets a build ship.
 
-use super::{Manifest, Record};
+use super::{Manifest, Record, Requirement, TargetRecord};
+use crate::expectation::Verdict;
+use crate::job::{Depth, Outcome};
 
 /// The exit status of the program. Each variant takes precedence over those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +37,80 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn of(_manifest: &Manifest, _records: &[Record]) -> Self {
-        todo!()
+    pub fn of(manifest: &Manifest, records: &[Record]) -> Self {
+        let mut gate = Self::of_setup(manifest, records);
+        let mut note = |exit, what: &str, counted: fn(&Record) -> bool| {
+            match records.iter().filter(|record| counted(record)).count() {
+                0 => {}
+                1 => gate.add(exit, format!("1 test {what}")),
+                many => gate.add(exit, format!("{many} tests {what}")),
+            }
+        };
+        note(Exit::Fail, "regressed", |record| record.verdict == Verdict::Regressed && record.outcome != Outcome::Error);
+        note(Exit::Fail, "ended in an error of the scenario or the harness", |record| record.outcome == Outcome::Error);
+        note(Exit::Fail, "flaked without being listed", |record| record.verdict == Verdict::Flaky && record.is_regression());
+        note(Exit::Incomplete, "gave no result", |record| record.verdict == Verdict::Missing);
+        note(Exit::Fixed, "passed against a known failure", |record| record.verdict == Verdict::Fixed);
+        gate
     }
+
+    /// The part of the answer that no single test's verdict explains.
+    pub fn of_setup(manifest: &Manifest, records: &[Record]) -> Self {
+        let mut gate = Self { exit: Exit::Pass, reasons: Vec::new() };
+        let plan = &manifest.plan;
+        for fault in &manifest.faults {
+            gate.add(Exit::Fail, fault.clone());
+        }
+        for unmet in unmet(&manifest.require, &manifest.targets) {
+            gate.add(Exit::Fail, unmet);
+        }
+        for [k, n] in &plan.missing_shards {
+            gate.add(Exit::Incomplete, format!("shard {k}/{n} is missing"));
+        }
+        let is_partial = plan.shard.is_none() && plan.tests.len() < plan.total;
+        if is_partial && plan.missing_shards.is_empty() {
+            gate.add(Exit::Incomplete, format!("it holds {} of the plan's {} tests", plan.tests.len(), plan.total));
+        }
+
+        // What a retry may still bring is not held against the run.
+        let may_retry = is_partial || records.iter().any(|record| record.verdict == Verdict::Missing);
+        let is_empty_shard = plan.shard.is_some() && plan.tests.is_empty();
+        if plan.total == 0 {
+            gate.add(Exit::Fail, "nothing ran: no test was selected".into());
+        } else if may_retry || is_empty_shard {
+        } else if !records.iter().any(Record::ran) {
+            gate.add(Exit::Fail, "nothing ran: no test got as far as a compiler or driver".into());
+        } else if let Some(requirement) = manifest.require.first().filter(|_| plan.shard.is_none() && gate.exit < Exit::Fail)
+            && !records.iter().any(|record| record.depth == Depth::Executed)
+        {
+            gate.add(Exit::Fail, format!("--require {requirement}: no selected test was executed"));
+        }
+        gate
+    }
+
+    pub fn add(&mut self, exit: Exit, reason: String) {
+        self.exit = self.exit.max(exit);
+        self.reasons.push(reason);
+    }
+}
+
+/// How `targets` fall short of `require`. A device that never started is missing, which says nothing of it.
+pub fn unmet(require: &[Requirement], targets: &[TargetRecord]) -> Vec<String> {
+    let devices = || targets.iter().filter(|target| target.is_device);
+    let mut unmet = Vec::new();
+    for &requirement in require {
+        if devices().next().is_none() {
+            unmet.push(format!("--require {requirement}: no device was selected"));
+        }
+        for TargetRecord { name, identity, executes, .. } in devices() {
+            match identity {
+                Some(_) if !executes => unmet.push(format!("--require {requirement}: {name} only compiles")),
+                Some(identity) if requirement == Requirement::Hardware && !identity.hardware => {
+                    unmet.push(format!("--require {requirement}: {name} is a software driver"));
+                }
+                _ => {}
+            }
+        }
+    }
+    unmet
 }

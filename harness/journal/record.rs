@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::expectation::Verdict;
+use crate::expectation::{Placed, Verdict};
 use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, words};
 use crate::targets::{Identity, Origin};
 
@@ -27,6 +27,33 @@ pub struct Record {
     pub seconds: f64,
     #[serde(flatten)]
     pub evidence: Evidence,
+}
+
+impl Record {
+    /// The record of a test that did not run, whose verdict is `skipped` or `missing`.
+    pub fn not_run(test: &str, verdict: Verdict, why: impl Into<String>) -> Self {
+        Self {
+            test: test.to_owned(),
+            target: test.rsplit('@').next().unwrap_or_default().to_owned(),
+            outcome: Outcome::Skip,
+            phase: Phase::Init,
+            depth: Depth::Compiled,
+            signature: why.into(),
+            verdict,
+            seconds: 0.0,
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// Whether it fails the gate: a regression, or a flake that is not listed.
+    pub fn is_regression(&self) -> bool {
+        self.verdict == Verdict::Regressed || self.verdict == Verdict::Flaky && self.evidence.expectation.is_none()
+    }
+
+    /// Whether a compiler or driver was really put to the test.
+    pub fn ran(&self) -> bool {
+        !matches!(self.outcome, Outcome::Skip | Outcome::Error)
+    }
 }
 
 /// The fields of a [`Record`] that are written only where they say something.
@@ -85,6 +112,18 @@ pub struct Cited {
     pub reason: Option<String>,
 }
 
+impl From<Placed<'_>> for Cited {
+    fn from(Placed { file, entry }: Placed) -> Self {
+        Self {
+            kind: entry.kind.to_string(),
+            file: file.path.display().to_string(),
+            line: entry.line,
+            bug: entry.bug.clone(),
+            reason: entry.reason.clone(),
+        }
+    }
+}
+
 /// `run.json`: what was to be run, and on what. It is written before the first test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -141,6 +180,8 @@ pub struct TargetRecord {
     pub environment: BTreeMap<String, String>,
     /// The shared libraries that its worker had loaded after the canary.
     pub libraries: Vec<String>,
+    /// Changes when the compiler or one of those libraries is built again, even at the same version.
+    pub build: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

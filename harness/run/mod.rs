@@ -1,3 +1,71 @@
 //! Schedules tests and emits events. It prints nothing.
 
+mod attempt;
+mod bench;
+mod canary;
+mod card;
+mod kernel_log;
 mod measure;
+mod pool;
+mod queue;
+mod station;
+mod trial;
+
+pub use bench::{Bench, Settings};
+pub use pool::DIED_IDLE;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use crate::input::Problem;
+use crate::journal::Finished;
+use crate::plan::Test;
+use crate::worker::interrupted;
+use queue::Queue;
+
+pub enum Event<'a> {
+    /// `hardware` is whether it is about to run on a card.
+    Started { test: &'a str, hardware: bool },
+    Finished(Box<Finished>),
+    /// Something that fails the gate and is no test's doing.
+    Fault(String),
+}
+
+/// Runs `tests`, which are grouped by target, on at most `jobs` threads. It ends early when it is
+/// interrupted or `listener` fails; tests that were cut short give no event.
+pub fn run(
+    bench: &Bench,
+    tests: &[&Test],
+    jobs: usize,
+    listener: &mut (dyn FnMut(Event) -> Result<(), Problem> + Send),
+) -> Result<(), Problem> {
+    let jobs = jobs.min(tests.len());
+    let queue = Mutex::new(Queue::new(tests, jobs, |target| bench.exclusive_card(target)));
+    let (listener, failure, stopped) = (Mutex::new(listener), Mutex::new(None), AtomicBool::new(false));
+    let emit = |event: Event| {
+        if let Err(problem) = locked(&listener)(event) {
+            locked(&failure).get_or_insert(problem);
+            stopped.store(true, Ordering::Relaxed);
+        }
+    };
+    let goes_on = || !interrupted() && !stopped.load(Ordering::Relaxed);
+    let next = |slot| locked(&queue).next(slot).filter(|_| goes_on());
+    let work = |slot| {
+        while let Some(test) = next(slot) {
+            emit(Event::Started { test: &test.name, hardware: bench.is_hardware(test.target) });
+            let finished = bench.test(test);
+            bench.take_faults().into_iter().for_each(|fault| emit(Event::Fault(fault)));
+            if !interrupted() {
+                emit(Event::Finished(Box::new(finished)));
+            }
+        }
+    };
+    thread::scope(|scope| (0..jobs).for_each(|slot| drop(scope.spawn(move || work(slot)))));
+    locked(&failure).take().map_or(Ok(()), Err)
+}
+
+/// A thread that panics ends the run anyway, so a poisoned lock need not add to the noise.
+fn locked<T: ?Sized>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,158 @@
+//! All that the tests of one run share. Any thread may run a test on it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use super::attempt::{Attempt, Manner, attempt};
+use super::card::Card;
+use super::locked;
+use super::pool::Pool;
+use super::station::{Station, unstarted};
+use crate::expectation::{Expectations, Knowledge};
+use crate::job::Job;
+use crate::journal::TargetRecord;
+use crate::oracle::snapshot::Stored;
+use crate::targets::Target;
+use crate::worker::Deadlines;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Replaces the deadlines of compiling and executing, a case's own included.
+    pub timeout: Option<Duration>,
+    /// Each test gets a new process.
+    pub isolate: bool,
+    /// Several tests may run on one card at a time.
+    pub share_cards: bool,
+    /// Throughput tests are measured too.
+    pub measure: bool,
+    /// How many tests run at a time.
+    pub jobs: usize,
+}
+
+/// Installs what a target needs, or says why it cannot.
+type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>;
+
+pub struct Bench<'a> {
+    pub(super) settings: Settings,
+    pub(super) expectations: &'a Expectations,
+    pub(super) pool: Pool,
+    prepare: Prepare<'a>,
+    /// Each target starts when it is first needed.
+    stations: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
+    cards: Mutex<BTreeMap<String, Arc<Card>>>,
+}
+
+pub(super) struct Started<'a> {
+    pub station: Station,
+    pub knowledge: Knowledge<'a>,
+    /// The features that its expectations require and it lacks, each with the fault that this is.
+    pub lost: Vec<(&'a str, String)>,
+}
+
+pub(super) struct Unstarted {
+    pub why: String,
+    /// Whether the target is to blame, rather than a download.
+    is_fault: bool,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        targets: impl IntoIterator<Item = &'a Target>,
+        expectations: &'a Expectations,
+        settings: Settings,
+        prepare: impl Fn(&Target) -> Result<(), String> + Send + Sync + 'a,
+    ) -> Self {
+        Self {
+            settings,
+            expectations,
+            pool: Pool::new(if settings.isolate { 0 } else { settings.jobs + 6 }),
+            prepare: Box::new(prepare),
+            stations: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
+            cards: Mutex::default(),
+        }
+    }
+
+    pub(super) fn started(&self, target: &Target) -> Result<&Started<'a>, &Unstarted> {
+        let start = || {
+            (self.prepare)(target).map_err(|why| Unstarted { why, is_fault: false })?;
+            let card_at = |location: &str| {
+                let new = || Arc::new(Card::new(location.to_owned()));
+                locked(&self.cards).entry(location.to_owned()).or_insert_with(new).clone()
+            };
+            let station = Station::start(target, &self.pool, card_at).map_err(|finding| {
+                let why = format!("{} did not start: {}", target.name, finding.signature);
+                Unstarted { why, is_fault: true }
+            })?;
+            let knowledge = self.expectations.about(&target.name, &station.identity);
+            let lost = knowledge.lost_features(&station.identity).into_iter();
+            let lost = lost.map(|(feature, place)| (feature, format!("{} has lost a feature: {place}", target.name)));
+            Ok(Started { lost: lost.collect(), station, knowledge })
+        };
+        self.stations[target.name.as_str()].get_or_init(start).as_ref()
+    }
+
+    /// Starts a target if it has not been started. Returns its record, and what about it fails the gate.
+    pub fn start(&self, target: &Target) -> (TargetRecord, Vec<String>) {
+        match self.started(target) {
+            Ok(Started { station, lost, .. }) => {
+                (station.record(), station.fault.iter().chain(lost.iter().map(|(_, fault)| fault)).cloned().collect())
+            }
+            Err(Unstarted { why, is_fault }) => (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect()),
+        }
+    }
+
+    /// Shows that a target starts, has its required features, and gets the canary right.
+    pub fn canary(&self, target: &Target) -> Result<(), String> {
+        let station = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.station;
+        let (_, mut faults) = self.start(target);
+        // One that executes met the canary when it started.
+        if faults.is_empty() && !station.executes() {
+            faults.extend(station.canary(&self.pool).err().map(|finding| finding.to_string()));
+        }
+        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+    }
+
+    /// What is known of a target, if it starts.
+    pub fn knowledge(&self, target: &Target) -> Option<&Knowledge<'a>> {
+        self.started(target).ok().map(|started| &started.knowledge)
+    }
+
+    /// Makes one attempt at a job, with no expectations and no repeat. The error says why the target cannot be used.
+    pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, String> {
+        let station = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.station;
+        attempt(station, &self.pool, job, self.manner(&target.name, None))
+    }
+
+    pub(super) fn manner<'t>(&self, test: &'t str, timeout: Option<Duration>) -> Manner<'t> {
+        let default = Deadlines::default();
+        Manner {
+            test,
+            deadlines: Deadlines { work: self.settings.timeout.or(timeout).unwrap_or(default.work), ..default },
+            stored: Stored::NotWanted,
+            fresh: self.settings.isolate,
+            alone: !self.settings.share_cards,
+            keep: !self.settings.isolate,
+        }
+    }
+
+    pub(super) fn is_hardware(&self, target: &Target) -> bool {
+        self.started(target).is_ok_and(|started| started.station.card.is_some())
+    }
+
+    /// The card that a target's tests need to themselves.
+    pub(super) fn exclusive_card(&self, target: &Target) -> Option<String> {
+        let card = self.started(target).ok()?.station.card.as_ref()?;
+        (!self.settings.share_cards).then(|| card.location.clone())
+    }
+
+    pub(super) fn take_faults(&self) -> Vec<String> {
+        std::mem::take(&mut locked(&self.pool.faults))
+    }
+
+    /// Ends the workers, and returns the faults that no event has told of.
+    pub fn close(&self) -> Vec<String> {
+        self.pool.close();
+        self.take_faults()
+    }
+}

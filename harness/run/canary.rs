@@ -1,0 +1,58 @@
+//! The smallest job that shows that a target works. Under a shim every call reports success, so
+//! only a right answer can tell that a device executes.
+
+use crate::job::{Arg, Buffer, Check, Command, Job, Language, Launch, Program, ValueCheck, Work};
+use crate::targets::{Api, Target};
+
+const GROUPS: u32 = 4;
+const THREADS: u32 = 16;
+
+const OPENCL: &str = "kernel void canary(global const uint *in, global uint *out) {
+    uint i = get_global_id(0);
+    out[i] = in[i] * 3 + i;
+}
+";
+
+const HIP: &str = "__global__ void canary(const unsigned *in, unsigned *out) {
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i] * 3 + i;
+}
+";
+
+const GLSL: &str = "#version 450
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer In { uint given[]; };
+layout(binding = 1) buffer Out { uint answer[]; };
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    answer[i] = given[i] * 3 + i;
+}
+";
+
+const IR: &str = "define amdgpu_kernel void @canary() {\n  ret void\n}\n";
+
+pub fn job(target: &Target) -> Job {
+    let (name, language, text) = match target.api {
+        Api::Opencl => ("canary.cl", Language::OpenclC, OPENCL),
+        Api::Hip | Api::Cuda => ("canary.hip", Language::Hip, HIP),
+        Api::Toolchain if target.languages.contains(&Language::LlvmIr) => ("canary.ll", Language::LlvmIr, IR),
+        Api::Vulkan | Api::Toolchain => ("canary.comp", Language::Glsl, GLSL),
+    };
+    let given = |i: u32| 0x0101_0101 * i + 7;
+    let bytes = |value: &dyn Fn(u32) -> u32| (0..GROUPS * THREADS).flat_map(|i| value(i).to_le_bytes()).collect();
+    let buffer = |name: &str, bytes| Buffer { name: name.to_owned(), bytes, guarded: false };
+    let launch = Launch {
+        args: vec![Arg::Buffer(0), Arg::Buffer(1)],
+        groups: vec![GROUPS],
+        threads: vec![THREADS],
+        ..Launch::default()
+    };
+    let work = Work {
+        programs: vec![Program { name: name.into(), language, text: text.into(), ..Program::default() }],
+        buffers: vec![buffer("input", bytes(&given)), buffer("output", bytes(&|_| u32::MAX))],
+        commands: vec![Command::Launch(launch), Command::Read { buffer: 1 }],
+        ..Work::default()
+    };
+    let answer = ValueCheck { label: "the answer".into(), expected: bytes(&|i| given(i) * 3 + i), ..ValueCheck::default() };
+    Job { work, checks: vec![Check::Values(answer)], measure: None }
+}

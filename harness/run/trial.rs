@@ -1,0 +1,198 @@
+//! One test from start to verdict: how often it is tried, and what is recorded of it.
+
+use std::fmt::Write;
+
+use super::attempt::{Attempt, Manner, attempt};
+use super::bench::{Bench, Started};
+use super::measure::measure;
+use crate::expectation::{Expected, Verdict};
+use crate::input::digest;
+use crate::job::{Check, Depth, Job, Outcome, Phase, Stop};
+use crate::journal::{self, Evidence, Finished, Record};
+use crate::oracle::snapshot::{self, Stored};
+use crate::oracle::Finding;
+use crate::plan::{Test, case_of};
+use crate::targets::Origin;
+use crate::worker::interrupted;
+
+/// How often a listed flake is tried before it has never passed.
+const FLAKE_ATTEMPTS: usize = 3;
+
+impl Bench<'_> {
+    /// Runs a test. If the run is interrupted meanwhile, the result means nothing.
+    pub fn test(&self, test: &Test) -> Finished {
+        let not_run = |verdict, why: &str| Record::not_run(&test.name, verdict, why);
+        let started = match self.started(test.target) {
+            Ok(started) => started,
+            Err(unstarted) => return not_run(Verdict::Missing, &unstarted.why).into(),
+        };
+        let expected = started.knowledge.expected(case_of(&test.name));
+        if let Some(placed) = expected.skip {
+            let why = placed.entry.reason.as_ref().or(placed.entry.bug.as_ref()).map_or("", String::as_str);
+            let evidence = Evidence { expectation: Some(placed.into()), ..Evidence::default() };
+            return Record { evidence, ..not_run(Verdict::Skipped, why) }.into();
+        }
+        if let Some(why) = test.skip(started.station.identity.llvm_version) {
+            return not_run(Verdict::Skipped, &why).into();
+        }
+        match (test.case.lower)() {
+            Ok(job) => {
+                let tried = self.try_test(test, started, &expected, job);
+                tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why).into())
+            }
+            Err(problem) => Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) }.into(),
+        }
+    }
+
+    /// The result of a test in which the run was cut off twice, the second time with nothing else running.
+    pub fn took_machine_down(&self, test: &Test) -> Finished {
+        let outcome = if self.is_hardware(test.target) { Outcome::DeviceLost } else { Outcome::Hang };
+        let signature = "the run was cut off in this test, and again when it ran alone";
+        let expected = self.knowledge(test.target).map(|known| known.expected(case_of(&test.name))).unwrap_or_default();
+        let (verdict, placed) = expected.judge(&[(outcome, signature)]);
+        let evidence = Evidence { expectation: placed.map(Into::into), ..Evidence::default() };
+        Record { outcome, phase: Phase::Execute, evidence, ..Record::not_run(&test.name, verdict, signature) }.into()
+    }
+
+    fn try_test(&self, test: &Test, started: &Started, expected: &Expected, mut job: Job) -> Result<Finished, String> {
+        let station = &started.station;
+        // The code is all that a target which only compiles has to show.
+        job.work.wants_code |= !station.executes();
+        let has_snapshot = job.checks.iter().any(|check| matches!(check, Check::Snapshot));
+        let stored = has_snapshot.then(|| self.expectations.snapshot(&test.name)).flatten();
+        let mut manner = self.manner(&test.name, test.case.timeout);
+        manner.alone |= test.case.throughput;
+        manner.stored = match &stored {
+            Some(text) => Stored::File(text),
+            None if test.target.origin == Origin::Pinned && !test.target.name.contains('+') => Stored::Absent,
+            None => Stored::NotWanted,
+        };
+
+        let mut attempts = vec![attempt(station, &self.pool, &job, manner)?];
+        while wants_another(&attempts, expected) && !interrupted() {
+            match attempt(station, &self.pool, &job, Manner { fresh: true, alone: true, ..manner }) {
+                Ok(next) => attempts.push(next),
+                // What counts stands, though the device has not come back to repeat it.
+                Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
+                Err(why) => return Err(why),
+            }
+        }
+
+        let mut rate = None;
+        let passed = attempts.last_mut().filter(|last| last.finding.outcome == Outcome::Pass && last.depth == Depth::Executed);
+        if let Some(last) = passed.filter(|_| self.settings.measure && job.measure.is_some()) {
+            let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
+            let measured = measure(&job, &mut |job| {
+                let lost = |why| Finding::new(Outcome::DeviceLost, Phase::Execute, why);
+                let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(lost)?;
+                if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(finding.into()) }
+            });
+            rate = measured.map_err(|finding| last.finding = *finding).ok();
+        }
+
+        let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
+        let record = &mut finished.record;
+        record.evidence.rate = rate;
+        if record.outcome == Outcome::Skip && started.lost.iter().any(|(feature, _)| record.signature.contains(feature)) {
+            record.verdict = Verdict::Regressed;
+        }
+        Ok(finished)
+    }
+}
+
+/// A failure is repeated in a fresh worker before it counts, unless it is known. A hang that had the
+/// device to itself is not: it would cost the deadline again, and on a card another reset.
+fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
+    let Some(Attempt { finding, counted, .. }) = attempts.last() else { return true };
+    let made = attempts.iter().filter(|attempt| attempt.counted).count();
+    match finding.outcome {
+        Outcome::Pass | Outcome::Skip => false,
+        _ if !counted => true,
+        outcome if expected.foretelling(outcome, &finding.signature).is_some() => false,
+        _ if expected.flaky.is_some() => made < FLAKE_ATTEMPTS,
+        Outcome::Hang => false,
+        _ => made < 2,
+    }
+}
+
+/// Judges the attempts. The record tells of the first failure that counts, or else of the last attempt.
+fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expected, stored: Option<&str>) -> Finished {
+    let counted = attempts.iter().filter(|attempt| attempt.counted);
+    let counted: Vec<_> = counted.map(|attempt| (attempt.finding.outcome, attempt.finding.signature.as_str())).collect();
+    let (verdict, placed) = expected.judge(&counted);
+    let log = log_of(&attempts);
+    let summary = |attempt: &Attempt| journal::Attempt {
+        outcome: attempt.finding.outcome,
+        signature: attempt.finding.signature.clone(),
+        seconds: attempt.seconds,
+        counted: attempt.counted,
+    };
+    let summaries = if attempts.len() > 1 { attempts.iter().map(summary).collect() } else { Vec::new() };
+    let seconds = attempts.iter().map(|attempt| attempt.seconds).sum::<f64>();
+    let kernel_log = attempts.iter().flat_map(|attempt| attempt.kernel_log.clone()).collect();
+    let told = attempts.iter().position(|attempt| attempt.counted && attempt.finding.outcome.is_failure());
+    let Attempt { finding, seen, depth, after, .. } = attempts.swap_remove(told.unwrap_or(attempts.len() - 1));
+
+    let code = snapshot::normalised(&seen);
+    let evidence = Evidence {
+        detail: finding.detail,
+        mismatches: finding.mismatches,
+        attempts: summaries,
+        after: if verdict == Verdict::Flaky { after } else { Vec::new() },
+        expectation: placed.map(Into::into),
+        code_digest: code.as_ref().map(|code| digest(code)[..16].to_owned()),
+        stats: seen.artifacts.last().map(|artifact| artifact.stats.clone()).unwrap_or_default(),
+        kernel_log,
+        ..Evidence::default()
+    };
+    let texts = [
+        ("log", Some(log).filter(|log| !log.is_empty())),
+        ("source", finding.outcome.is_failure().then(|| source_of(job))),
+        ("code", code),
+        ("snapshot", stored.filter(|_| finding.outcome == Outcome::Changed).map(|file| snapshot::code_of(file).to_owned())),
+    ];
+    let texts = texts.into_iter().filter_map(|(role, text)| Some((role, text?.into_bytes())));
+    let record = Record {
+        test: test.name.clone(),
+        target: test.target.name.clone(),
+        outcome: finding.outcome,
+        phase: finding.phase,
+        depth,
+        signature: finding.signature,
+        verdict,
+        seconds: (seconds * 1e6).round() / 1e6,
+        evidence,
+    };
+    Finished { record, files: texts.chain(finding.images).collect() }
+}
+
+/// What each attempt printed, and how it failed. A silent pass has no log.
+fn log_of(attempts: &[Attempt]) -> String {
+    let mut log = String::new();
+    for (number, Attempt { finding, seen, log: printed, kernel_log, .. }) in attempts.iter().enumerate() {
+        if attempts.len() > 1 {
+            let _ = writeln!(log, "=== attempt {}", number + 1);
+        }
+        let output = if let Some(Stop::Crashed { output, .. }) = &seen.stop { output } else { "" };
+        let said = [output, &finding.detail].into_iter().filter(|text| !printed.contains(text.trim()));
+        for text in [printed.as_str()].into_iter().chain(said).chain(kernel_log.iter().map(String::as_str)) {
+            if !text.trim().is_empty() {
+                let _ = writeln!(log, "{}", text.trim_end());
+            }
+        }
+        for mismatch in &finding.mismatches {
+            let _ = writeln!(log, "{mismatch}");
+        }
+        if finding.outcome.is_failure() {
+            let _ = writeln!(log, "=== {finding} (phase {})", finding.phase);
+        }
+    }
+    log
+}
+
+fn source_of(job: &Job) -> String {
+    match job.work.programs.as_slice() {
+        [only] => only.text.clone(),
+        several => several.iter().map(|program| format!("=== {}\n{}\n", program.name, program.text)).collect(),
+    }
+}
