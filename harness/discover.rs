@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::thread;
 
 use crate::input::nearest;
-use crate::job::Phase;
+use crate::job::{Phase, Stop};
 use crate::oracle;
 use crate::targets::catalog::Catalog;
-use crate::targets::{Api, Identity, Origin, Target};
+use crate::targets::pins::Pin;
+use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
 use crate::worker::{Deadlines, Worker};
 
 const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
@@ -29,6 +30,25 @@ pub struct Selection {
     pub stand_in: bool,
     /// Drivers that crashed or hung while listing their devices.
     pub faults: Vec<String>,
+    /// Cards that are there but cannot be used.
+    pub unusable: Vec<String>,
+    listed: Vec<Device>,
+}
+
+impl Selection {
+    /// Who a target is, where its driver's list or the lock file says so.
+    pub fn identity(&self, target: &Target) -> Option<Identity> {
+        let listed = self.listed.iter().find(|device| device.target.device == target.device && device.target.api == target.api);
+        listed.map(|device| device.identity.clone()).or_else(|| pinned_identity(target))
+    }
+}
+
+/// Why the named targets cannot be had.
+#[derive(Debug)]
+pub struct Absent {
+    pub message: String,
+    /// Whether a driver failed, so that the call may have been right.
+    pub is_fault: bool,
 }
 
 /// Finds targets. Each API is asked at most once, and only if a name calls for it.
@@ -39,16 +59,24 @@ pub struct Finder<'a> {
     deadlines: Deadlines,
     listed: BTreeMap<Api, Vec<Device>>,
     pub faults: Vec<String>,
+    pub unusable: Vec<String>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog, choice: Option<&'a str>, deadlines: Deadlines) -> Self {
-        Self { catalog, choice, deadlines, listed: BTreeMap::new(), faults: Vec::new() }
+        Self { catalog, choice, deadlines, listed: BTreeMap::new(), faults: Vec::new(), unusable: Vec::new() }
     }
 
     /// The targets that `names` stand for; with none, the default. `allow_stand_in` is whether software
     /// may then replace absent hardware.
-    pub fn select(mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, String> {
+    pub fn select(mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, Absent> {
+        self.selected(names, allow_stand_in).map_err(|message| Absent {
+            is_fault: !self.faults.is_empty(),
+            message: [vec![message], self.faults, self.unusable].concat().join("\n"),
+        })
+    }
+
+    fn selected(&mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, String> {
         let mut targets = Vec::new();
         let mut stand_in = false;
         if names.is_empty() {
@@ -71,7 +99,8 @@ impl<'a> Finder<'a> {
         }
         targets.sort_by(|a, b| a.name.cmp(&b.name));
         targets.dedup_by(|a, b| a.name == b.name);
-        Ok(Selection { targets, stand_in, faults: self.faults })
+        let listed = self.listed.values().flatten().cloned().collect();
+        Ok(Selection { targets, stand_in, listed, faults: self.faults.clone(), unusable: self.unusable.clone() })
     }
 
     /// Every device of every API, identical cards included.
@@ -145,8 +174,7 @@ impl<'a> Finder<'a> {
         let known = self.catalog.entries.iter().map(|entry| &entry.target).chain(devices.iter().map(|device| &device.target));
         let hint = nearest(name, known.map(|target| target.name.as_str()).chain(SETS));
         let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
-        let faults: String = self.faults.iter().map(|fault| format!("\n{fault}")).collect();
-        Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them{faults}"))
+        Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them"))
     }
 
     /// One device for each name: the one that `--device` picks, or else the first.
@@ -172,8 +200,13 @@ impl<'a> Finder<'a> {
             asked.into_iter().map(|thread| thread.join().expect("listing devices does not panic")).collect()
         });
         for (api, answer) in answers {
-            let mut identities = answer.unwrap_or_else(|failure| {
-                self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));
+            let mut identities = answer.unwrap_or_else(|stop| {
+                if let Stop::Unsupported(why) = stop {
+                    self.unusable.push(format!("{api} cannot be used: {why}"));
+                } else {
+                    let failure = oracle::stopped(&stop, Phase::Init);
+                    self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));
+                }
                 Vec::new()
             });
             identities.sort_by(|a, b| a.location.cmp(&b.location));
@@ -184,7 +217,21 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, String> {
-    let mut worker = Worker::spawn(probe).map_err(|error| format!("cannot start a worker: {error}"))?;
-    worker.enumerate(probe, deadlines).map_err(|stop| oracle::stopped(&stop, Phase::Init).to_string())
+fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, Stop> {
+    let mut worker = Worker::spawn(probe).map_err(|error| Stop::Error(format!("cannot start a worker: {error}")))?;
+    worker.enumerate(probe, deadlines)
+}
+
+/// What a pinned target would say of itself, without fetching it.
+pub fn pinned_identity(target: &Target) -> Option<Identity> {
+    let (toolchain, name) = target.name.split_once('+').unwrap_or(("", &target.name));
+    let family = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-');
+    Some(Identity {
+        api: target.api,
+        driver: target.device.driver.clone().unwrap_or_else(|| family.to_owned()),
+        device: if target.api == Api::Toolchain || target.compile_only { "" } else { "cpu" }.to_owned(),
+        version: Pin::named(name)?.version.clone(),
+        details: Pin::named(toolchain).map(|pin| (COMPOSED_LLVM.to_owned(), pin.version.clone())).into_iter().collect(),
+        ..Identity::default()
+    })
 }

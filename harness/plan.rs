@@ -64,7 +64,7 @@ impl FromStr for Filter {
 }
 
 impl Filter {
-    fn matches(&self, test: &str) -> bool {
+    pub fn matches(&self, test: &str) -> bool {
         match &self.glob {
             Some(glob) => glob.is_match(test) || glob.is_match(case_of(test)),
             None => test.contains(&self.text),

@@ -1,10 +1,81 @@
 //! `gauntlet check`.
 
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use super::select::{CatalogFlags, ExpectationFlags, SuiteFlags};
 use super::{Error, Exit};
+use crate::expectation::Expectations;
+use crate::expectation::proof::witnesses;
+use crate::input::Problem;
+use crate::report::text::{count, plain};
+use crate::run::{default_jobs, in_parallel};
+use crate::scenario::Suite;
+use crate::targets::Identity;
+use crate::targets::catalog::Catalog;
 
+/// Validate scenario, expectation and config files, with no driver
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gauntlet check --suite my-suite
+  gauntlet check --suite my-suite --expectations my-expectations")]
+pub struct Args {
+    #[command(flatten)]
+    expectations: ExpectationFlags,
+    #[command(flatten)]
+    own: CatalogFlags,
+    #[command(flatten)]
+    suite: SuiteFlags,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let suite = args.suite.load()?;
+    let mut errors = problems(&suite);
+    let mut warnings = BTreeSet::new();
+    let cases = suite.scenarios.iter().map(|scenario| scenario.cases.len()).sum();
+    if cases == 0 && errors.is_empty() {
+        errors.push("the suite holds no case".into());
+    }
+    let catalog = args.own.load().map_err(|error| errors.push(error.message)).ok();
+    // The shipped expectations say nothing of another suite.
+    if args.suite.suite.is_empty() || !args.expectations.expectations.is_empty() {
+        match args.expectations.load() {
+            Ok(expectations) => warnings = doubts(&suite, &expectations, catalog.as_ref()),
+            Err(error) => errors.push(error.message),
+        }
+    }
+
+    let errors: Vec<_> = errors.iter().flat_map(|error| plain(error).lines().map(str::to_owned).collect::<Vec<_>>()).collect();
+    let mut err = io::stderr().lock();
+    warnings.iter().try_for_each(|warning| writeln!(err, "warning: {}", plain(&warning.to_string())))?;
+    errors.iter().try_for_each(|error| writeln!(err, "error: {error}"))?;
+    let checked = format!("{} and {}", count(suite.scenarios.len(), "scenario"), count(cases, "case"));
+    writeln!(io::stdout(), "Checked {checked}: {}, {}", count(errors.len(), "error"), count(warnings.len(), "warning"))?;
+    Ok(if errors.is_empty() { Exit::Pass } else { Exit::Usage })
+}
+
+/// What is wrong in the files, and in the jobs that they lower to: one problem for each line.
+fn problems(suite: &Suite) -> Vec<String> {
+    let lowered = in_parallel(&suite.scenarios, default_jobs(), |scenario| {
+        scenario.cases.iter().filter_map(|case| (case.lower)().err()).collect::<Vec<_>>()
+    });
+    let mut problems: BTreeSet<_> = suite.problems.iter().cloned().collect();
+    let mut lines: BTreeSet<_> = problems.iter().map(|problem| (problem.file.clone(), problem.line)).collect();
+    problems.extend(lowered.into_iter().flatten().filter(|problem| lines.insert((problem.file.clone(), problem.line))));
+    problems.iter().map(Problem::to_string).collect()
+}
+
+/// Stale entries, and conflicts on the targets that are known without a driver.
+fn doubts(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>) -> BTreeSet<Problem> {
+    let files = || expectations.layers.iter().flat_map(|layer| &layer.files);
+    let pinned = catalog.map(|catalog| witnesses(catalog, expectations)).unwrap_or_default();
+    let named = files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
+    let known: Vec<_> = pinned.into_iter().map(|witness| witness.knowledge).chain(named).collect();
+    let mut doubts: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
+    for scenario in &suite.scenarios {
+        for case in scenario.cases.iter().map(|case| format!("{}/{}", scenario.name, case.name)) {
+            doubts.extend(known.iter().filter_map(|knowledge| knowledge.expected(&case).conflict()));
+        }
+    }
+    doubts
 }

@@ -1,9 +1,11 @@
 //! Why a command could not do its job.
 
 use std::fmt;
+use std::io::Write;
 
 use crate::input::Problem;
 use crate::journal::Exit;
+use crate::report::text::plain;
 use crate::targets::pins::FetchError;
 
 /// A message for the user, and the exit status that goes with it.
@@ -14,6 +16,12 @@ pub struct Error {
 }
 
 impl Error {
+    /// Tells the user, if standard error is still open.
+    pub fn report(self) -> Exit {
+        let _ = writeln!(std::io::stderr(), "error: {}", plain(&self.message));
+        self.exit
+    }
+
     /// The call is wrong.
     pub fn usage(message: impl fmt::Display) -> Self {
         Self { exit: Exit::Usage, message: message.to_string() }

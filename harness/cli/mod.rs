@@ -9,6 +9,7 @@ mod error;
 mod export;
 mod fetch;
 mod import;
+pub mod libtest;
 mod list;
 mod merge;
 mod new;
@@ -18,6 +19,7 @@ mod report;
 mod repro;
 mod run;
 mod schema;
+mod select;
 mod targets;
 
 use std::process::ExitCode;
@@ -29,7 +31,18 @@ use error::Error;
 
 /// A conformance suite for GPU compilers and drivers, made of bugs that really happened.
 #[derive(Debug, Parser)]
-#[command(name = "gauntlet", version)]
+#[command(name = "gauntlet", version, after_help = "Examples:
+  gauntlet run                       run the suite on every device of this machine
+  gauntlet run --require hardware    the same as a release gate, which needs a card
+  gauntlet targets                   what it can run on, and how to get what is missing
+  gauntlet run --target history      watch old compilers fail the tests
+
+Exit status:
+  0  the gate passes
+  1  the gate fails: a regression, a broken scenario, nothing ran, or a requirement is unmet
+  2  the call is wrong, or `check` found an error
+  3  the only news is that known failures now pass
+  4  no regression, but incomplete, so worth a retry")]
 enum Cli {
     Targets(targets::Args),
     List(list::Args),
@@ -52,9 +65,11 @@ enum Cli {
 }
 
 pub fn main() -> ExitCode {
+    crate::worker::serve_if_worker();
     let result = match Cli::parse() {
         Cli::Targets(args) => targets::run(args),
         Cli::List(args) => list::run(args),
+        Cli::Run(args) if args.git_bisect.is_some() => return run::for_git_bisect(args),
         Cli::Run(args) => run::run(args),
         Cli::Check(args) => check::run(args),
         Cli::Accept(args) => accept::run(args),
@@ -72,12 +87,5 @@ pub fn main() -> ExitCode {
         Cli::Export(args) => export::run(args),
         Cli::Completions(args) => completions::run(args),
     };
-    ExitCode::from(
-        result
-            .unwrap_or_else(|error| {
-                eprintln!("error: {}", error.message);
-                error.exit
-            })
-            .code(),
-    )
+    ExitCode::from(result.unwrap_or_else(Error::report).code())
 }

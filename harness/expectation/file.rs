@@ -120,6 +120,10 @@ impl Match {
         [is_one(&self.target), is_one(&self.device), device, self.version.is_some(), target, !self.driver.is_empty(), self.api.is_some()]
     }
 
+    pub fn names_target(&self) -> bool {
+        !self.target.is_empty()
+    }
+
     /// Whether it is about one target or one device, so that what is seen there may rewrite it.
     pub fn is_single(&self) -> bool {
         is_one(&self.target) || (is_one(&self.device) && is_one(&self.driver))
@@ -232,6 +236,7 @@ struct RawFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RawEntry {
+    #[serde(default, deserialize_with = "any_of")]
     test: Option<String>,
     pattern: Option<String>,
     #[serde(default, deserialize_with = "outcomes")]
@@ -297,4 +302,13 @@ fn outcomes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Outcome>, 
 
 fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
     strings(deserializer)?.iter().map(|text| Glob::new(&text.to_lowercase()).map_err(serde::de::Error::custom)).collect()
+}
+
+/// A list of names or globs is the one glob that matches any of them.
+fn any_of<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match one_or_many(deserializer)?.as_slice() {
+        [] => Ok(None),
+        [one] => Ok(Some(one.clone())),
+        many => Ok(Some(format!("{{{}}}", many.join(",")))),
+    }
 }

@@ -3,6 +3,7 @@
 pub mod edit;
 mod file;
 mod judge;
+pub mod proof;
 mod version;
 
 pub use file::{Entry, File, Kind, Subject, Tests};
@@ -15,7 +16,7 @@ use crate::input::Problem;
 use crate::job::Outcome;
 use crate::oracle::snapshot;
 use crate::scenario::{Root, Suite};
-use crate::targets::{Api, Identity};
+use crate::targets::{Api, COMPOSED_LLVM, Identity};
 
 /// Folders of expectation files, later over earlier.
 #[derive(Debug, Default)]
@@ -89,9 +90,6 @@ fn subjects(target: &str, identity: &Identity) -> Vec<Subject> {
     vec![whole.clone(), Subject { name: device.to_owned(), ..whole }, toolchain]
 }
 
-/// The key of [`Identity::details`] that holds the version of a composed target's clang.
-pub const COMPOSED_LLVM: &str = "clang";
-
 /// The greater wins: a later folder, then a file about the whole target, then the more specific file.
 type Rank = (usize, bool, [bool; 7]);
 
@@ -130,6 +128,15 @@ impl<'a> Knowledge<'a> {
         let mut applied: Vec<_> = self.files.iter().collect();
         applied.sort_by_key(|applied| applied.rank);
         applied.into_iter().map(|applied| applied.file).collect()
+    }
+
+    /// The file in the folder numbered `layer` that is about this target alone, so that its results may rewrite it.
+    pub fn own_file(&self, layer: usize, composed: bool) -> Option<&'a File> {
+        let own = |applied: &&Applied| {
+            let (about, (in_layer, whole, _)) = (&applied.file.about, applied.rank);
+            in_layer == layer && whole && about.is_single() && (!composed || about.names_target())
+        };
+        self.files.iter().filter(own).max_by_key(|applied| applied.rank).map(|applied| applied.file)
     }
 
     /// The required features that `identity` lacks, each with the line that requires it.

@@ -45,6 +45,13 @@ impl Record {
         }
     }
 
+    /// The outcome and signature of each attempt that counts.
+    pub fn counted(&self) -> Vec<(Outcome, &str)> {
+        let counted = self.evidence.attempts.iter().filter(|attempt| attempt.counted);
+        let counted: Vec<_> = counted.map(|attempt| (attempt.outcome, attempt.signature.as_str())).collect();
+        if counted.is_empty() { vec![(self.outcome, &self.signature)] } else { counted }
+    }
+
     /// Whether it fails the gate: a regression, or a flake that is not listed.
     pub fn is_regression(&self) -> bool {
         self.verdict == Verdict::Regressed || self.verdict == Verdict::Flaky && self.evidence.expectation.is_none()
@@ -80,6 +87,9 @@ pub struct Evidence {
     /// A hash of the normalised code, where the target gave any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code_digest: Option<String>,
+    /// Whether its case asks for a snapshot.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_snapshot: bool,
     /// Register and scratch use.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub stats: BTreeMap<String, u64>,
@@ -156,6 +166,8 @@ pub struct PlanRecord {
     pub digest: String,
     /// The number of tests in the whole plan.
     pub total: usize,
+    /// The filters that selected them.
+    pub filters: Vec<String>,
     /// `[K, N]` of `--shard K/N`.
     pub shard: Option<[u32; 2]>,
     /// The shards, each as `[K, N]`, that a merged run lacks.

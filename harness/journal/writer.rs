@@ -188,8 +188,8 @@ impl Journal {
         Ok(name)
     }
 
-    /// Writes the manifest again, after it was changed.
-    pub fn save_manifest(&self) -> Result<(), Problem> {
+    pub fn add_fault(&mut self, fault: String) -> Result<(), Problem> {
+        self.manifest.faults.push(fault);
         write_manifest(&self.folder.path, &self.manifest)
     }
 

@@ -26,6 +26,8 @@ pub struct Settings {
     pub share_cards: bool,
     /// Throughput tests are measured too.
     pub measure: bool,
+    /// Each executed test must be shown able to fail.
+    pub mutate: bool,
     /// How many tests run at a time.
     pub jobs: usize,
 }
@@ -35,7 +37,7 @@ type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>
 
 pub struct Bench<'a> {
     pub(super) settings: Settings,
-    pub(super) expectations: &'a Expectations,
+    pub expectations: &'a Expectations,
     pub(super) pool: Pool,
     prepare: Prepare<'a>,
     /// Each target starts when it is first needed.

@@ -11,6 +11,7 @@ mod queue;
 mod station;
 mod trial;
 
+pub use attempt::Attempt;
 pub use bench::{Bench, Settings};
 pub use pool::DIED_IDLE;
 
@@ -63,6 +64,27 @@ pub fn run(
     };
     thread::scope(|scope| (0..jobs).for_each(|slot| drop(scope.spawn(move || work(slot)))));
     locked(&failure).take().map_or(Ok(()), Err)
+}
+
+/// Applies `action` to each item on at most `jobs` threads, and returns the results in order.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], jobs: usize, action: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (waiting, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
+    let next = || locked(&waiting).next();
+    let work = || {
+        while let Some((index, item)) = next() {
+            let result = action(item);
+            locked(&done).push((index, result));
+        }
+    };
+    thread::scope(|scope| (0..jobs.min(items.len())).for_each(|_| drop(scope.spawn(work))));
+    let mut done = std::mem::take(&mut *locked(&done));
+    done.sort_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// One job for each core.
+pub fn default_jobs() -> usize {
+    thread::available_parallelism().map_or(1, Into::into)
 }
 
 /// A thread that panics ends the run anyway, so a poisoned lock need not add to the noise.

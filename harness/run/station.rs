@@ -10,13 +10,12 @@ use std::time::Duration;
 use super::card::{Card, Turn};
 use super::pool::{Pool, Warm};
 use super::{canary, locked};
-use crate::expectation::COMPOSED_LLVM;
 use crate::input::digest;
 use crate::job::{Outcome, Phase};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::plan::is_offline;
-use crate::targets::{Api, Identity, Origin, Target};
+use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
 use crate::worker::{self, Deadlines, interrupted};
 
 /// The pauses, in seconds, before each canary after a hang on hardware: a reset takes a while.

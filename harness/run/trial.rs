@@ -93,6 +93,7 @@ impl Bench<'_> {
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
         let record = &mut finished.record;
         record.evidence.rate = rate;
+        record.evidence.has_snapshot = has_snapshot;
         if record.outcome == Outcome::Skip && started.lost.iter().any(|(feature, _)| record.signature.contains(feature)) {
             record.verdict = Verdict::Regressed;
         }

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Api;
 
+/// The key of [`Identity::details`] that holds the version of a composed target's clang.
+pub const COMPOSED_LLVM: &str = "clang";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Identity {

@@ -1,0 +1,213 @@
+//! `gauntlet run`.
+
+mod manifest;
+mod resume;
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
+use super::{Error, Exit, fetch};
+use crate::expectation::Verdict;
+use crate::input::Problem;
+use crate::job::Outcome;
+use crate::journal::{Folder, Journal, Run, holds_run};
+use crate::plan::{Filter, Plan, Shard, Test, is_offline};
+use crate::report::{self, terminal::Terminal};
+use crate::run::{Bench, Event, Settings, default_jobs, in_parallel};
+use crate::targets::Target;
+use crate::worker::{INTERRUPTED, interrupted};
+use resume::Earlier;
+
+/// Where runs go without `--output`.
+const RUNS: &str = "gauntlet-runs";
+
+/// Run tests, judge them against the expectations, and write the results and reports
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  gauntlet run                                    every device, and the default toolchain
+  gauntlet run stack-array --target llvm-20       one scenario on one old compiler
+  gauntlet run --toolchain mine=build             your own LLVM, in build/bin
+  gauntlet run --require hardware --output run    a release gate
+  gauntlet run --suite kernel.ll --arch gfx942 --target llvm-20 -- -global-isel")]
+pub struct Args {
+    /// A substring or glob of test names
+    #[arg(value_name = "FILTER")]
+    filters: Vec<Filter>,
+    /// The folder for the results [default: a new one in gauntlet-runs/]
+    #[arg(long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Go on with the run in the output folder, if there is one
+    #[arg(long)]
+    resume: bool,
+    /// Replace the run in the output folder
+    #[arg(long, conflicts_with = "resume", requires = "output")]
+    overwrite: bool,
+    /// Only shard K of N, counted from 1
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// How many tests run at a time [default: one for each core, but one on each card]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Give each test a new process
+    #[arg(long)]
+    isolate: bool,
+    /// Also measure the rates of throughput tests
+    #[arg(long)]
+    measure: bool,
+    /// Also show that each executed test can fail; one that cannot is an error
+    #[arg(long)]
+    mutate: bool,
+    /// Exit as `git bisect run` wants: 0 if all pass, 1 if one fails (with SIGNATURE in its signature), else 125
+    #[arg(long, value_name = "SIGNATURE", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub git_bisect: Option<String>,
+    #[command(flatten)]
+    expectations: ExpectationFlags,
+    #[command(flatten)]
+    work: WorkFlags,
+    #[command(flatten)]
+    targets: TargetFlags,
+    #[command(flatten)]
+    require: RequireFlags,
+    #[command(flatten)]
+    suite: SuiteFlags,
+}
+
+pub fn run(args: Args) -> Result<Exit, Error> {
+    perform(&args).map(|(_, exit)| exit)
+}
+
+/// Goes by outcomes, since a bug that the expectations know of is still the one being sought.
+pub fn for_git_bisect(args: Args) -> ExitCode {
+    const UNTESTABLE: u8 = 125;
+    let sought = args.git_bisect.as_deref().unwrap_or_default();
+    let Ok((run, _)) = perform(&args).map_err(Error::report) else { return UNTESTABLE.into() };
+    let any = |test: &dyn Fn(&crate::journal::Record) -> bool| run.records.iter().any(test);
+    ExitCode::from(match () {
+        // Git stops at a status above 127.
+        () if interrupted() => 130,
+        () if any(&|record| record.ran() && record.outcome.is_failure() && record.signature.contains(sought)) => 1,
+        () if any(&|record| record.outcome.is_failure() || record.verdict == Verdict::Missing) => UNTESTABLE,
+        () if run.manifest.faults.is_empty() && any(&|record| record.outcome == Outcome::Pass) => 0,
+        () => UNTESTABLE,
+    })
+}
+
+fn perform(args: &Args) -> Result<(Run, Exit), Error> {
+    let (suite, expectations, catalog) = (args.suite.load()?, args.expectations.load()?, args.targets.own.load()?);
+    let selection = args.targets.select(&catalog, &args.require.require)?;
+    let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
+    let (folder, earlier) = claim_folder(args)?;
+    let mut terminal = Terminal::new(selection.stand_in);
+
+    // A requirement is about every selected device, even one that has no test.
+    let planned = plan.targets();
+    let needed = |target: &&Target| {
+        planned.iter().any(|planned| planned.name == target.name) || !args.require.require.is_empty() && !is_offline(target)
+    };
+    let targets: Vec<_> = selection.targets.iter().filter(needed).collect();
+    let pins: Vec<_> = targets.iter().flat_map(|target| target.pins.clone()).collect();
+    let unfetched = fetch::install(&catalog.cache, &pins, args.work.offline).err();
+    let prepare = |target: &Target| match &unfetched {
+        Some(error) if !target.pins.iter().all(|pin| catalog.cache.is_installed(pin)) => Err(error.to_string()),
+        _ => Ok(()),
+    };
+    let jobs = args.jobs.map_or_else(default_jobs, Into::into);
+    let settings = Settings {
+        timeout: args.work.timeout,
+        isolate: args.isolate,
+        share_cards: args.jobs.is_some() && jobs > 1,
+        measure: args.measure,
+        mutate: args.mutate,
+        jobs,
+    };
+    let bench = Bench::new(targets.iter().copied(), &expectations, settings, prepare);
+    let started = in_parallel(&targets, jobs, |target| bench.start(target));
+    let mut manifest = manifest::of(args, &suite, &selection, &plan, started);
+    manifest.warnings.extend(manifest::doubts(&bench, &suite, &plan));
+    earlier.carry_into(&mut manifest)?;
+
+    catch_signals()?;
+    if args.overwrite {
+        folder.clear()?;
+    }
+    let mut journal = Journal::begin(folder, manifest, earlier.records)?;
+    let left = resume::Left::of(&plan, journal.records(), &earlier.started);
+    terminal.begin(&journal.manifest, journal.records().len());
+    let mut stored = run_all(&bench, settings, left, &mut journal, &mut terminal);
+    for fault in bench.close() {
+        stored = stored.and(journal.add_fault(fault));
+    }
+
+    let (run, _folder, closed) = journal.finish();
+    let stored = stored.and(closed).and_then(|()| report::write_all(std::slice::from_ref(&run), &run.folder));
+    let mut gate = run.gate();
+    if let Err(problem) = stored {
+        gate.add(Exit::Incomplete, problem.to_string());
+    }
+    if interrupted() {
+        gate.add(Exit::Incomplete, "it was interrupted; the same command with --resume goes on".into());
+    }
+    // An answer that nobody could read is no pass.
+    let unread = if terminal.end(&run, &gate) { Exit::Pass } else { Exit::Incomplete };
+    Ok((run, gate.exit.max(unread)))
+}
+
+fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
+    let last = || Folder::last_in(Path::new(RUNS)).filter(|_| args.resume);
+    let Some(path) = args.output.clone().or_else(last) else {
+        return Ok((Folder::next_in(Path::new(RUNS))?, Earlier::default()));
+    };
+    let folder = Folder::claim(&path)?;
+    if args.overwrite || !holds_run(&path) {
+        Ok((folder, Earlier::default()))
+    } else if args.resume {
+        let earlier = Earlier::read(&folder)?;
+        Ok((folder, earlier))
+    } else {
+        Err(Problem::in_file(&path, "holds an earlier run; choose another folder, or add --resume or --overwrite").into())
+    }
+}
+
+/// The first signal ends the run in good order, and a second ends the program.
+fn catch_signals() -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        // SAFETY: all zeroes are a valid `sigaction`, and with no new action the call only writes the old one.
+        let ignored = unsafe {
+            let mut old: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &raw mut old) == 0 && old.sa_sigaction == libc::SIG_IGN
+        };
+        // Under nohup a hang-up must stay ignored.
+        if signal != SIGHUP || !ignored {
+            signal_hook::flag::register_conditional_default(signal, INTERRUPTED.clone())?;
+            signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+        }
+    }
+    Ok(())
+}
+
+/// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.
+fn run_all(bench: &Bench, settings: Settings, left: resume::Left, journal: &mut Journal, terminal: &mut Terminal) -> Result<(), Problem> {
+    for test in left.culprits {
+        let finished = bench.took_machine_down(test);
+        terminal.finished(&finished.record);
+        journal.add(finished)?;
+    }
+    left.suspects.iter().for_each(|test| terminal.say(&format!("The last run was cut off in {}. It runs again, alone.", test.name)));
+    let (measured, ordinary): (Vec<&Test>, _) = left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
+    for (tests, jobs, alone) in [(left.suspects, 1, true), (ordinary, settings.jobs, false), (measured, 1, false)] {
+        crate::run::run(bench, &tests, jobs, &mut |event| match event {
+            Event::Started { test, hardware } => journal.start(test, alone, hardware),
+            Event::Fault(fault) => journal.add_fault(fault),
+            Event::Finished(finished) => {
+                terminal.finished(&finished.record);
+                journal.add(*finished)
+            }
+        })?;
+    }
+    Ok(())
+}

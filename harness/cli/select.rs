@@ -1,0 +1,170 @@
+//! The flags that say which scenarios, targets and expectations a command is about.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Error, Exit};
+use crate::discover::{Finder, Selection};
+use crate::expectation::Expectations;
+use crate::input::{Embedded, Files};
+use crate::journal::Requirement;
+use crate::scenario::{LoneSource, Root, Suite};
+use crate::targets::catalog::Catalog;
+use crate::targets::pins::Cache;
+use crate::worker::Deadlines;
+
+static EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// The folders that `paths` name. `builtin`, or no path at all, is the shipped `folder`.
+pub fn roots(paths: &[PathBuf], folder: &str) -> Vec<Root> {
+    let builtin = || Root { files: Files::Embedded(EMBEDDED), path: folder.into() };
+    let root = |path: &PathBuf| if path.as_os_str() == "builtin" { builtin() } else { Root { files: Files::Disk, path: path.clone() } };
+    if paths.is_empty() { vec![builtin()] } else { paths.iter().map(root).collect() }
+}
+
+/// `flag value` for each value, for a command that repeats a test.
+fn spelled(flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    let spell = |value: String| if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.to_owned(), value] };
+    values.into_iter().flat_map(|value| spell(value.to_string())).collect()
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct SuiteFlags {
+    /// A folder or file of scenarios, Amber or piglit tests, or a lone source. It replaces the built-in suite, which `builtin` names
+    #[arg(long, value_name = "PATH", help_heading = "Scenarios")]
+    pub suite: Vec<PathBuf>,
+    #[command(flatten)]
+    pub lone: LoneFlags,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct LoneFlags {
+    /// The processor to compile a lone source for, such as gfx942, cayman or sm_70
+    #[arg(long, value_name = "PROCESSOR", value_delimiter = ',', help_heading = "Scenarios")]
+    pub arch: Vec<String>,
+    /// Further compiler flags for a lone source
+    #[arg(last = true, value_name = "COMPILER-FLAG", help_heading = "Scenarios")]
+    pub flags: Vec<String>,
+}
+
+impl SuiteFlags {
+    pub fn load(&self) -> Result<Suite, Error> {
+        self.load_only(&|_| true)
+    }
+
+    /// Loads the scenarios whose names `wanted` accepts.
+    pub fn load_only(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Suite, Error> {
+        let lone = LoneSource { arch: self.lone.arch.clone(), flags: self.lone.flags.clone() };
+        if self.suite.is_empty() && !(lone.arch.is_empty() && lone.flags.is_empty()) {
+            return Err(Error::usage("--arch and compiler flags are for a lone source; name one with --suite"));
+        }
+        Ok(Suite::load(&roots(&self.suite, "suite"), &lone, wanted)?)
+    }
+
+    /// These must come last in a command.
+    pub fn spelled(&self) -> Vec<String> {
+        let dashes = (!self.lone.flags.is_empty()).then(|| "--".to_owned()).into_iter().collect();
+        let suite = spelled("--suite", self.suite.iter().map(|path| path.display()));
+        [suite, spelled("--arch", &self.lone.arch), dashes, self.lone.flags.clone()].concat()
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct ExpectationFlags {
+    /// A folder of expectations, later over earlier. It replaces the shipped set, which `builtin` names
+    #[arg(long, value_name = "DIR")]
+    pub expectations: Vec<PathBuf>,
+}
+
+impl ExpectationFlags {
+    pub fn load(&self) -> Result<Expectations, Error> {
+        Ok(Expectations::load(&roots(&self.expectations, "expectations"))?)
+    }
+
+    pub fn spelled(&self) -> Vec<String> {
+        spelled("--expectations", self.expectations.iter().map(|path| path.display()))
+    }
+}
+
+/// The user's own builds.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct CatalogFlags {
+    /// Your own LLVM build, with DIR/bin/llc or DIR/bin/clang, as the target NAME
+    #[arg(long, value_name = "NAME=DIR", value_parser = toolchain, help_heading = "Targets")]
+    pub toolchain: Vec<(String, PathBuf)>,
+    /// A file that names your own drivers as targets
+    #[arg(long, value_name = "FILE", env = "GAUNTLET_CONFIG", help_heading = "Targets")]
+    pub config: Option<PathBuf>,
+}
+
+fn toolchain(text: &str) -> Result<(String, PathBuf), String> {
+    text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or_else(|| "write NAME=DIR".into())
+}
+
+impl CatalogFlags {
+    pub fn load(&self) -> Result<Catalog, Error> {
+        Ok(Catalog::new(Cache::locate()?, &self.toolchain, self.config.as_deref())?)
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct TargetFlags {
+    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: every device, and the default toolchain]
+    #[arg(long, value_name = "TARGET", env = "GAUNTLET_TARGETS", value_delimiter = ',', help_heading = "Targets")]
+    pub target: Vec<String>,
+    #[command(flatten)]
+    pub own: CatalogFlags,
+    /// Which card to use: its PCI address, or its place among identical cards, from 0
+    #[arg(long, value_name = "CARD", env = "GAUNTLET_DEVICE", help_heading = "Targets")]
+    pub device: Option<String>,
+}
+
+impl TargetFlags {
+    /// Without `--target`, the targets are those of `--toolchain`, or else the default.
+    pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
+        let mut names: Vec<_> = self.target.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
+        if names.is_empty() {
+            names.extend(self.own.toolchain.iter().map(|(name, _)| name.clone()));
+        }
+        let finder = Finder::new(catalog, self.device.as_deref(), Deadlines::default());
+        finder.select(&names, !require.contains(&Requirement::Hardware)).map_err(|absent| {
+            Error { exit: if absent.is_fault { Exit::Fail } else { Exit::Usage }, message: absent.message }
+        })
+    }
+
+    /// All but `--target`.
+    pub fn spelled(&self) -> Vec<String> {
+        let toolchains = self.own.toolchain.iter().map(|(name, folder)| format!("{name}={}", folder.display()));
+        let config = self.own.config.iter().map(|path| path.display());
+        [spelled("--toolchain", toolchains), spelled("--config", config), spelled("--device", &self.device)].concat()
+    }
+}
+
+/// How targets are started and how long they are waited for.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct WorkFlags {
+    /// The deadline of each compile and each execution [default: the case's own, or 60]
+    #[arg(long, value_name = "SECONDS", env = "GAUNTLET_TIMEOUT", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Download nothing
+    #[arg(long, env = "GAUNTLET_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
+    pub offline: bool,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "write a number of seconds above 0".into())
+}
+
+impl WorkFlags {
+    pub fn spelled(&self) -> Vec<String> {
+        spelled("--timeout", self.timeout.map(|timeout| timeout.as_secs_f64()))
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct RequireFlags {
+    /// Fail unless a device is selected and every selected device is a card, or executes
+    #[arg(long, value_name = "WHAT", env = "GAUNTLET_REQUIRE", value_delimiter = ',', help_heading = "Targets")]
+    pub require: Vec<Requirement>,
+}

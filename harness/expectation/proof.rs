@@ -1,0 +1,77 @@
+//! Which scenarios have been seen to fail. The word *proven* is derived here, and typed in nowhere.
+
+use std::collections::BTreeSet;
+
+use super::{Expectations, Knowledge};
+use crate::discover::pinned_identity;
+use crate::plan::{Test, exists};
+use crate::scenario::{Case, Scenario};
+use crate::targets::catalog::Catalog;
+use crate::targets::Target;
+
+/// A target whose identity the lock file gives, with what is known of it.
+pub struct Witness<'a> {
+    pub target: Target,
+    pub knowledge: Knowledge<'a>,
+    /// Whether it is in the set `history`, which CI runs.
+    pub in_history: bool,
+}
+
+/// Every pin, and the composed targets of `history`, in the lock's order.
+pub fn witnesses<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<Witness<'a>> {
+    let history = catalog.history();
+    let named = |name: &str| catalog.entries.iter().map(|entry| &entry.target).find(|target| target.name == name);
+    let composed = history.iter().filter_map(|name| {
+        let (toolchain, device) = name.split_once('+')?;
+        catalog.compose(named(toolchain)?, named(device)?).ok()
+    });
+    let witness = |target: Target| {
+        let knowledge = expectations.about(&target.name, &pinned_identity(&target)?);
+        Some(Witness { in_history: history.contains(&target.name), knowledge, target })
+    };
+    catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(witness).collect()
+}
+
+impl Witness<'_> {
+    /// Whether a case is known to fail here. `None` if it does not run here.
+    pub fn fails(&self, scenario: &Scenario, case: &Case) -> Option<bool> {
+        let test = Test { name: String::new(), scenario, case, target: &self.target };
+        if !exists(&case.needs, &self.target) || test.skip(None).is_some() {
+            return None;
+        }
+        let expected = self.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+        expected.skip.is_none().then(|| expected.known.iter().any(|placed| placed.entry.expects_failure()))
+    }
+}
+
+/// What the expectations say of one scenario.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Proof {
+    /// One of its cases is a known failure on one target of `history`, and passes on another.
+    pub proven: bool,
+    /// The targets on which a case is known to fail.
+    pub fails: Vec<String>,
+    /// The other targets of `history` on which such a case passes.
+    pub passes: Vec<String>,
+}
+
+impl Proof {
+    pub fn of(scenario: &Scenario, witnesses: &[Witness]) -> Self {
+        let (mut proven, mut fails, mut passes) = (false, BTreeSet::new(), BTreeSet::new());
+        for case in &scenario.cases {
+            let results: Vec<_> = witnesses.iter().map(|witness| witness.fails(scenario, case)).collect();
+            let results = &results;
+            let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
+            fails.extend(those(true));
+            let failing_in_history = those(true).filter(|&index| witnesses[index].in_history);
+            for failing in failing_in_history.map(|index| &witnesses[index].target) {
+                // To compile is not to pass a test that fails when it is executed.
+                let peer = |index: &usize| witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.compile_only;
+                proven |= those(false).any(|index| peer(&index));
+                passes.extend(those(false).filter(peer));
+            }
+        }
+        let names = |indices: Vec<&usize>| indices.into_iter().map(|&index| witnesses[index].target.name.clone()).collect();
+        Self { proven, fails: names(fails.iter().collect()), passes: names(passes.difference(&fails).collect()) }
+    }
+}
