@@ -12,6 +12,7 @@ mod job;
 mod journal;
 mod oracle;
 mod plan;
+mod process;
 mod report;
 mod run;
 mod scenario;

@@ -306,7 +306,7 @@ fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Err
 
 /// A list of names or globs is the one glob that matches any of them.
 fn any_of<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    match one_or_many(deserializer)?.as_slice() {
+    match strings(deserializer)?.as_slice() {
         [] => Ok(None),
         [one] => Ok(Some(one.clone())),
         many => Ok(Some(format!("{{{}}}", many.join(",")))),

@@ -6,6 +6,7 @@ mod canary;
 mod card;
 mod kernel_log;
 mod measure;
+mod mutate;
 mod pool;
 mod queue;
 mod station;

@@ -5,9 +5,11 @@ use std::fmt::Write;
 use super::attempt::{Attempt, Manner, attempt};
 use super::bench::{Bench, Started};
 use super::measure::measure;
+use super::mutate::mutate;
+use super::station::Station;
 use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
-use crate::job::{Check, Depth, Job, Outcome, Phase, Stop};
+use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
 use crate::journal::{self, Evidence, Finished, Record};
 use crate::oracle::snapshot::{self, Stored};
 use crate::oracle::Finding;
@@ -78,17 +80,8 @@ impl Bench<'_> {
             }
         }
 
-        let mut rate = None;
         let passed = attempts.last_mut().filter(|last| last.finding.outcome == Outcome::Pass && last.depth == Depth::Executed);
-        if let Some(last) = passed.filter(|_| self.settings.measure && job.measure.is_some()) {
-            let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
-            let measured = measure(&job, &mut |job| {
-                let lost = |why| Finding::new(Outcome::DeviceLost, Phase::Execute, why);
-                let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(lost)?;
-                if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(finding.into()) }
-            });
-            rate = measured.map_err(|finding| last.finding = *finding).ok();
-        }
+        let rate = passed.and_then(|last| self.follow_up(station, &job, &last.seen, manner).map_err(|finding| last.finding = *finding).ok()?);
 
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
         let record = &mut finished.record;
@@ -98,6 +91,20 @@ impl Bench<'_> {
             record.verdict = Verdict::Regressed;
         }
         Ok(finished)
+    }
+
+    /// What `--mutate` and `--measure` add to a job that was executed and passed.
+    fn follow_up(&self, station: &Station, job: &Job, seen: &Observation, manner: Manner) -> Result<Option<Rate>, Box<Finding>> {
+        let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
+        let mut perform = |job: &Job| {
+            let lost = |why| Finding::new(Outcome::DeviceLost, Phase::Execute, why);
+            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(lost)?;
+            if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(Box::new(finding)) }
+        };
+        if self.settings.mutate {
+            mutate(job, seen, |idle| perform(idle).map_or_else(|finding| finding.outcome, |_| Outcome::Pass))?;
+        }
+        (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
     }
 }
 
