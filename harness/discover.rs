@@ -38,7 +38,8 @@ pub struct Selection {
 impl Selection {
     /// Who a target is, where its driver's list or the lock file says so.
     pub fn identity(&self, target: &Target) -> Option<Identity> {
-        let listed = self.listed.iter().find(|device| device.target.device == target.device && device.target.api == target.api);
+        let listed =
+            self.listed.iter().find(|device| device.target.device == target.device && device.target.api == target.api);
         listed.map(|device| device.identity.clone()).or_else(|| pinned_identity(target))
     }
 }
@@ -81,7 +82,8 @@ impl<'a> Finder<'a> {
         let mut stand_in = false;
         if names.is_empty() {
             let devices = self.chosen(&DEVICE_APIS);
-            stand_in = allow_stand_in && self.choice.is_none() && !devices.iter().any(|device| device.identity.hardware);
+            stand_in =
+                allow_stand_in && self.choice.is_none() && !devices.iter().any(|device| device.identity.hardware);
             let wanted = devices.into_iter().filter(|device| allow_stand_in || device.identity.hardware);
             targets.extend(wanted.map(|device| device.target));
             if stand_in {
@@ -166,12 +168,14 @@ impl<'a> Finder<'a> {
             let (toolchain, device) = (self.named(toolchain)?, self.named(device)?);
             return self.catalog.compose(&toolchain, &device);
         }
-        let api = DEVICE_APIS.into_iter().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
+        let api =
+            DEVICE_APIS.into_iter().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
         let devices = self.chosen(api.as_slice());
         if let Some(device) = devices.iter().find(|device| device.target.name == name) {
             return Ok(device.target.clone());
         }
-        let known = self.catalog.entries.iter().map(|entry| &entry.target).chain(devices.iter().map(|device| &device.target));
+        let known =
+            self.catalog.entries.iter().map(|entry| &entry.target).chain(devices.iter().map(|device| &device.target));
         let hint = nearest(name, known.map(|target| target.name.as_str()).chain(SETS));
         let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
         Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them"))
@@ -185,10 +189,13 @@ impl<'a> Finder<'a> {
         }
         let fits = |position: usize, device: &Device| {
             self.choice.is_none_or(|choice| {
-                choice.parse() == Ok(position) || device.identity.location.as_ref().is_some_and(|at| at.eq_ignore_ascii_case(choice))
+                choice.parse() == Ok(position)
+                    || device.identity.location.as_ref().is_some_and(|at| at.eq_ignore_ascii_case(choice))
             })
         };
-        let pick = |identical: Vec<Device>| identical.into_iter().enumerate().find(|(position, device)| fits(*position, device));
+        let pick = |identical: Vec<Device>| {
+            identical.into_iter().enumerate().find(|(position, device)| fits(*position, device))
+        };
         by_name.into_values().filter_map(pick).map(|(_, device)| device).collect()
     }
 
@@ -196,7 +203,8 @@ impl<'a> Finder<'a> {
         let (catalog, deadlines) = (self.catalog, self.deadlines);
         let answers: Vec<_> = thread::scope(|scope| {
             let unasked = apis.iter().filter(|api| !self.listed.contains_key(api));
-            let asked: Vec<_> = unasked.map(|&api| scope.spawn(move || (api, enumerate(&catalog.probe(api), deadlines)))).collect();
+            let asked: Vec<_> =
+                unasked.map(|&api| scope.spawn(move || (api, enumerate(&catalog.probe(api), deadlines)))).collect();
             asked.into_iter().map(|thread| thread.join().expect("listing devices does not panic")).collect()
         });
         for (api, answer) in answers {
@@ -210,7 +218,8 @@ impl<'a> Finder<'a> {
                 Vec::new()
             });
             identities.sort_by(|a, b| a.location.cmp(&b.location));
-            let devices = identities.into_iter().map(|identity| Device { target: catalog.discovered(&identity), identity });
+            let devices =
+                identities.into_iter().map(|identity| Device { target: catalog.discovered(&identity), identity });
             self.listed.insert(api, devices.collect());
         }
         apis.iter().flat_map(|api| self.listed[api].clone()).collect()

@@ -83,8 +83,11 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let shard = text.split_once('/').and_then(|(k, n)| Some(Self { index: k.parse().ok()?, count: n.parse().ok()? }));
-        shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or_else(|| "write K/N, with K from 1 to N".into())
+        let shard =
+            text.split_once('/').and_then(|(k, n)| Some(Self { index: k.parse().ok()?, count: n.parse().ok()? }));
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or_else(|| "write K/N, with K from 1 to N".into())
     }
 }
 
@@ -115,8 +118,11 @@ impl<'a> Plan<'a> {
         for target in targets {
             for scenario in &suite.scenarios {
                 let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
-                tests.extend(cases.map(|case| {
-                    Test { name: format!("{}/{}@{}", scenario.name, case.name, target.name), scenario, case, target }
+                tests.extend(cases.map(|case| Test {
+                    name: format!("{}/{}@{}", scenario.name, case.name, target.name),
+                    scenario,
+                    case,
+                    target,
                 }));
             }
         }

@@ -48,7 +48,9 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let run = Run::open(&args.run)?;
     let roots = roots(&args.expectations, "expectations");
     let Some(folder) = roots.last().filter(|root| matches!(root.files, Files::Disk)).map(|root| &root.path) else {
-        return Err(Error::usage("the shipped expectations cannot be edited; name a folder with a last --expectations"));
+        return Err(Error::usage(
+            "the shipped expectations cannot be edited; name a folder with a last --expectations",
+        ));
     };
     std::fs::create_dir_all(folder).map_err(|error| Problem::unwritable(folder, &error))?;
     let mut said = Vec::new();
@@ -71,7 +73,9 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         said.push(format!("Nothing to accept: {} already says what the run found", folder.display()));
     }
     let errors = run.records.iter().filter(|record| record.outcome == Outcome::Error);
-    said.extend(errors.map(|record| format!("not accepted, since the test or the harness is at fault: {}", record.test)));
+    said.extend(
+        errors.map(|record| format!("not accepted, since the test or the harness is at fault: {}", record.test)),
+    );
     said.iter().try_for_each(|text| writeln!(io::stdout(), "{}", line(text)))?;
     Ok(Exit::Pass)
 }
@@ -94,11 +98,16 @@ impl Acceptance<'_> {
         let Some(identity) = &self.target.identity else { return Ok(Vec::new()) };
         let knowledge = expectations.about(&self.target.name, identity);
         let own = knowledge.own_file(expectations.layers.len() - 1, self.target.name.contains('+'));
-        let path = own.map_or_else(|| self.inside(self.folder, format!("{}.toml", self.target.name)), |file| Ok(file.path.clone()))?;
+        let path = own.map_or_else(
+            || self.inside(self.folder, format!("{}.toml", self.target.name)),
+            |file| Ok(file.path.clone()),
+        )?;
         let mut editor = Editor::open(&path)?;
         let (mut said, mut edited) = (Vec::new(), false);
         let filters = &self.args.filters;
-        let chosen = |record: &&Record| record.ran() && (filters.is_empty() || filters.iter().any(|filter| filter.matches(&record.test)));
+        let chosen = |record: &&Record| {
+            record.ran() && (filters.is_empty() || filters.iter().any(|filter| filter.matches(&record.test)))
+        };
         for record in self.records().filter(chosen) {
             let steady = record.counted().iter().all(|attempt| attempt.0 == record.outcome);
             let wanted = self.args.snapshots && record.evidence.has_snapshot && record.outcome == Outcome::Pass;
@@ -127,21 +136,30 @@ impl Acceptance<'_> {
         }
         let is_own = |placed: &Placed| own.is_some_and(|own| std::ptr::eq(own, placed.file));
         let is_exact = |placed: &Placed| is_own(placed) && matches!(placed.entry.tests, Tests::Name(_));
-        let mut entry = NewEntry { test: case.to_owned(), bug: self.args.bug.clone(), reason: self.args.reason.clone(), ..NewEntry::default() };
+        let mut entry = NewEntry {
+            test: case.to_owned(),
+            bug: self.args.bug.clone(),
+            reason: self.args.reason.clone(),
+            ..NewEntry::default()
+        };
         match expected.judge(&attempts) {
             (Verdict::Flaky, None) => {
                 editor.append(Kind::Flaky, &entry);
                 return Some("flaky".into());
             }
-            (Verdict::Fixed, _) if expected.known.iter().all(|placed| is_exact(placed) || is_own(placed) && self.all_fixed(placed)) => {
+            (Verdict::Fixed, _)
+                if expected.known.iter().all(|placed| is_exact(placed) || is_own(placed) && self.all_fixed(placed)) =>
+            {
                 expected.known.iter().for_each(|placed| editor.remove(Kind::Known, placed.entry.position));
                 return Some("removed as fixed".into());
             }
             (Verdict::Fixed, _) => entry.outcomes = vec![Outcome::Pass],
             (Verdict::Regressed, _) if attempts.iter().all(|attempt| attempt.0 != Outcome::Error) => {
                 attempts.retain(|attempt| attempt.0.is_failure());
-                entry.outcomes = attempts.iter().map(|attempt| attempt.0).collect::<BTreeSet<_>>().into_iter().collect();
-                entry.signature = attempts.iter().all(|attempt| attempt.1 == record.signature).then(|| record.signature.clone());
+                entry.outcomes =
+                    attempts.iter().map(|attempt| attempt.0).collect::<BTreeSet<_>>().into_iter().collect();
+                entry.signature =
+                    attempts.iter().all(|attempt| attempt.1 == record.signature).then(|| record.signature.clone());
             }
             _ => return None,
         }
@@ -158,7 +176,8 @@ impl Acceptance<'_> {
     fn all_fixed(&self, Placed { file, entry }: &Placed) -> bool {
         let (plan, scenarios) = (&self.run.manifest.plan, &self.run.manifest.scenarios);
         let is_whole = plan.filters.is_empty() && plan.tests.len() == plan.total && self.args.filters.is_empty();
-        let covered = |record: &&Record| file.entries_for(case_of(&record.test)).any(|other| std::ptr::eq(other, *entry));
+        let covered =
+            |record: &&Record| file.entries_for(case_of(&record.test)).any(|other| std::ptr::eq(other, *entry));
         is_whole
             && scenarios.keys().any(|scenario| entry.tests.text().starts_with(&format!("{scenario}/")))
             && self.records().filter(covered).all(|record| record.outcome == Outcome::Pass)
@@ -167,7 +186,10 @@ impl Acceptance<'_> {
     fn take_snapshot(&self, record: &Record, expectations: &Expectations) -> Result<Option<String>, Problem> {
         let Some(code) = record.evidence.files.get("code") else { return Ok(None) };
         let code = Files::Disk.text(&self.inside(&self.run.folder, code)?)?;
-        if expectations.snapshot(&record.test).is_some_and(|stored| snapshot::code_of(&stored).trim_end() == code.trim_end()) {
+        if expectations
+            .snapshot(&record.test)
+            .is_some_and(|stored| snapshot::code_of(&stored).trim_end() == code.trim_end())
+        {
             return Ok(None);
         }
         let path = self.inside(self.folder, snapshot::path(&record.test))?;
@@ -181,6 +203,9 @@ impl Acceptance<'_> {
         if name.components().all(|part| matches!(part, Component::Normal(_))) {
             return Ok(folder.join(name));
         }
-        Err(Problem::in_file(&self.run.folder, format!("names {}, which is outside {}", name.display(), folder.display())))
+        Err(Problem::in_file(
+            &self.run.folder,
+            format!("names {}, which is outside {}", name.display(), folder.display()),
+        ))
     }
 }

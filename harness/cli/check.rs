@@ -45,12 +45,18 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         }
     }
 
-    let errors: Vec<_> = errors.iter().flat_map(|error| plain(error).lines().map(str::to_owned).collect::<Vec<_>>()).collect();
+    let errors: Vec<_> =
+        errors.iter().flat_map(|error| plain(error).lines().map(str::to_owned).collect::<Vec<_>>()).collect();
     let mut err = io::stderr().lock();
     warnings.iter().try_for_each(|warning| writeln!(err, "warning: {}", plain(&warning.to_string())))?;
     errors.iter().try_for_each(|error| writeln!(err, "error: {error}"))?;
     let checked = format!("{} and {}", count(suite.scenarios.len(), "scenario"), count(cases, "case"));
-    writeln!(io::stdout(), "Checked {checked}: {}, {}", count(errors.len(), "error"), count(warnings.len(), "warning"))?;
+    writeln!(
+        io::stdout(),
+        "Checked {checked}: {}, {}",
+        count(errors.len(), "error"),
+        count(warnings.len(), "warning")
+    )?;
     Ok(if errors.is_empty() { Exit::Pass } else { Exit::Usage })
 }
 
@@ -69,7 +75,8 @@ fn problems(suite: &Suite) -> Vec<String> {
 fn doubts(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>) -> BTreeSet<Problem> {
     let files = || expectations.layers.iter().flat_map(|layer| &layer.files);
     let pinned = catalog.map(|catalog| witnesses(catalog, expectations)).unwrap_or_default();
-    let named = files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
+    let named =
+        files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
     let known: Vec<_> = pinned.into_iter().map(|witness| witness.knowledge).chain(named).collect();
     let mut doubts: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
     for scenario in &suite.scenarios {

@@ -59,7 +59,10 @@ struct Environment {
 impl Tests {
     /// The scenarios in a folder or file. `"builtin"` names the suite that this crate ships.
     pub fn new(suite: impl Into<PathBuf>) -> Self {
-        Self { suite: SuiteFlags { suite: vec![suite.into()], ..SuiteFlags::default() }, expectations: ExpectationFlags::default() }
+        Self {
+            suite: SuiteFlags { suite: vec![suite.into()], ..SuiteFlags::default() },
+            expectations: ExpectationFlags::default(),
+        }
     }
 
     /// Adds a folder of expectations, over those added before. With none, the shipped set applies,
@@ -80,7 +83,8 @@ impl Tests {
     }
 
     fn try_run(self, arguments: &Arguments) -> Result<ExitCode, Error> {
-        let Environment { mut targets, require, work } = Environment::try_parse_from(["cargo test"]).map_err(Error::usage)?;
+        let Environment { mut targets, require, work } =
+            Environment::try_parse_from(["cargo test"]).map_err(Error::usage)?;
         // nextest starts a process for each test, which must load only that scenario and target.
         let exact = arguments.filter.as_deref().filter(|name| arguments.exact && *name != REQUIREMENTS);
         match exact.map(|name| name.rsplit_once('@')) {
@@ -88,24 +92,36 @@ impl Tests {
             Some(None) => return Ok(libtest_mimic::run(arguments, Vec::new()).exit_code()),
             None => {}
         }
-        let is_wanted = |scenario: &str| exact.is_none_or(|name| name.strip_prefix(scenario).is_some_and(|rest| rest.starts_with('/')));
+        let is_wanted = |scenario: &str| {
+            exact.is_none_or(|name| name.strip_prefix(scenario).is_some_and(|rest| rest.starts_with('/')))
+        };
         // libtest-mimic wants tests that borrow nothing, and all of this lives until the process ends.
         let suite = leak(self.suite.load_only(&is_wanted)?);
         let expectations = leak(self.expectations.load()?);
         let catalog = targets.own.load()?;
         let selection = leak(targets.select(&catalog, &require.require)?);
         let plan = leak(Plan::new(suite, &selection.targets, &[], None));
-        let settings = Settings { timeout: work.timeout, jobs: arguments.test_threads.unwrap_or_else(default_jobs), ..Settings::default() };
+        let settings = Settings {
+            timeout: work.timeout,
+            jobs: arguments.test_threads.unwrap_or_else(default_jobs),
+            ..Settings::default()
+        };
         let known = Known::of(expectations, selection);
-        let install = move |target: &Target| fetch::install(&catalog.cache, &target.pins, work.offline).map_err(|error| error.to_string());
+        let install = move |target: &Target| {
+            fetch::install(&catalog.cache, &target.pins, work.offline).map_err(|error| error.to_string())
+        };
         let session = leak(Session {
             bench: Bench::new(&selection.targets, expectations, settings, install),
-            repeat: Manifest { repeat_arguments: [targets.spelled(), self.expectations.spelled(), self.suite.spelled()].concat(), ..Manifest::default() },
+            repeat: Manifest {
+                repeat_arguments: [targets.spelled(), self.expectations.spelled(), self.suite.spelled()].concat(),
+                ..Manifest::default()
+            },
             snapshots: self.expectations.expectations.last().filter(|folder| folder.is_dir()).cloned(),
             ran: AtomicBool::new(false),
         });
 
-        let mut trials = vec![Trial::test(REQUIREMENTS, move || session.requirements(selection, plan, &require.require))];
+        let mut trials =
+            vec![Trial::test(REQUIREMENTS, move || session.requirements(selection, plan, &require.require))];
         for target in &selection.targets {
             trials.push(Trial::test(format!("canary@{}", target.name), || Ok(session.bench.canary(target)?)));
         }
@@ -124,11 +140,17 @@ impl Tests {
         stand_in();
 
         let mut faults = session.bench.close();
-        let is_whole = arguments.filter.is_none() && arguments.skip.is_empty() && !(arguments.list || arguments.ignored || arguments.bench);
+        let is_whole = arguments.filter.is_none()
+            && arguments.skip.is_empty()
+            && !(arguments.list || arguments.ignored || arguments.bench);
         if is_whole && !session.ran.load(Ordering::Relaxed) {
             faults.push("nothing ran: no test got as far as a compiler or driver".into());
         }
-        if faults.is_empty() { Ok(conclusion.exit_code()) } else { Err(Error { exit: Exit::Fail, message: faults.join("\n") }) }
+        if faults.is_empty() {
+            Ok(conclusion.exit_code())
+        } else {
+            Err(Error { exit: Exit::Fail, message: faults.join("\n") })
+        }
     }
 }
 
@@ -168,7 +190,12 @@ impl Session {
         let devices = selection.targets.iter().filter(|target| !require.is_empty() && !is_offline(target));
         let devices: Vec<_> = devices.map(|target| self.bench.start(target).0).collect();
         let mut faults = [selection.faults.clone(), unmet(require, &devices)].concat();
-        faults.extend(devices.iter().filter(|device| device.identity.is_none()).map(|device| format!("{} did not start", device.name)));
+        faults.extend(
+            devices
+                .iter()
+                .filter(|device| device.identity.is_none())
+                .map(|device| format!("{} did not start", device.name)),
+        );
         if plan.tests.iter().all(|test| test.skip(None).is_some()) {
             faults.push("there is no test to run on the selected targets".into());
         }
@@ -181,14 +208,17 @@ impl Session {
         self.ran.fetch_or(record.ran(), Ordering::Relaxed);
         match record.verdict {
             Verdict::Skipped => return Ok(Completion::ignored_with(line(&record.signature))),
-            Verdict::Ok | Verdict::Known | Verdict::Flaky if !record.is_regression() => return Ok(Completion::Completed),
+            Verdict::Ok | Verdict::Known | Verdict::Flaky if !record.is_regression() => {
+                return Ok(Completion::Completed);
+            }
             _ => {}
         }
         if let Some(folder) = self.snapshots.as_deref().filter(|_| record.outcome == Outcome::Changed) {
             offer_snapshot(folder, &finished);
         }
         let log = finished.text("log").map(|log| plain(&excerpt(&log, LOG_SHOWN))).unwrap_or_default();
-        Err(format!("{}\n{}  repeat: {}\n{log}", record.verdict, failure(record), self.repeat.repeat_command(record)).into())
+        Err(format!("{}\n{}  repeat: {}\n{log}", record.verdict, failure(record), self.repeat.repeat_command(record))
+            .into())
     }
 }
 
@@ -196,7 +226,9 @@ impl Session {
 /// has failed whatever insta makes of it.
 fn offer_snapshot(folder: &Path, finished: &Finished) {
     let Ok(path) = std::path::absolute(folder.join(snapshot::path(&finished.record.test))) else { return };
-    let (Some(parent), Some(name), Some(code)) = (path.parent(), path.file_stem(), finished.text("code")) else { return };
+    let (Some(parent), Some(name), Some(code)) = (path.parent(), path.file_stem(), finished.text("code")) else {
+        return;
+    };
     let mut settings = insta::Settings::new();
     settings.set_snapshot_path(parent);
     settings.set_prepend_module_to_snapshot(false);

@@ -78,7 +78,9 @@ fn describe(args: &Args, suite: &Suite, out: &mut impl Write) -> Result<io::Resu
         text += &format!("{}  {status}, {}\n", scenario.name, count(scenario.cases.len(), "case"));
         let on = |what, targets: &[String]| (!targets.is_empty()).then(|| format!("{what} on {}", targets.join(", ")));
         let title = Some(scenario.title.clone()).filter(|title| !title.is_empty());
-        for detail in title.iter().chain(&scenario.bugs).chain(&on("fails", &proof.fails)).chain(&on("passes", &proof.passes)) {
+        for detail in
+            title.iter().chain(&scenario.bugs).chain(&on("fails", &proof.fails)).chain(&on("passes", &proof.passes))
+        {
             text += &format!("    {}\n", line(detail));
         }
     }

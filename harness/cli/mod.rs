@@ -31,7 +31,10 @@ use error::Error;
 
 /// A conformance suite for GPU compilers and drivers, made of bugs that really happened.
 #[derive(Debug, Parser)]
-#[command(name = "gauntlet", version, after_help = "Examples:
+#[command(
+    name = "gauntlet",
+    version,
+    after_help = "Examples:
   gauntlet run                       run the suite on every device of this machine
   gauntlet run --require hardware    the same as a release gate, which needs a card
   gauntlet targets                   what it can run on, and how to get what is missing
@@ -42,7 +45,8 @@ Exit status:
   1  the gate fails: a regression, a broken scenario, nothing ran, or a requirement is unmet
   2  the call is wrong, or `check` found an error
   3  the only news is that known failures now pass
-  4  no regression, but incomplete, so worth a retry")]
+  4  no regression, but incomplete, so worth a retry"
+)]
 enum Cli {
     Targets(targets::Args),
     List(list::Args),

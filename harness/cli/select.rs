@@ -18,13 +18,17 @@ static EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 /// The folders that `paths` name. `builtin`, or no path at all, is the shipped `folder`.
 pub fn roots(paths: &[PathBuf], folder: &str) -> Vec<Root> {
     let builtin = || Root { files: Files::Embedded(EMBEDDED), path: folder.into() };
-    let root = |path: &PathBuf| if path.as_os_str() == "builtin" { builtin() } else { Root { files: Files::Disk, path: path.clone() } };
+    let root = |path: &PathBuf| {
+        if path.as_os_str() == "builtin" { builtin() } else { Root { files: Files::Disk, path: path.clone() } }
+    };
     if paths.is_empty() { vec![builtin()] } else { paths.iter().map(root).collect() }
 }
 
 /// `flag value` for each value, for a command that repeats a test.
 fn spelled(flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-    let spell = |value: String| if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.to_owned(), value] };
+    let spell = |value: String| {
+        if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.to_owned(), value] }
+    };
     values.into_iter().flat_map(|value| spell(value.to_string())).collect()
 }
 
@@ -122,13 +126,15 @@ pub struct TargetFlags {
 impl TargetFlags {
     /// Without `--target`, the targets are those of `--toolchain`, or else the default.
     pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
-        let mut names: Vec<_> = self.target.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
+        let mut names: Vec<_> =
+            self.target.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
         if names.is_empty() {
             names.extend(self.own.toolchain.iter().map(|(name, _)| name.clone()));
         }
         let finder = Finder::new(catalog, self.device.as_deref(), Deadlines::default());
-        finder.select(&names, !require.contains(&Requirement::Hardware)).map_err(|absent| {
-            Error { exit: if absent.is_fault { Exit::Fail } else { Exit::Usage }, message: absent.message }
+        finder.select(&names, !require.contains(&Requirement::Hardware)).map_err(|absent| Error {
+            exit: if absent.is_fault { Exit::Fail } else { Exit::Usage },
+            message: absent.message,
         })
     }
 

@@ -56,9 +56,14 @@ struct Row {
 pub fn run(args: Args) -> Result<Exit, Error> {
     let catalog = args.own.load()?;
     let mut finder = Finder::new(&catalog, None, Deadlines::default());
-    let devices = finder.all_devices().into_iter().map(|device| (Entry { target: device.target, missing: None }, Some(device.identity)));
+    let devices = finder
+        .all_devices()
+        .into_iter()
+        .map(|device| (Entry { target: device.target, missing: None }, Some(device.identity)));
     let mut entries: Vec<_> = devices.chain(catalog.entries.iter().map(|entry| (entry.clone(), None))).collect();
-    entries.retain(|(entry, _)| args.filters.is_empty() || args.filters.iter().any(|part| entry.target.name.contains(part)));
+    entries.retain(|(entry, _)| {
+        args.filters.is_empty() || args.filters.iter().any(|part| entry.target.name.contains(part))
+    });
     let rows = in_parallel(&entries, default_jobs(), |(entry, listed)| row(&catalog, entry, listed.clone()));
 
     let mut out = io::stdout().lock();
@@ -69,7 +74,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         write!(out, "{}", table([heading].into_iter().chain(rows.iter().map(cells)).collect(), 5))?;
     }
     finder.unusable.iter().try_for_each(|why| writeln!(io::stderr(), "warning: {why}"))?;
-    if finder.faults.is_empty() { Ok(Exit::Pass) } else { Err(Error { exit: Exit::Fail, message: finder.faults.join("\n") }) }
+    if finder.faults.is_empty() {
+        Ok(Exit::Pass)
+    } else {
+        Err(Error { exit: Exit::Fail, message: finder.faults.join("\n") })
+    }
 }
 
 /// Starts the target if all that it needs is here. `listed` is what its driver said when it was discovered.
@@ -81,13 +90,15 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
             install: format!("gauntlet fetch {}", unfetched.join(" ")),
         })
     });
-    let mut row = Row { name: target.name.clone(), api: target.api, origin: target.origin, identity: listed, ..Row::default() };
+    let mut row =
+        Row { name: target.name.clone(), api: target.api, origin: target.origin, identity: listed, ..Row::default() };
     if let Some(Missing { why, install }) = missing {
         (row.why, row.install) = (Some(why), Some(install));
     } else {
         let none = Expectations::default();
         let (record, faults) = Bench::new([target], &none, Settings::default(), |_| Ok(())).start(target);
-        (row.available, row.executes, row.why) = (record.identity.is_some(), record.executes, faults.into_iter().next());
+        (row.available, row.executes, row.why) =
+            (record.identity.is_some(), record.executes, faults.into_iter().next());
         row.identity = record.identity.or(row.identity);
     }
     let pinned = || Pin::named(&target.name).map(|pin| pin.version.clone());
@@ -111,7 +122,9 @@ fn cells(row: &Row) -> Vec<String> {
     let note = match (&row.why, &row.install, &row.identity) {
         (Some(why), Some(install), _) => format!("{why}; run `{install}`"),
         (Some(why), None, _) => why.clone(),
-        (None, _, Some(Identity { location: Some(at), description, hardware: true, .. })) => format!("{description}; --device {at}"),
+        (None, _, Some(Identity { location: Some(at), description, hardware: true, .. })) => {
+            format!("{description}; --device {at}")
+        }
         (None, _, identity) => identity.as_ref().map(|identity| identity.description.clone()).unwrap_or_default(),
     };
     vec![row.name.clone(), row.version.clone().unwrap_or_default(), row.kind.into(), executes.into(), note]

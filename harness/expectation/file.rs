@@ -104,7 +104,11 @@ impl Match {
         let any = |globs: &[Glob], word: &str| {
             globs.is_empty()
                 || globs.iter().any(|glob| {
-                    if is_glob(glob.glob()) { glob.compile_matcher().is_match(word) } else { glob.glob().eq_ignore_ascii_case(word) }
+                    if is_glob(glob.glob()) {
+                        glob.compile_matcher().is_match(word)
+                    } else {
+                        glob.glob().eq_ignore_ascii_case(word)
+                    }
                 })
         };
         self.api.is_none_or(|api| api == subject.api)
@@ -117,7 +121,15 @@ impl Match {
     /// Orders files from family to device: the greater is the more specific.
     pub fn specificity(&self) -> [bool; 7] {
         let (target, device) = (!self.target.is_empty(), !self.device.is_empty());
-        [is_one(&self.target), is_one(&self.device), device, self.version.is_some(), target, !self.driver.is_empty(), self.api.is_some()]
+        [
+            is_one(&self.target),
+            is_one(&self.device),
+            device,
+            self.version.is_some(),
+            target,
+            !self.driver.is_empty(),
+            self.api.is_some(),
+        ]
     }
 
     pub fn names_target(&self) -> bool {
@@ -186,7 +198,8 @@ impl File {
             let name = globset::escape(&path.file_stem().unwrap_or_default().to_string_lossy()).replace('\\', "?");
             Match { target: vec![Glob::new(&name).expect("an escaped name is a glob")], ..Match::default() }
         });
-        let requires = raw.requires.into_iter().map(|feature| (feature.get_ref().clone(), line_at(feature.span().start)));
+        let requires =
+            raw.requires.into_iter().map(|feature| (feature.get_ref().clone(), line_at(feature.span().start)));
         Ok(Self { path: path.to_owned(), about, requires: requires.collect(), entries, index: OnceLock::new() })
     }
 
@@ -201,7 +214,8 @@ impl File {
     }
 
     fn build_index(&self) -> Index {
-        let (mut names, mut globs, mut globbed, mut patterns) = (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut names, mut globs, mut globbed, mut patterns) =
+            (HashMap::<_, Vec<_>>::new(), Vec::new(), Vec::new(), Vec::new());
         for (number, entry) in self.entries.iter().enumerate() {
             match &entry.tests {
                 Tests::Name(name) => names.entry(name.clone()).or_default().push(number),
@@ -251,11 +265,15 @@ impl RawEntry {
     fn checked(self, kind: Kind, line: usize, position: usize) -> Result<Entry, String> {
         let tests = match (self.test, self.pattern) {
             (Some(test), None) if test.contains('@') => {
-                return Err(format!("`{test}` names a target; leave out the `@` part, since the file says which targets it is about"));
+                return Err(format!(
+                    "`{test}` names a target; leave out the `@` part, since the file says which targets it is about"
+                ));
             }
             (Some(test), None) if is_glob(&test) => Tests::Glob(Glob::new(&test).map_err(|error| error.to_string())?),
             (Some(test), None) => Tests::Name(test),
-            (None, Some(pattern)) => Tests::Pattern(Regex::new(&pattern).map_err(|error| format!("bad `pattern`: {error}"))?),
+            (None, Some(pattern)) => {
+                Tests::Pattern(Regex::new(&pattern).map_err(|error| format!("bad `pattern`: {error}"))?)
+            }
             _ => return Err(format!("[[{kind}]] needs either `test` or `pattern`")),
         };
         if [&self.bug, &self.reason].into_iter().flatten().all(|text| text.trim().is_empty()) {
@@ -297,11 +315,17 @@ fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D:
 }
 
 fn outcomes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Outcome>, D::Error> {
-    strings(deserializer)?.into_iter().map(|word| Outcome::deserialize(word.to_lowercase().into_deserializer())).collect()
+    strings(deserializer)?
+        .into_iter()
+        .map(|word| Outcome::deserialize(word.to_lowercase().into_deserializer()))
+        .collect()
 }
 
 fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
-    strings(deserializer)?.iter().map(|text| Glob::new(&text.to_lowercase()).map_err(serde::de::Error::custom)).collect()
+    strings(deserializer)?
+        .iter()
+        .map(|text| Glob::new(&text.to_lowercase()).map_err(serde::de::Error::custom))
+        .collect()
 }
 
 /// A list of names or globs is the one glob that matches any of them.

@@ -21,7 +21,8 @@ words! {
 pub fn judge(attempts: &[(Outcome, &str)], known: &[&Entry], listed_flaky: bool) -> Verdict {
     let any = |outcome| attempts.iter().any(|attempt| attempt.0 == outcome);
     let failures: Vec<_> = attempts.iter().filter(|(outcome, _)| outcome.is_failure()).collect();
-    let foretold = |(outcome, signature): &&(Outcome, &str)| known.iter().any(|entry| entry.foretells(*outcome, signature));
+    let foretold =
+        |(outcome, signature): &&(Outcome, &str)| known.iter().any(|entry| entry.foretells(*outcome, signature));
     match (any(Outcome::Pass), failures.is_empty()) {
         _ if attempts.is_empty() => Verdict::Missing,
         _ if any(Outcome::Error) => Verdict::Regressed,

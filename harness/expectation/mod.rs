@@ -36,9 +36,13 @@ impl Expectations {
         let mut layers = Vec::new();
         for root in roots {
             let paths = root.files.walk(&root.path).map_err(|problem| problems.push(problem)).unwrap_or_default();
-            let is_toml = |path: &&std::path::PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+            let is_toml =
+                |path: &&std::path::PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
             let parse = |path: &Path| File::parse(path, &root.files.text(path).map_err(|problem| vec![problem])?);
-            let files = paths.iter().filter(is_toml).filter_map(|path| parse(path).map_err(|found| problems.extend(found)).ok());
+            let files = paths
+                .iter()
+                .filter(is_toml)
+                .filter_map(|path| parse(path).map_err(|found| problems.extend(found)).ok());
             layers.push(Layer { root: root.clone(), files: files.collect() });
         }
         if problems.is_empty() { Ok(Self { layers }) } else { Err(problems) }
@@ -72,11 +76,16 @@ impl File {
         let mut used = HashSet::new();
         for scenario in &suite.scenarios {
             for case in &scenario.cases {
-                used.extend(self.entries_for(&format!("{}/{}", scenario.name, case.name)).map(|entry| (entry.kind, entry.position)));
+                used.extend(
+                    self.entries_for(&format!("{}/{}", scenario.name, case.name))
+                        .map(|entry| (entry.kind, entry.position)),
+                );
             }
         }
         let unused = self.entries.iter().filter(|entry| !used.contains(&(entry.kind, entry.position)));
-        unused.map(|entry| Problem::at_line(&self.path, entry.line, format!("`{}` matches no test", entry.tests.text()))).collect()
+        unused
+            .map(|entry| Problem::at_line(&self.path, entry.line, format!("`{}` matches no test", entry.tests.text())))
+            .collect()
     }
 }
 
@@ -86,7 +95,13 @@ fn subjects(target: &str, identity: &Identity) -> Vec<Subject> {
     let whole = Subject { name: target.to_owned(), api, driver, device, version };
     let Some((toolchain, device)) = target.split_once('+') else { return vec![whole] };
     let version = identity.details.get(COMPOSED_LLVM).cloned().unwrap_or_default();
-    let toolchain = Subject { name: toolchain.to_owned(), api: Api::Toolchain, driver: "llvm".into(), device: String::new(), version };
+    let toolchain = Subject {
+        name: toolchain.to_owned(),
+        api: Api::Toolchain,
+        driver: "llvm".into(),
+        device: String::new(),
+        version,
+    };
     vec![whole.clone(), Subject { name: device.to_owned(), ..whole }, toolchain]
 }
 
@@ -141,16 +156,22 @@ impl<'a> Knowledge<'a> {
 
     /// The required features that `identity` lacks, each with the line that requires it.
     pub fn lost_features(&self, identity: &Identity) -> Vec<(&'a str, Problem)> {
-        let required = self.files().into_iter().flat_map(|file| file.requires.iter().map(move |required| (file, required)));
+        let required =
+            self.files().into_iter().flat_map(|file| file.requires.iter().map(move |required| (file, required)));
         let lost = required.filter(|(_, (feature, _))| !identity.features.contains(feature));
-        lost.map(|(file, (feature, line))| (feature.as_str(), Problem::at_line(&file.path, *line, format!("requires `{feature}`")))).collect()
+        lost.map(|(file, (feature, line))| {
+            (feature.as_str(), Problem::at_line(&file.path, *line, format!("requires `{feature}`")))
+        })
+        .collect()
     }
 
     /// `case` is a test's name without `@target`.
     pub fn expected(&self, case: &str) -> Expected<'a> {
         let mut found = Vec::new();
         for Applied { file, rank, version } in &self.files {
-            let current = file.entries_for(case).filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
+            let current = file
+                .entries_for(case)
+                .filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
             // Within a rank, an entry that names the test beats one that matches it.
             found.extend(current.map(|entry| ((*rank, matches!(entry.tests, Tests::Name(_))), Placed { file, entry })));
         }
@@ -189,9 +210,15 @@ impl<'a> Expected<'a> {
     /// Two equally specific entries that disagree.
     pub fn conflict(&self) -> Option<Problem> {
         let (first, others) = self.known.split_first()?;
-        let differs = |other: &&Placed| (&other.entry.outcomes, &other.entry.signature) != (&first.entry.outcomes, &first.entry.signature);
+        let differs = |other: &&Placed| {
+            (&other.entry.outcomes, &other.entry.signature) != (&first.entry.outcomes, &first.entry.signature)
+        };
         let other = others.iter().find(differs)?;
-        let message = format!("conflicts with {}:{}, which expects another failure of the same test", other.file.path.display(), other.entry.line);
+        let message = format!(
+            "conflicts with {}:{}, which expects another failure of the same test",
+            other.file.path.display(),
+            other.entry.line
+        );
         Some(Problem::at_line(&first.file.path, first.entry.line, message))
     }
 }

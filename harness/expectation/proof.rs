@@ -6,8 +6,8 @@ use super::{Expectations, Knowledge};
 use crate::discover::pinned_identity;
 use crate::plan::{Test, exists};
 use crate::scenario::{Case, Scenario};
-use crate::targets::catalog::Catalog;
 use crate::targets::Target;
+use crate::targets::catalog::Catalog;
 
 /// A target whose identity the lock file gives, with what is known of it.
 pub struct Witness<'a> {
@@ -66,12 +66,15 @@ impl Proof {
             let failing_in_history = those(true).filter(|&index| witnesses[index].in_history);
             for failing in failing_in_history.map(|index| &witnesses[index].target) {
                 // To compile is not to pass a test that fails when it is executed.
-                let peer = |index: &usize| witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.compile_only;
+                let peer = |index: &usize| {
+                    witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.compile_only
+                };
                 proven |= those(false).any(|index| peer(&index));
                 passes.extend(those(false).filter(peer));
             }
         }
-        let names = |indices: Vec<&usize>| indices.into_iter().map(|&index| witnesses[index].target.name.clone()).collect();
+        let names =
+            |indices: Vec<&usize>| indices.into_iter().map(|&index| witnesses[index].target.name.clone()).collect();
         Self { proven, fails: names(fails.iter().collect()), passes: names(passes.difference(&fails).collect()) }
     }
 }

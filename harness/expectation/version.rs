@@ -25,8 +25,9 @@ impl TryFrom<String> for VersionRange {
 
     fn try_from(text: String) -> Result<Self, String> {
         let bound = |bound: &str| {
-            let (allowed, version) =
-                OPERATORS.iter().find_map(|(operator, allowed)| Some((*allowed, bound.trim().strip_prefix(operator)?)))?;
+            let (allowed, version) = OPERATORS
+                .iter()
+                .find_map(|(operator, allowed)| Some((*allowed, bound.trim().strip_prefix(operator)?)))?;
             let parts: Option<_> = version.trim().split('.').map(|part| part.parse().ok()).collect();
             Some((allowed, parts?))
         };
@@ -66,7 +67,11 @@ mod tests {
             (">=3.1.1", "3.1+debian", false),
             ("<23", "unknown", false),
         ] {
-            assert_eq!(VersionRange::try_from(range.to_owned()).unwrap().contains(version), inside, "{range} {version}");
+            assert_eq!(
+                VersionRange::try_from(range.to_owned()).unwrap().contains(version),
+                inside,
+                "{range} {version}"
+            );
         }
     }
 

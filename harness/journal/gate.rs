@@ -39,16 +39,22 @@ pub struct Gate {
 impl Gate {
     pub fn of(manifest: &Manifest, records: &[Record]) -> Self {
         let mut gate = Self::of_setup(manifest, records);
-        let mut note = |exit, what: &str, counted: fn(&Record) -> bool| {
-            match records.iter().filter(|record| counted(record)).count() {
-                0 => {}
-                1 => gate.add(exit, format!("1 test {what}")),
-                many => gate.add(exit, format!("{many} tests {what}")),
-            }
+        let mut note = |exit, what: &str, counted: fn(&Record) -> bool| match records
+            .iter()
+            .filter(|record| counted(record))
+            .count()
+        {
+            0 => {}
+            1 => gate.add(exit, format!("1 test {what}")),
+            many => gate.add(exit, format!("{many} tests {what}")),
         };
-        note(Exit::Fail, "regressed", |record| record.verdict == Verdict::Regressed && record.outcome != Outcome::Error);
+        note(Exit::Fail, "regressed", |record| {
+            record.verdict == Verdict::Regressed && record.outcome != Outcome::Error
+        });
         note(Exit::Fail, "ended in an error of the scenario or the harness", |record| record.outcome == Outcome::Error);
-        note(Exit::Fail, "flaked without being listed", |record| record.verdict == Verdict::Flaky && record.is_regression());
+        note(Exit::Fail, "flaked without being listed", |record| {
+            record.verdict == Verdict::Flaky && record.is_regression()
+        });
         note(Exit::Incomplete, "gave no result", |record| record.verdict == Verdict::Missing);
         note(Exit::Fixed, "passed against a known failure", |record| record.verdict == Verdict::Fixed);
         gate
@@ -80,7 +86,8 @@ impl Gate {
         } else if may_retry || is_empty_shard {
         } else if !records.iter().any(Record::ran) {
             gate.add(Exit::Fail, "nothing ran: no test got as far as a compiler or driver".into());
-        } else if let Some(requirement) = manifest.require.first().filter(|_| plan.shard.is_none() && gate.exit < Exit::Fail)
+        } else if let Some(requirement) =
+            manifest.require.first().filter(|_| plan.shard.is_none() && gate.exit < Exit::Fail)
             && !records.iter().any(|record| record.depth == Depth::Executed)
         {
             gate.add(Exit::Fail, format!("--require {requirement}: no selected test was executed"));

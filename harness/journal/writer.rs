@@ -178,7 +178,8 @@ impl Journal {
         let path = self.folder.path.join(&name);
         if name.starts_with("code/") {
             if self.code.is_empty() {
-                fs::create_dir_all(self.folder.path.join("code")).map_err(|error| Problem::unwritable(&path, &error))?;
+                fs::create_dir_all(self.folder.path.join("code"))
+                    .map_err(|error| Problem::unwritable(&path, &error))?;
             }
             if !self.code.insert(name.clone()) {
                 return Ok(name);

@@ -34,3 +34,8 @@ pub fn file_text(_code: &str) -> String {
 pub(super) fn check(_seen: &Observation, _stored: Stored) -> Checked {
     todo!()
 }
+
+/// The code in the text of a `.snap` file, without its header.
+pub fn code_of(file: &str) -> &str {
+    file.strip_prefix("---").and_then(|rest| rest.split_once("\n---\n")).map_or(file, |(_, code)| code)
+}

@@ -31,7 +31,12 @@ impl Log {
             return String::from_utf8_lossy(&self.bytes).into_owned();
         }
         let (start, end) = self.bytes.split_at(KEPT);
-        format!("{}\n[{} bytes left out]\n{}", String::from_utf8_lossy(start), self.left_out, String::from_utf8_lossy(end))
+        format!(
+            "{}\n[{} bytes left out]\n{}",
+            String::from_utf8_lossy(start),
+            self.left_out,
+            String::from_utf8_lossy(end)
+        )
     }
 }
 

@@ -62,7 +62,9 @@ pub fn has_ended(child: u32) -> bool {
 /// `SIGSEGV`, or `exit status 3`.
 pub fn describe(status: ExitStatus) -> String {
     match (status.signal(), status.code()) {
-        (Some(signal), _) => signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned),
+        (Some(signal), _) => {
+            signal_hook::low_level::signal_name(signal).map_or_else(|| format!("signal {signal}"), str::to_owned)
+        }
         (None, code) => format!("exit status {}", code.unwrap_or_default()),
     }
 }

@@ -37,7 +37,8 @@ impl Terminal {
     pub fn new(stand_in: bool) -> Self {
         let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let now = Instant::now();
-        let mut terminal = Self { bar: ProgressBar::hidden(), colour, began: now, last_heartbeat: now, regressions: 0, heard: true };
+        let mut terminal =
+            Self { bar: ProgressBar::hidden(), colour, began: now, last_heartbeat: now, regressions: 0, heard: true };
         if stand_in {
             terminal.say(STAND_IN);
         }
@@ -53,7 +54,8 @@ impl Terminal {
         let total = manifest.plan.tests.len();
         let resumed = if done > 0 { format!("; {done} were finished before") } else { String::new() };
         self.say(&format!("Running {} on {}{resumed}", count(total, "test"), count(manifest.targets.len(), "target")));
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}").expect("the template is valid");
+        let style =
+            ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}").expect("the template is valid");
         self.bar = ProgressBar::new(total as u64).with_style(style).with_position(done as u64);
         self.bar.enable_steady_tick(Duration::from_millis(500));
     }
@@ -80,12 +82,20 @@ impl Terminal {
         let regressions = run.records.iter().filter(|record| record.is_regression());
         text += &first_few(regressions, |record| {
             let heading = self.paint(RED, &record.verdict.word().to_uppercase());
-            let log = record.evidence.files.get("log").map(|log| format!("  log:    {}\n", run.folder.join(log).display()));
+            let log =
+                record.evidence.files.get("log").map(|log| format!("  log:    {}\n", run.folder.join(log).display()));
             let repeat = format!("  repeat: {}\n", run.manifest.repeat_command(record));
-            format!("\n{heading} {}\n{}{}", line(&record.test), failure(record), plain(&(log.unwrap_or_default() + &repeat)))
+            format!(
+                "\n{heading} {}\n{}{}",
+                line(&record.test),
+                failure(record),
+                plain(&(log.unwrap_or_default() + &repeat))
+            )
         });
         let fixed = run.records.iter().filter(|record| record.verdict == Verdict::Fixed);
-        text += &first_few(fixed, |record| format!("\n{} {}\n{}", self.paint(YELLOW, "FIXED"), line(&record.test), failure(record)));
+        text += &first_few(fixed, |record| {
+            format!("\n{} {}\n{}", self.paint(YELLOW, "FIXED"), line(&record.test), failure(record))
+        });
 
         let mut missing = BTreeMap::<_, usize>::new();
         for record in run.records.iter().filter(|record| record.verdict == Verdict::Missing) {
@@ -96,12 +106,19 @@ impl Terminal {
         });
         text += &first_few(run.manifest.warnings.iter(), |warning| format!("warning: {}\n", line(warning)));
         let rates = run.records.iter().filter_map(|record| Some((record, record.evidence.rate.as_ref()?)));
-        let rates = rates.map(|(record, rate)| vec![record.test.clone(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]);
+        let rates = rates.map(|(record, rate)| {
+            vec![record.test.clone(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]
+        });
         text += &table(rates.collect(), 1);
         if !run.records.is_empty() {
             let _ = write!(text, "\n{}", summary(run));
         }
-        let _ = writeln!(text, "\nFinished in {:.1} s. Report: {}", self.began.elapsed().as_secs_f64(), run.folder.join("report/index.html").display());
+        let _ = writeln!(
+            text,
+            "\nFinished in {:.1} s. Report: {}",
+            self.began.elapsed().as_secs_f64(),
+            run.folder.join("report/index.html").display()
+        );
         let colour = match gate.exit {
             Exit::Pass => GREEN,
             Exit::Fixed | Exit::Incomplete => YELLOW,
@@ -156,7 +173,8 @@ pub fn failure(record: &Record) -> String {
 
 /// A row for each target, with what was executed and what was only compiled counted apart.
 fn summary(run: &Run) -> String {
-    const HEADING: [&str; 10] = ["target", "", "executed", "compiled only", "ok", "known", "regressed", "fixed", "skipped", "missing"];
+    const HEADING: [&str; 10] =
+        ["target", "", "executed", "compiled only", "ok", "known", "regressed", "fixed", "skipped", "missing"];
     let mut counts = BTreeMap::<&str, [usize; 9]>::new();
     for record in &run.records {
         let row = counts.entry(&record.target).or_default();
@@ -195,12 +213,16 @@ fn kind(target: &TargetRecord) -> String {
 /// Lines up cells: the first `left` columns to the left, and the others to the right.
 pub fn table(rows: Vec<Vec<String>>, left: usize) -> String {
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| line(cell)).collect()).collect();
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
     let mut text = String::new();
     for row in &rows {
         let cells = row.iter().zip(&widths).enumerate();
-        let cells = cells.map(|(column, (cell, width))| if column < left { format!("{cell:<width$}") } else { format!("{cell:>width$}") });
+        let cells = cells.map(
+            |(column, (cell, width))| if column < left { format!("{cell:<width$}") } else { format!("{cell:>width$}") },
+        );
         let _ = writeln!(text, "{}", cells.collect::<Vec<_>>().join("  ").trim_end());
     }
     text

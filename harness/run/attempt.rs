@@ -60,7 +60,9 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
 
     let failed = finding.outcome.is_failure();
     let after = warm.iter().filter(|_| failed).flat_map(|warm| warm.history.clone()).collect();
-    if let Some(mut warm) = warm.filter(|warm| manner.keep && warm.worker.is_alive() && leaves_worker_sound(station, &seen)) {
+    if let Some(mut warm) =
+        warm.filter(|warm| manner.keep && warm.worker.is_alive() && leaves_worker_sound(station, &seen))
+    {
         warm.remember(manner.test);
         pool.put(warm);
     }

@@ -100,7 +100,9 @@ impl<'a> Bench<'a> {
             Ok(Started { station, lost, .. }) => {
                 (station.record(), station.fault.iter().chain(lost.iter().map(|(_, fault)| fault)).cloned().collect())
             }
-            Err(Unstarted { why, is_fault }) => (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect()),
+            Err(Unstarted { why, is_fault }) => {
+                (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect())
+            }
         }
     }
 

@@ -53,6 +53,7 @@ pub fn job(target: &Target) -> Job {
         commands: vec![Command::Launch(launch), Command::Read { buffer: 1 }],
         ..Work::default()
     };
-    let answer = ValueCheck { label: "the answer".into(), expected: bytes(&|i| given(i) * 3 + i), ..ValueCheck::default() };
+    let answer =
+        ValueCheck { label: "the answer".into(), expected: bytes(&|i| given(i) * 3 + i), ..ValueCheck::default() };
     Job { work, checks: vec![Check::Values(answer)], measure: None }
 }

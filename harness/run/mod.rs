@@ -28,7 +28,10 @@ use queue::Queue;
 
 pub enum Event<'a> {
     /// `hardware` is whether it is about to run on a card.
-    Started { test: &'a str, hardware: bool },
+    Started {
+        test: &'a str,
+        hardware: bool,
+    },
     Finished(Box<Finished>),
     /// Something that fails the gate and is no test's doing.
     Fault(String),

@@ -99,7 +99,8 @@ impl Pool {
         let alive = warm.worker.is_alive();
         if !alive {
             let how = oracle::stopped(&warm.worker.crashed(), Phase::Init).signature;
-            let after = warm.history.back().map_or_else(|| format!("on {}", warm.target), |test| format!("after {test}"));
+            let after =
+                warm.history.back().map_or_else(|| format!("on {}", warm.target), |test| format!("after {test}"));
             locked(&self.faults).push(format!("{DIED_IDLE}, {after}: {how}"));
         }
         alive

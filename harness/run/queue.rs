@@ -46,7 +46,8 @@ impl<'a> Queue<'a> {
     /// `None` once all that is left is another slot's to do.
     pub fn next(&mut self, slot: usize) -> Option<&'a Test<'a>> {
         let Slot { lane, batch } = mem::take(&mut self.slots[slot]);
-        let mut taken = if batch.is_empty() { self.fresh_batch(lane).or_else(|| self.steal())? } else { Slot { lane, batch } };
+        let mut taken =
+            if batch.is_empty() { self.fresh_batch(lane).or_else(|| self.steal())? } else { Slot { lane, batch } };
         let test = taken.batch.split_off_first().copied();
         self.slots[slot] = taken;
         test
@@ -57,7 +58,12 @@ impl<'a> Queue<'a> {
         let is_free = |lane: &Lane| lane.card.is_none() || busy().all(|other| self.lanes[other].card != lane.card);
         let open = self.lanes.iter().enumerate().filter(|(_, lane)| !lane.batches.is_empty() && is_free(lane));
         let (lane, _) = open.min_by_key(|&(index, lane)| {
-            (Some(index) != last, busy().filter(|&other| other == index).count(), lane.card.is_none(), Reverse(lane.cost))
+            (
+                Some(index) != last,
+                busy().filter(|&other| other == index).count(),
+                lane.card.is_none(),
+                Reverse(lane.cost),
+            )
         })?;
         Some(Slot { lane: Some(lane), batch: self.lanes[lane].batches.pop_front()? })
     }

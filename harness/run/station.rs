@@ -101,7 +101,8 @@ impl Station {
             let now = upsets();
             for pause in &PATIENCE[..if self.card.is_some() { PATIENCE.len() } else { 1 }] {
                 thread::sleep(Duration::from_secs(*pause));
-                let failed = |finding| format!("the device is lost: after a hang or a loss its canary ended in {finding}");
+                let failed =
+                    |finding| format!("the device is lost: after a hang or a loss its canary ended in {finding}");
                 *trusted = self.canary(pool).map(|()| now).map_err(failed);
                 if trusted.is_ok() || interrupted() {
                     break;

@@ -11,8 +11,8 @@ use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
 use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
 use crate::journal::{self, Evidence, Finished, Record};
-use crate::oracle::snapshot::{self, Stored};
 use crate::oracle::Finding;
+use crate::oracle::snapshot::{self, Stored};
 use crate::plan::{Test, case_of};
 use crate::targets::Origin;
 use crate::worker::interrupted;
@@ -42,7 +42,9 @@ impl Bench<'_> {
                 let tried = self.try_test(test, started, &expected, job);
                 tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why).into())
             }
-            Err(problem) => Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) }.into(),
+            Err(problem) => {
+                Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) }.into()
+            }
         }
     }
 
@@ -80,21 +82,31 @@ impl Bench<'_> {
             }
         }
 
-        let passed = attempts.last_mut().filter(|last| last.finding.outcome == Outcome::Pass && last.depth == Depth::Executed);
-        let rate = passed.and_then(|last| self.follow_up(station, &job, &last.seen, manner).map_err(|finding| last.finding = *finding).ok()?);
+        let passed =
+            attempts.last_mut().filter(|last| last.finding.outcome == Outcome::Pass && last.depth == Depth::Executed);
+        let rate = passed.and_then(|last| {
+            self.follow_up(station, &job, &last.seen, manner).map_err(|finding| last.finding = *finding).ok()?
+        });
 
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
         let record = &mut finished.record;
         record.evidence.rate = rate;
         record.evidence.has_snapshot = has_snapshot;
-        if record.outcome == Outcome::Skip && started.lost.iter().any(|(feature, _)| record.signature.contains(feature)) {
+        if record.outcome == Outcome::Skip && started.lost.iter().any(|(feature, _)| record.signature.contains(feature))
+        {
             record.verdict = Verdict::Regressed;
         }
         Ok(finished)
     }
 
     /// What `--mutate` and `--measure` add to a job that was executed and passed.
-    fn follow_up(&self, station: &Station, job: &Job, seen: &Observation, manner: Manner) -> Result<Option<Rate>, Box<Finding>> {
+    fn follow_up(
+        &self,
+        station: &Station,
+        job: &Job,
+        seen: &Observation,
+        manner: Manner,
+    ) -> Result<Option<Rate>, Box<Finding>> {
         let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
         let mut perform = |job: &Job| {
             let lost = |why| Finding::new(Outcome::DeviceLost, Phase::Execute, why);
@@ -126,7 +138,8 @@ fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
 /// Judges the attempts. The record tells of the first failure that counts, or else of the last attempt.
 fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expected, stored: Option<&str>) -> Finished {
     let counted = attempts.iter().filter(|attempt| attempt.counted);
-    let counted: Vec<_> = counted.map(|attempt| (attempt.finding.outcome, attempt.finding.signature.as_str())).collect();
+    let counted: Vec<_> =
+        counted.map(|attempt| (attempt.finding.outcome, attempt.finding.signature.as_str())).collect();
     let (verdict, placed) = expected.judge(&counted);
     let log = log_of(&attempts);
     let summary = |attempt: &Attempt| journal::Attempt {
@@ -157,7 +170,10 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         ("log", Some(log).filter(|log| !log.is_empty())),
         ("source", finding.outcome.is_failure().then(|| source_of(job))),
         ("code", code),
-        ("snapshot", stored.filter(|_| finding.outcome == Outcome::Changed).map(|file| snapshot::code_of(file).to_owned())),
+        (
+            "snapshot",
+            stored.filter(|_| finding.outcome == Outcome::Changed).map(|file| snapshot::code_of(file).to_owned()),
+        ),
     ];
     let texts = texts.into_iter().filter_map(|(role, text)| Some((role, text?.into_bytes())));
     let record = Record {

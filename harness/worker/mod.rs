@@ -1,8 +1,6 @@
 //! The process boundary. A worker is this executable started again; all driver code runs there,
 //! and the parent owns the deadlines.
 
-mod log;
-mod process;
 mod protocol;
 mod serve;
 
@@ -21,9 +19,9 @@ use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
 use crate::job::{Observation, Phase, Stop, Work};
+use crate::process::{self, Log};
 use crate::targets::catalog::is_driver_variable;
 use crate::targets::{Identity, Target};
-use log::Log;
 use protocol::{MARKER, Reply, Request};
 
 /// Once this is set, every wait for a worker ends at once.
@@ -99,7 +97,14 @@ impl Worker {
         }
         command.env("TMPDIR", scratch.path()).envs(&target.env).process_group(0);
         let child = command.stdin(OwnedFd::from(theirs)).stdout(printed.try_clone()?).stderr(printed).spawn()?;
-        Ok(Self { child: Some(child), socket, received: Vec::new(), output: Some(output), log: Log::default(), scratch })
+        Ok(Self {
+            child: Some(child),
+            socket,
+            received: Vec::new(),
+            output: Some(output),
+            log: Log::default(),
+            scratch,
+        })
     }
 
     /// Lists the devices of the target's driver.
@@ -144,7 +149,8 @@ impl Worker {
         let mut libraries = self.child.as_ref().map(|child| process::libraries(child.id())).unwrap_or_default();
         let built = |path: &String| {
             let name = path.rsplit('/').next().unwrap_or_default();
-            std::path::Path::new(path).starts_with(self.scratch.path()) || !(name.starts_with("lib") || name.contains('_'))
+            std::path::Path::new(path).starts_with(self.scratch.path())
+                || !(name.starts_with("lib") || name.contains('_'))
         };
         libraries.retain(|path| !built(path) && !path.contains("/kcache/"));
         libraries

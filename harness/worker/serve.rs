@@ -7,10 +7,10 @@ use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{env, fs, process, thread};
 
-use super::process::{kill_descendants, kill_family, poll};
 use super::protocol::{self, MARKER, Reply, Request};
 use crate::backend::{self, Backend, Recorder};
 use crate::job::{Observation, Stop, Work};
+use crate::process::{kill_descendants, kill_family, poll};
 use crate::targets::Api;
 
 /// If this process was started as a worker, serves the parent and never returns.
@@ -76,7 +76,8 @@ fn perform(backend: &mut dyn Backend, work: &Work, send: &dyn Fn(&Reply) -> io::
 /// A panic is the harness's fault, and must not pass for a driver's crash.
 fn guarded<T>(call: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
         Err(Stop::Error(format!("the harness panicked: {}", message.unwrap_or("no message"))))
     })
 }
@@ -114,7 +115,7 @@ fn remove_strays() {
     loop {
         match reap(libc::WNOHANG) {
             ..0 => return,
-            0 if super::process::descendants(process::id()).is_empty() => return,
+            0 if crate::process::descendants(process::id()).is_empty() => return,
             0 => {
                 kill_descendants(process::id());
                 reap(0);

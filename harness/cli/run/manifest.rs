@@ -12,7 +12,13 @@ use crate::run::Bench;
 use crate::scenario::Suite;
 
 /// `started` holds each target's record and faults.
-pub fn of(args: &Args, suite: &Suite, selection: &Selection, plan: &Plan, started: Vec<(TargetRecord, Vec<String>)>) -> Manifest {
+pub fn of(
+    args: &Args,
+    suite: &Suite,
+    selection: &Selection,
+    plan: &Plan,
+    started: Vec<(TargetRecord, Vec<String>)>,
+) -> Manifest {
     let (targets, faults): (Vec<_>, Vec<_>) = started.into_iter().unzip();
     let scenarios = plan.tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).map(|tests| tests[0].scenario);
     let describe = |scenario: &crate::scenario::Scenario| {
@@ -38,9 +44,19 @@ pub fn of(args: &Args, suite: &Suite, selection: &Selection, plan: &Plan, starte
         scenarios: scenarios.map(describe).collect(),
         require: args.require.require.clone(),
         stand_in: selection.stand_in,
-        repeat_arguments: [args.targets.spelled(), args.expectations.spelled(), args.work.spelled(), switches, args.suite.spelled()].concat(),
+        repeat_arguments: [
+            args.targets.spelled(),
+            args.expectations.spelled(),
+            args.work.spelled(),
+            switches,
+            args.suite.spelled(),
+        ]
+        .concat(),
         faults: [selection.faults.clone(), faults.concat()].concat(),
-        warnings: idle.chain(selection.unusable.iter().cloned()).chain(suite.problems.iter().map(ToString::to_string)).collect(),
+        warnings: idle
+            .chain(selection.unusable.iter().cloned())
+            .chain(suite.problems.iter().map(ToString::to_string))
+            .collect(),
     }
 }
 

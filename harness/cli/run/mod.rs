@@ -107,7 +107,8 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     // A requirement is about every selected device, even one that has no test.
     let planned = plan.targets();
     let needed = |target: &&Target| {
-        planned.iter().any(|planned| planned.name == target.name) || !args.require.require.is_empty() && !is_offline(target)
+        planned.iter().any(|planned| planned.name == target.name)
+            || !args.require.require.is_empty() && !is_offline(target)
     };
     let targets: Vec<_> = selection.targets.iter().filter(needed).collect();
     let pins: Vec<_> = targets.iter().flat_map(|target| target.pins.clone()).collect();
@@ -169,7 +170,8 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
         let earlier = Earlier::read(&folder)?;
         Ok((folder, earlier))
     } else {
-        Err(Problem::in_file(&path, "holds an earlier run; choose another folder, or add --resume or --overwrite").into())
+        Err(Problem::in_file(&path, "holds an earlier run; choose another folder, or add --resume or --overwrite")
+            .into())
     }
 }
 
@@ -191,14 +193,23 @@ fn catch_signals() -> io::Result<()> {
 }
 
 /// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.
-fn run_all(bench: &Bench, settings: Settings, left: resume::Left, journal: &mut Journal, terminal: &mut Terminal) -> Result<(), Problem> {
+fn run_all(
+    bench: &Bench,
+    settings: Settings,
+    left: resume::Left,
+    journal: &mut Journal,
+    terminal: &mut Terminal,
+) -> Result<(), Problem> {
     for test in left.culprits {
         let finished = bench.took_machine_down(test);
         terminal.finished(&finished.record);
         journal.add(finished)?;
     }
-    left.suspects.iter().for_each(|test| terminal.say(&format!("The last run was cut off in {}. It runs again, alone.", test.name)));
-    let (measured, ordinary): (Vec<&Test>, _) = left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
+    left.suspects
+        .iter()
+        .for_each(|test| terminal.say(&format!("The last run was cut off in {}. It runs again, alone.", test.name)));
+    let (measured, ordinary): (Vec<&Test>, _) =
+        left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
     for (tests, jobs, alone) in [(left.suspects, 1, true), (ordinary, settings.jobs, false), (measured, 1, false)] {
         crate::run::run(bench, &tests, jobs, &mut |event| match event {
             Event::Started { test, hardware } => journal.start(test, alone, hardware),

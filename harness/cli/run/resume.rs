@@ -27,7 +27,10 @@ impl Earlier {
     pub fn carry_into(&self, new: &mut Manifest) -> Result<(), Problem> {
         let Some((path, old)) = &self.run else { return Ok(()) };
         if let Some(change) = change(old, new) {
-            return Err(Problem::in_file(path, format!("cannot be resumed: {change}; start a new run in another folder")));
+            return Err(Problem::in_file(
+                path,
+                format!("cannot be resumed: {change}; start a new run in another folder"),
+            ));
         }
         new.started = old.started;
         new.faults.extend(old.faults.iter().filter(|fault| fault.starts_with(DIED_IDLE)).cloned());
@@ -50,7 +53,8 @@ fn change(old: &Manifest, new: &Manifest) -> Option<String> {
     ];
     let driver = || {
         let changed = |now: &&TargetRecord| {
-            let both_started = |before: &&TargetRecord| before.name == now.name && before.identity.is_some() && now.identity.is_some();
+            let both_started =
+                |before: &&TargetRecord| before.name == now.name && before.identity.is_some() && now.identity.is_some();
             old.targets.iter().filter(both_started).any(|before| {
                 (&before.identity, &before.build, &before.environment) != (&now.identity, &now.build, &now.environment)
                     || before.executes != now.executes

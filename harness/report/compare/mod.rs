@@ -135,7 +135,7 @@ fn by_case<'a>(old: Option<&Column<'a>>, new: Option<&Column<'a>>) -> Vec<(Optio
 }
 
 fn gate(new_run: &Run, pairs: &[pair::Pair], counts: &BTreeMap<Kind, usize>, compared: usize) -> Gate {
-    let mut gate = Gate::of(&new_run.manifest, &[]);
+    let mut gate = Gate::of_setup(&new_run.manifest, &new_run.records);
     let mut note = |exit: Exit, reason: String| {
         gate.exit = gate.exit.max(exit);
         gate.reasons.push(reason);
