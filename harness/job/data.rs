@@ -1,5 +1,8 @@
 //! Memory and the values expected in it.
 
+use std::cmp::Ordering;
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// Device memory and its initial contents.
@@ -32,6 +35,15 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub const ALL: [Self; 11] = {
+        use Scalar::{F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+        [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"][self as usize]
+    }
+
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
@@ -40,15 +52,91 @@ impl Scalar {
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
+
+    /// The bits of element `index` of `bytes`.
+    pub fn element(self, bytes: &[u8], index: usize) -> u64 {
+        let size = self.size();
+        let (mut bits, mut at) = (0, (index + 1) * size);
+        while at > index * size {
+            at -= 1;
+            bits = bits << 8 | u64::from(bytes[at]);
+        }
+        bits
+    }
+
+    /// Sets element `index` of `bytes` to the low end of `bits`.
+    pub fn set_element(self, bytes: &mut [u8], index: usize, mut bits: u64) {
+        let size = self.size();
+        let mut at = index * size;
+        while at < (index + 1) * size {
+            bytes[at] = bits as u8;
+            (bits, at) = (bits >> 8, at + 1);
+        }
+    }
+
+    /// The number that an element's bits stand for.
+    pub fn number(self, bits: u64) -> Number {
+        let spare = 64 - 8 * self.size();
+        match self {
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Number::Int(((bits << spare).cast_signed() >> spare).into()),
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Number::Int(bits.into()),
+            Self::F16 => Number::Float(half::f16::from_bits(bits as u16).to_f64()),
+            Self::F32 => Number::Float(f32::from_bits(bits as u32).into()),
+            Self::F64 => Number::Float(f64::from_bits(bits)),
+        }
+    }
+
+    /// A float's place among all floats of its type. Both zeros are at 0.
+    fn rank(self, bits: u64) -> i128 {
+        let sign = 1 << (8 * self.size() - 1);
+        if bits & sign == 0 { bits.into() } else { -i128::from(bits ^ sign) }
+    }
 }
 
-/// How an element must relate to the expected one. For floats, any NaN equals any other.
+/// The value of any element, held exactly.
+#[derive(Clone, Copy, Debug)]
+pub enum Number {
+    Int(i128),
+    Float(f64),
+}
+
+impl Number {
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Int(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+
+    /// Compares exactly, even an integer that no float holds. `None` if either is a NaN.
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
+            (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
+            (Self::Int(a), Self::Float(b)) => Some((a as f64).partial_cmp(&b)?.then(a.cmp(&(b as i128)))),
+            (Self::Float(_), Self::Int(_)) => other.compare(self).map(Ordering::reverse),
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(value) => write!(f, "{value}"),
+            Self::Float(value) if value.is_nan() => f.write_str("nan"),
+            Self::Float(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
+/// How an element must relate to the expected one. For floats, any NaN equals any other, and no
+/// tolerance reaches from a finite value to an infinity.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Comparison {
     /// The same bits, so `-0.0` is not `0.0`.
     #[default]
     Exact,
-    /// At most this many units in the last place apart.
+    /// At most this many units in the last place apart. The expected value is itself rounded, so a fraction counts as a whole.
     Ulp(f64),
     /// At most this far apart. `Absolute(0.0)` is numeric equality.
     Absolute(f64),
@@ -59,6 +147,31 @@ pub enum Comparison {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+}
+
+impl Comparison {
+    /// Whether the bits `actual` relate in this way to the bits `expected`.
+    pub fn holds(self, scalar: Scalar, actual: u64, expected: u64) -> bool {
+        let (got, wanted) = (scalar.number(actual), scalar.number(expected));
+        let order = got.compare(wanted);
+        let same = actual == expected || got.to_f64().is_nan() && wanted.to_f64().is_nan();
+        let (distance, steps) = match (got, wanted) {
+            (Number::Int(a), Number::Int(b)) => ((a - b).abs() as f64, (a - b).abs()),
+            _ => ((got.to_f64() - wanted.to_f64()).abs(), (scalar.rank(actual) - scalar.rank(expected)).abs()),
+        };
+        let finite = got.to_f64().is_finite() && wanted.to_f64().is_finite();
+        match self {
+            Self::Exact => same,
+            Self::Ulp(most) => same || finite && steps <= most.ceil() as i128,
+            Self::Absolute(most) => same || finite && distance <= most,
+            Self::Relative(most) => same || finite && distance <= most * wanted.to_f64().abs(),
+            Self::NotEqual => !same && order != Some(Ordering::Equal),
+            Self::Less => order.is_some_and(Ordering::is_lt),
+            Self::LessOrEqual => order.is_some_and(Ordering::is_le),
+            Self::Greater => order.is_some_and(Ordering::is_gt),
+            Self::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+        }
+    }
 }
 
 /// Consecutive elements of a readback, and what they must be.
@@ -75,4 +188,53 @@ pub struct ValueCheck {
     /// Indices of elements that may hold anything, such as padding, in rising order.
     pub unchecked: Vec<usize>,
     pub comparison: Comparison,
+    /// Further comparisons, any of which will do. Each list has one for all elements, or one for each.
+    pub tolerances: Vec<Vec<Comparison>>,
+    /// Further right answers, laid out and compared like `expected`.
+    pub also: Vec<Vec<u8>>,
+    /// Whether the checked elements may come in any order.
+    pub unordered: bool,
+    /// Whether each element started as its [`Self::poison`].
+    pub poisoned: bool,
+}
+
+/// The bits of memory that nothing has written.
+pub const POISON: u64 = 0xcdcd_cdcd_cdcd_cdcd;
+
+impl ValueCheck {
+    /// The number of elements, checked or not.
+    pub fn count(&self) -> usize {
+        self.expected.len() / self.scalar.size()
+    }
+
+    /// The indices of the elements that are checked.
+    pub fn checked(&self) -> impl Iterator<Item = usize> {
+        let mut unchecked = self.unchecked.iter().peekable();
+        (0..self.count()).filter(move |index| unchecked.next_if_eq(&index).is_none())
+    }
+
+    /// Every comparison that element `index` may pass by.
+    pub fn comparisons(&self, index: usize) -> impl Iterator<Item = Comparison> {
+        let further = self.tolerances.iter().filter_map(move |list| list.get(index).or(list.first()));
+        std::iter::once(self.comparison).chain(further.copied())
+    }
+
+    /// Whether `bits` are right for element `index`.
+    pub fn accepts(&self, index: usize, bits: u64) -> bool {
+        std::iter::once(&self.expected).chain(&self.also).any(|answer| {
+            let expected = self.scalar.element(answer, index);
+            self.comparisons(index).any(|comparison| comparison.holds(self.scalar, bits, expected))
+        })
+    }
+
+    /// Bits that are wrong for element `index`, so that it fails unless it is written.
+    pub fn poison(&self, index: usize) -> u64 {
+        let spare = 64 - 8 * self.scalar.size();
+        let usual = POISON >> spare;
+        if !self.accepts(index, usual) {
+            return usual;
+        }
+        let others = [!POISON, u64::MAX, 0, 1 << 63, u64::MAX >> 1].map(|bits| bits >> spare);
+        others.into_iter().find(|&bits| !self.accepts(index, bits)).unwrap_or(usual)
+    }
 }

@@ -1,0 +1,174 @@
+//! Finds the scenarios below some roots, and hands each file to its format.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::source::{Kind, Missing, Source};
+use super::{Case, LoneSource, Needs, Root, Scenario, Suite, amber, name_from, native, piglit, processor};
+use crate::input::{Files, Problem, hex};
+use crate::job::{EXTENSIONS, Job};
+
+/// The most problems that are reported for one file.
+const MAX_PROBLEMS: usize = 100;
+
+/// A hash of a sequence of texts.
+#[derive(Default)]
+pub(super) struct Fingerprint(Sha256);
+
+impl Fingerprint {
+    pub fn add(&mut self, bytes: impl AsRef<[u8]>) {
+        self.0.update((bytes.as_ref().len() as u64).to_le_bytes());
+        self.0.update(bytes);
+    }
+}
+
+/// A file that may be a scenario.
+struct Candidate {
+    name: String,
+    files: Files,
+    file: PathBuf,
+    /// Whether the user named this very file.
+    named: bool,
+}
+
+fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_scenario_file(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("scenario.toml"))
+}
+
+fn is_script(file: &Path) -> bool {
+    matches!(&*extension(file), "amber" | "vkscript" | "vk_shader_test" | "program_test" | "cl")
+}
+
+/// The path of a scenario below its root, or else the name of its own folder or file.
+fn name_of(root: &Path, file: &Path) -> String {
+    let own = if is_scenario_file(file) { file.with_file_name("") } else { file.with_extension("") };
+    let below = own.strip_prefix(root).ok().filter(|below| !below.as_os_str().is_empty());
+    let path = below.map(Path::to_owned).unwrap_or_else(|| {
+        let whole = if own.file_name().is_some() { own.clone() } else { own.join(".").canonicalize().unwrap_or_default() };
+        whole.file_name().unwrap_or("scenario".as_ref()).into()
+    });
+    path.iter().map(|part| name_from(&part.to_string_lossy())).collect::<Vec<_>>().join("/")
+}
+
+fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
+    let found = root.files.walk(&root.path)?;
+    let folders: BTreeSet<_> = found.iter().filter(|file| is_scenario_file(file)).filter_map(|file| file.parent()).collect();
+    let is_free = |file: &Path| !file.ancestors().skip(1).any(|folder| folders.contains(folder));
+    let chosen = found.iter().filter(|file| **file == root.path || is_scenario_file(file) || is_script(file) && is_free(file));
+    let candidate = |file: &PathBuf| Candidate { name: name_of(&root.path, file), files: root.files, file: file.clone(), named: *file == root.path };
+    Ok(chosen.map(candidate).collect())
+}
+
+impl Candidate {
+    /// `None` for a file that turns out to be no test.
+    fn load(&self, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Option<Scenario>, Vec<Problem>> {
+        let (files, file) = (self.files, self.file.as_path());
+        let text = files.text(file).map_err(|problem| vec![problem])?;
+        let titled = |cases| Scenario { title: file.file_name().unwrap_or_default().to_string_lossy().into_owned(), cases, ..Scenario::default() };
+        let scenario = match &*extension(file) {
+            "toml" => native::load(files, file, &text, fingerprint)?,
+            "amber" | "vkscript" | "vk_shader_test" => titled(amber::load(files, file, &text)?),
+            extension if extension == "program_test" || extension == "cl" && piglit::has_header(&text) => {
+                titled(piglit::load(files, file, &text, fingerprint)?)
+            }
+            _ if !self.named => return Ok(None),
+            _ => titled(lone_cases(files, file, &text, lone, fingerprint).map_err(|problem| vec![problem])?),
+        };
+        fingerprint.add(&self.name);
+        fingerprint.add(&text);
+        Ok(Some(scenario))
+    }
+
+    /// A scenario whose only case ends in `error`.
+    fn broken(&self, problems: &[Problem]) -> Scenario {
+        let mut first = problems.first().cloned().unwrap_or_else(|| Problem::in_file(&self.file, "cannot be loaded"));
+        if problems.len() > 1 {
+            first.message += &format!(" (and {} more, which `gauntlet check` lists)", problems.len() - 1);
+        }
+        let name = name_from(&self.file.file_name().unwrap_or_default().to_string_lossy());
+        let title = "A file that cannot be loaded".into();
+        Scenario { title, cases: vec![Case::new(name, Needs::default(), move || Err(first.clone()))], ..Scenario::default() }
+    }
+}
+
+/// The tests that a source with no scenario compiles.
+fn lone_cases(files: Files, file: &Path, text: &str, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Vec<Case>, Problem> {
+    let kind = Kind::named(&extension(file)).ok_or_else(|| {
+        let sources: Vec<_> = EXTENSIONS.iter().map(|(extension, ..)| *extension).collect();
+        let known = format!(".toml, .amber, .vkscript, .program_test, .{}", sources.join(", ."));
+        Problem::in_file(file, format!("its extension names no format or language; the choices are {known}"))
+    })?;
+    let source = Source::from_text(files, file, text, Missing::Leave)?;
+    let program = Arc::new(crate::job::Program { flags: lone.flags.clone(), ..source.program(kind, source.text.clone()) });
+    std::iter::once(&source.text).chain(&lone.flags).chain(&lone.arch).for_each(|text| fingerprint.add(text));
+
+    let archs = lone.arch.iter().map(|arch| processor(arch).map(Some).map_err(|message| Problem::in_file(file, message)));
+    let mut archs = archs.collect::<Result<BTreeSet<_>, _>>()?;
+    if archs.is_empty() {
+        archs.insert(None);
+    }
+    let case = |arch: Option<String>| {
+        let name = format!("compile.{}{}", kind.extension, arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default());
+        let (needs, program) = (Needs { language: Some(kind.language), arch: arch.clone(), ..Needs::default() }, program.clone());
+        Case::new(name, needs, move || {
+            let mut job = Job::default();
+            job.work.arch.clone_from(&arch);
+            job.work.programs.push((*program).clone());
+            Ok(job)
+        })
+    };
+    Ok(archs.into_iter().map(case).collect())
+}
+
+/// The problem with a scenario that has a test of the same name as one of `earlier`, which are sorted by name.
+fn clash(earlier: &[Scenario], candidate: &Candidate, scenario: &Scenario) -> Option<Problem> {
+    earlier.iter().rev().take_while(|other| other.name == candidate.name).find_map(|other| {
+        let taken: HashSet<_> = other.cases.iter().map(|case| &case.name).collect();
+        let twin = scenario.cases.iter().find(|case| taken.contains(&case.name))?;
+        let message = format!("{} also has a test `{}/{}`; rename one of them", other.file.display(), other.name, twin.name);
+        Some(Problem::in_file(&candidate.file, message))
+    })
+}
+
+impl Suite {
+    /// Loads the scenarios whose names `wanted` accepts; others are not read. Fails only if a root cannot be read.
+    pub fn load(roots: &[Root], lone: &LoneSource, wanted: &dyn Fn(&str) -> bool) -> Result<Self, Problem> {
+        let mut found = Vec::new();
+        for root in roots {
+            found.extend(candidates(root)?.into_iter().filter(|candidate| wanted(&candidate.name)));
+        }
+        found.sort_by(|a, b| (&a.name, &a.file).cmp(&(&b.name, &b.file)));
+        found.dedup_by(|a, b| a.name == b.name && a.file == b.file);
+
+        let (mut suite, mut fingerprint) = (Self::default(), Fingerprint::default());
+        for candidate in found {
+            let Some(loaded) = candidate.load(lone, &mut fingerprint).transpose() else { continue };
+            let loaded = loaded.and_then(|scenario| clash(&suite.scenarios, &candidate, &scenario).map_or(Ok(scenario), |problem| Err(vec![problem])));
+            let scenario = loaded.unwrap_or_else(|mut problems| {
+                problems.sort();
+                problems.dedup();
+                let mut broken = candidate.broken(&problems);
+                while clash(&suite.scenarios, &candidate, &broken).is_some() {
+                    broken.cases[0].name.push('+');
+                }
+                fingerprint.add(&candidate.name);
+                if let Some(next) = problems.get(MAX_PROBLEMS).cloned() {
+                    let message = format!("{} more problems from here on", problems.len() - MAX_PROBLEMS);
+                    problems.splice(MAX_PROBLEMS.., [Problem { message, ..next }]);
+                }
+                suite.problems.extend(problems);
+                broken
+            });
+            suite.scenarios.push(Scenario { name: candidate.name, file: candidate.file, ..scenario });
+        }
+        suite.digest = hex(&fingerprint.0.finalize());
+        Ok(suite)
+    }
+}

@@ -1,0 +1,125 @@
+//! Every key of `scenario.toml`. Both the check of a file's structure and the JSON Schema come from these tables.
+
+/// What may stand as a value.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// A string, in which `${...}` is replaced.
+    Text,
+    /// A string that is usually one of these.
+    Word(&'static [&'static str]),
+    /// A number, `true`, `false` or a string that is text.
+    Plain,
+    /// A number, `true`, `false` or a string that is a formula.
+    Formula,
+    /// A formula, or lists of formulas to any depth.
+    Formulas,
+    /// A formula, a list of them, or `{ file = "..." }`.
+    Elements,
+    /// A list, or one item alone.
+    Many(&'static Shape),
+    /// One value, or a table of them by extension.
+    ByExtension(&'static Shape),
+    Table(&'static [Key]),
+    /// A table whose keys are names for formulas.
+    Names(&'static Shape),
+    /// As `Names`, and a key may have parameters.
+    Lets,
+    /// Plain values, a table of named rows, or `false`.
+    Axis,
+    /// Checked by its own type, once its strings are substituted.
+    Draw,
+    Measure,
+}
+
+use Shape::{ByExtension, Elements, Formula, Many, Names, Plain, Table, Text, Word};
+
+pub struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub required: bool,
+    pub help: &'static str,
+}
+
+const fn key(name: &'static str, shape: Shape, help: &'static str) -> Key {
+    Key { name, shape, required: false, help }
+}
+
+const fn required(name: &'static str, shape: Shape, help: &'static str) -> Key {
+    Key { required: true, ..key(name, shape, help) }
+}
+
+pub const DEFINITIONS: Shape = Names(&ByExtension(&Plain));
+pub const DATA_FILE: Shape = Table(&[required("file", Text, "A file of little-endian elements, without padding")]);
+
+pub const FILE: &[Key] = &[
+    required("title", Text, "One line that says what is checked"),
+    key("bugs", Many(&Text), "Links to the public reports"),
+    key("tags", Many(&Text), "Free words"),
+    key("format", Plain, "The version of this format: 1"),
+    key("defaults", Table(CASE), "Keys of a case, for every case that does not set them"),
+    required("case", Many(&Table(CASE)), "The cases"),
+];
+
+pub const CASE: &[Key] = &[
+    key("name", Text, "Of A-Za-z0-9._+-"),
+    key("like", Text, "An earlier case, whose keys this one starts from"),
+    key("source", Many(&Text), "Files beside scenario.toml, each a test. The extension gives the language"),
+    key("as", Many(&Text), "Extensions: each source is compiled as each of these languages, whatever its own extension"),
+    key("entry", ByExtension(&Text), "The kernel, if the source has several"),
+    key("groups", ByExtension(&Many(&Formula)), "Work-groups, 1 to 3 numbers"),
+    key("threads", ByExtension(&Many(&Formula)), "Threads of a group, where the source does not fix them"),
+    key("offset", Many(&Formula), "OpenCL's global offset"),
+    key("arg", Many(&Table(ARGUMENT)), "The arguments. A case that has some is launched"),
+    key("arch", ByExtension(&Many(&Text)), "Processors, each a test"),
+    key("opt", ByExtension(&Many(&Formula)), "Optimisation level, 0 to 3. A list makes a test of each"),
+    key("standard", ByExtension(&Text), "The OpenCL C version or the SPIR-V environment"),
+    key("flags", ByExtension(&Many(&Text)), "Further compiler arguments, one a string"),
+    key("requires", ByExtension(&Many(&Word(crate::job::PORTABLE_FEATURES))), "What a device must offer, or skip"),
+    key("min-llvm", ByExtension(&Formula), "An older LLVM skips it"),
+    key("driver", ByExtension(&Formula), "true leaves it out on offline compilers"),
+    key("expect", Word(&["rejected"]), "\"rejected\": the input is invalid, and must be refused cleanly"),
+    key("diagnostic", ByExtension(&Text), "A regular expression that the refusal must match"),
+    key("isa", Many(&Table(RULE)), "Rules for the compiled code"),
+    key("repeat", Formula, "Compile this many times; every output must be the same"),
+    key("snapshot", ByExtension(&Formula), "true compares the compiled code with a stored snapshot"),
+    key("timeout", Formula, "Seconds, for compiling and for executing"),
+    key("matrix", Names(&Shape::Axis), "Axes: there is a case for every combination"),
+    key("when", Formula, "Keeps only the combinations for which it holds"),
+    key("define", DEFINITIONS, "Names for formulas, for ${NAME} and, in upper case, for the preprocessor"),
+    key("let", Shape::Lets, "Named values, lists and functions for formulas"),
+    key("seed", Formula, "Changes what random gives"),
+    key("draw", Shape::Draw, "Draws a fragment shader instead of launching a kernel"),
+    key("measure", Shape::Measure, "Makes it a throughput test"),
+];
+
+const TYPES: &[&str] = &["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"];
+
+pub const ARGUMENT: &[Key] = &[
+    key("name", Text, "What formulas and messages call it"),
+    key("type", Word(TYPES), "The type of an element"),
+    key("count", Formula, "Elements, or vectors with lanes"),
+    key("input", Elements, "The buffer's first contents. Without it, the buffer starts poisoned"),
+    key("expect", Elements, "Its contents afterwards"),
+    key("value", Elements, "A scalar, vector or structure passed by value"),
+    key("local", Formula, "This many elements of work-group memory"),
+    key("null", Formula, "true: a null pointer"),
+    key("lanes", Formula, "Elements of one vector. Three are padded to four"),
+    key("stride", Formula, "Elements from one vector to the next"),
+    key("ulp", Formula, "Tolerance, in units in the last place"),
+    key("absolute", Formula, "Tolerance, as a distance"),
+    key("relative", Formula, "Tolerance, as a fraction of the expected value"),
+    key("any-zero", Formula, "true: a zero of either sign will do"),
+    key("also", Many(&Elements), "Further right answers, each a formula"),
+    key("unordered", Formula, "true: the elements may come in any order"),
+];
+
+pub const RULE: &[Key] = &[
+    key("rule", Word(&["final-export"]), "A named rule"),
+    key("has", Text, "A regular expression that must match the code"),
+    key("lacks", Text, "A regular expression that must not match the code"),
+    key("times", Formula, "How often has matches"),
+    key("min", Formula, "How often has matches at least"),
+    key("max", Formula, "How often has matches at most"),
+    key("code", Word(&["amdgcn", "r600", "ptx", "spirv"]), "Applies a pattern only to this instruction set"),
+    key("when", Formula, "Applies the rule only to the combinations for which it holds"),
+];

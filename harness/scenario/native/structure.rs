@@ -1,0 +1,93 @@
+//! Finds every key and value of a file that has the wrong shape.
+
+use super::formula::{is_name, parse, signature};
+use super::keys::{DATA_FILE, DEFINITIONS, Key, Shape};
+use super::node::{Data, Fault, Node};
+use crate::input::nearest;
+use crate::job::EXTENSIONS;
+use crate::scenario::is_plain;
+
+/// Names that the harness sets.
+const RESERVED: [&str; 4] = ["i", "ext", "arch", "opt"];
+
+pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
+    let mut each = |nodes: &[Node], shape| nodes.iter().for_each(|node| check(node, shape, faults));
+    match (shape, &node.data) {
+        (Shape::Draw | Shape::Measure, _)
+        | (Shape::Text | Shape::Word(_) | Shape::Plain, Data::Text(_))
+        | (Shape::Axis, Data::Flag(false))
+        | (Shape::Plain | Shape::Formula, Data::Number(_) | Data::Bits(_) | Data::Flag(_)) => {}
+        (Shape::Formula, Data::Text(text)) => {
+            if !text.contains("${") {
+                faults.extend(parse(text).err().map(|message| node.fault(message)));
+            }
+        }
+        (Shape::Formulas, Data::List(items)) => each(items, shape),
+        (Shape::Elements, Data::Table(_)) => check(node, DATA_FILE, faults),
+        (Shape::Formulas | Shape::Elements, _) => each(node.items(), Shape::Formula),
+        (Shape::Many(inner), _) => each(node.items(), *inner),
+        (Shape::ByExtension(inner), Data::Table(entries)) => {
+            each(entries, *inner);
+            let known = EXTENSIONS.iter().map(|(extension, ..)| *extension);
+            let strangers = entries.iter().filter(|entry| !known.clone().any(|known| entry.key.eq_ignore_ascii_case(known)));
+            faults.extend(strangers.map(|entry| Fault { line: entry.line, message: unknown("extension", &entry.key, known.clone()) }));
+        }
+        (Shape::ByExtension(inner), _) => check(node, *inner, faults),
+        (Shape::Table(keys), Data::Table(_)) => check_table(node, keys, faults),
+        (Shape::Names(inner), Data::Table(entries)) => {
+            each(entries, *inner);
+            faults.extend(entries.iter().filter_map(|entry| name_fault(entry, is_name(&entry.key))));
+        }
+        (Shape::Lets, Data::Table(entries)) => {
+            each(entries, Shape::Formulas);
+            faults.extend(entries.iter().filter_map(|entry| name_fault(entry, signature(&entry.key).is_some())));
+        }
+        (Shape::Axis, Data::List(rows) | Data::Table(rows)) if rows.is_empty() => faults.push(node.fault("the axis is empty")),
+        (Shape::Axis, Data::Table(rows)) => {
+            each(rows, DEFINITIONS);
+            faults.extend(rows.iter().filter(|row| !is_plain(&row.key)).map(|row| row.fault("a row's name is made of A-Za-z0-9._+-")));
+        }
+        (Shape::Axis, _) => {
+            each(node.items(), Shape::Plain);
+            let odd = node.items().iter().filter_map(|item| Some((item, item.text().filter(|text| !is_plain(text))?)));
+            faults.extend(odd.map(|(item, text)| {
+                let row = format!("matrix.{0}.NAME = {{ {0} = {text:?} }}", item.key);
+                item.fault(format!("{text:?} cannot be part of a test's name; give it a named row: `{row}`"))
+            }));
+        }
+        (Shape::Text | Shape::Word(_), _) => faults.push(node.fault("a string is needed here")),
+        (Shape::Plain | Shape::Formula, _) => faults.push(node.fault("one value is needed here, not a list or a table")),
+        (Shape::Table(_) | Shape::Names(_) | Shape::Lets, _) => faults.push(node.fault("a table is needed here")),
+    }
+}
+
+fn check_table(table: &Node, keys: &[Key], faults: &mut Vec<Fault>) {
+    let names = keys.iter().map(|key| key.name);
+    let mut meant = Vec::new();
+    for entry in table.entries() {
+        match keys.iter().find(|key| *key.name == *entry.key) {
+            Some(key) => check(entry, key.shape, faults),
+            None => {
+                meant.extend(nearest(&entry.key, names.clone()));
+                faults.push(Fault { line: entry.line, message: unknown("key", &entry.key, names.clone()) });
+            }
+        }
+    }
+    let missing = keys.iter().filter(|key| key.required && table.get(key.name).is_none() && !meant.contains(&key.name));
+    faults.extend(missing.map(|key| Fault { line: table.line, message: format!("`{}` is missing", key.name) }));
+}
+
+fn name_fault(entry: &Node, well_formed: bool) -> Option<Fault> {
+    if RESERVED.contains(&&*entry.key) {
+        return Some(entry.fault("this name is set by the harness; choose another"));
+    }
+    (!well_formed).then(|| entry.fault("a name is made of letters, digits and `_`, and starts with no digit"))
+}
+
+/// Says that `word` is none of `known`, and which it may be.
+pub fn unknown<'a>(what: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(word, known.clone()) {
+        Some(near) => format!("unknown {what} `{word}`; did you mean `{near}`?"),
+        None => format!("unknown {what} `{word}`; the choices are {}", known.collect::<Vec<_>>().join(", ")),
+    }
+}
