@@ -143,7 +143,7 @@ struct Listing<'a> {
 unsafe extern "C" fn read_code(from: u64, to: *mut c_char, size: u64, context: *mut c_void) -> u64 {
     // SAFETY: the context is the caller's `Listing`, and `to` has room for `size` bytes.
     unsafe {
-        let rest = (*context.cast::<Listing>()).code.get(from as usize..).unwrap_or_default();
+        let rest = (&*context.cast::<Listing>()).code.get(from as usize..).unwrap_or_default();
         let length = rest.len().min(size as usize);
         ptr::copy_nonoverlapping(rest.as_ptr(), to.cast(), length);
         length as u64
