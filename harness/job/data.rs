@@ -78,7 +78,9 @@ impl Scalar {
     pub fn number(self, bits: u64) -> Number {
         let spare = 64 - 8 * self.size();
         match self {
-            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Number::Int(((bits << spare).cast_signed() >> spare).into()),
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => {
+                Number::Int(((bits << spare).cast_signed() >> spare).into())
+            }
             Self::U8 | Self::U16 | Self::U32 | Self::U64 => Number::Int(bits.into()),
             Self::F16 => Number::Float(half::f16::from_bits(bits as u16).to_f64()),
             Self::F32 => Number::Float(f32::from_bits(bits as u32).into()),

@@ -64,7 +64,9 @@ fn by_value(scalar: Scalar, bytes: &[u8], a: usize, b: usize) -> std::cmp::Order
 fn show(scalar: Scalar, bits: u64) -> String {
     let digits = 2 + 2 * scalar.size();
     match scalar.number(bits) {
-        Number::Float(value) if scalar != Scalar::F64 && !value.is_nan() => format!("{:?} ({bits:#0digits$x})", value as f32),
+        Number::Float(value) if scalar != Scalar::F64 && !value.is_nan() => {
+            format!("{:?} ({bits:#0digits$x})", value as f32)
+        }
         number => format!("{number} ({bits:#0digits$x})"),
     }
 }

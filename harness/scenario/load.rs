@@ -51,7 +51,8 @@ fn name_of(root: &Path, file: &Path) -> String {
     let own = if is_scenario_file(file) { file.with_file_name("") } else { file.with_extension("") };
     let below = own.strip_prefix(root).ok().filter(|below| !below.as_os_str().is_empty());
     let path = below.map(Path::to_owned).unwrap_or_else(|| {
-        let whole = if own.file_name().is_some() { own.clone() } else { own.join(".").canonicalize().unwrap_or_default() };
+        let whole =
+            if own.file_name().is_some() { own.clone() } else { own.join(".").canonicalize().unwrap_or_default() };
         whole.file_name().unwrap_or("scenario".as_ref()).into()
     });
     path.iter().map(|part| name_from(&part.to_string_lossy())).collect::<Vec<_>>().join("/")
@@ -59,10 +60,17 @@ fn name_of(root: &Path, file: &Path) -> String {
 
 fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
     let found = root.files.walk(&root.path)?;
-    let folders: BTreeSet<_> = found.iter().filter(|file| is_scenario_file(file)).filter_map(|file| file.parent()).collect();
+    let folders: BTreeSet<_> =
+        found.iter().filter(|file| is_scenario_file(file)).filter_map(|file| file.parent()).collect();
     let is_free = |file: &Path| !file.ancestors().skip(1).any(|folder| folders.contains(folder));
-    let chosen = found.iter().filter(|file| **file == root.path || is_scenario_file(file) || is_script(file) && is_free(file));
-    let candidate = |file: &PathBuf| Candidate { name: name_of(&root.path, file), files: root.files, file: file.clone(), named: *file == root.path };
+    let chosen =
+        found.iter().filter(|file| **file == root.path || is_scenario_file(file) || is_script(file) && is_free(file));
+    let candidate = |file: &PathBuf| Candidate {
+        name: name_of(&root.path, file),
+        files: root.files,
+        file: file.clone(),
+        named: *file == root.path,
+    };
     Ok(chosen.map(candidate).collect())
 }
 
@@ -71,7 +79,11 @@ impl Candidate {
     fn load(&self, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Option<Scenario>, Vec<Problem>> {
         let (files, file) = (self.files, self.file.as_path());
         let text = files.text(file).map_err(|problem| vec![problem])?;
-        let titled = |cases| Scenario { title: file.file_name().unwrap_or_default().to_string_lossy().into_owned(), cases, ..Scenario::default() };
+        let titled = |cases| Scenario {
+            title: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            cases,
+            ..Scenario::default()
+        };
         let scenario = match &*extension(file) {
             "toml" => native::load(files, file, &text, fingerprint)?,
             "amber" | "vkscript" | "vk_shader_test" => titled(amber::load(files, file, &text)?),
@@ -94,29 +106,43 @@ impl Candidate {
         }
         let name = name_from(&self.file.file_name().unwrap_or_default().to_string_lossy());
         let title = "A file that cannot be loaded".into();
-        Scenario { title, cases: vec![Case::new(name, Needs::default(), move || Err(first.clone()))], ..Scenario::default() }
+        Scenario {
+            title,
+            cases: vec![Case::new(name, Needs::default(), move || Err(first.clone()))],
+            ..Scenario::default()
+        }
     }
 }
 
 /// The tests that a source with no scenario compiles.
-fn lone_cases(files: Files, file: &Path, text: &str, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Vec<Case>, Problem> {
+fn lone_cases(
+    files: Files,
+    file: &Path,
+    text: &str,
+    lone: &LoneSource,
+    fingerprint: &mut Fingerprint,
+) -> Result<Vec<Case>, Problem> {
     let kind = Kind::named(&extension(file)).ok_or_else(|| {
         let sources: Vec<_> = EXTENSIONS.iter().map(|(extension, ..)| *extension).collect();
         let known = format!(".toml, .amber, .vkscript, .program_test, .{}", sources.join(", ."));
         Problem::in_file(file, format!("its extension names no format or language; the choices are {known}"))
     })?;
     let source = Source::from_text(files, file, text, Missing::Leave)?;
-    let program = Arc::new(crate::job::Program { flags: lone.flags.clone(), ..source.program(kind, source.text.clone()) });
+    let program =
+        Arc::new(crate::job::Program { flags: lone.flags.clone(), ..source.program(kind, source.text.clone()) });
     std::iter::once(&source.text).chain(&lone.flags).chain(&lone.arch).for_each(|text| fingerprint.add(text));
 
-    let archs = lone.arch.iter().map(|arch| processor(arch).map(Some).map_err(|message| Problem::in_file(file, message)));
+    let archs =
+        lone.arch.iter().map(|arch| processor(arch).map(Some).map_err(|message| Problem::in_file(file, message)));
     let mut archs = archs.collect::<Result<BTreeSet<_>, _>>()?;
     if archs.is_empty() {
         archs.insert(None);
     }
     let case = |arch: Option<String>| {
-        let name = format!("compile.{}{}", kind.extension, arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default());
-        let (needs, program) = (Needs { language: Some(kind.language), arch: arch.clone(), ..Needs::default() }, program.clone());
+        let name =
+            format!("compile.{}{}", kind.extension, arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default());
+        let (needs, program) =
+            (Needs { language: Some(kind.language), arch: arch.clone(), ..Needs::default() }, program.clone());
         Case::new(name, needs, move || {
             let mut job = Job::default();
             job.work.arch.clone_from(&arch);
@@ -132,7 +158,8 @@ fn clash(earlier: &[Scenario], candidate: &Candidate, scenario: &Scenario) -> Op
     earlier.iter().rev().take_while(|other| other.name == candidate.name).find_map(|other| {
         let taken: HashSet<_> = other.cases.iter().map(|case| &case.name).collect();
         let twin = scenario.cases.iter().find(|case| taken.contains(&case.name))?;
-        let message = format!("{} also has a test `{}/{}`; rename one of them", other.file.display(), other.name, twin.name);
+        let message =
+            format!("{} also has a test `{}/{}`; rename one of them", other.file.display(), other.name, twin.name);
         Some(Problem::in_file(&candidate.file, message))
     })
 }
@@ -150,7 +177,9 @@ impl Suite {
         let (mut suite, mut fingerprint) = (Self::default(), Fingerprint::default());
         for candidate in found {
             let Some(loaded) = candidate.load(lone, &mut fingerprint).transpose() else { continue };
-            let loaded = loaded.and_then(|scenario| clash(&suite.scenarios, &candidate, &scenario).map_or(Ok(scenario), |problem| Err(vec![problem])));
+            let loaded = loaded.and_then(|scenario| {
+                clash(&suite.scenarios, &candidate, &scenario).map_or(Ok(scenario), |problem| Err(vec![problem]))
+            });
             let scenario = loaded.unwrap_or_else(|mut problems| {
                 problems.sort();
                 problems.dedup();

@@ -1,15 +1,25 @@
 //! Files to jobs. Every format gives a [`Scenario`], whose cases lower to [`Job`]s on demand.
 
 mod amber;
+mod load;
+mod name;
 mod native;
+mod number;
 mod piglit;
+mod source;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::input::{Files, Problem};
 use crate::job::{Job, Language};
+use load::Fingerprint;
+pub use name::name_from;
+use name::{is_plain, processor};
+
+/// The most bytes that the buffers of one case may take together.
+const MAX_BUFFER_BYTES: usize = 1 << 30;
 
 /// The cases of one `scenario.toml`, one script or one lone source.
 #[derive(Clone, Default)]
@@ -80,12 +90,4 @@ pub struct Suite {
     pub problems: Vec<Problem>,
     /// A hash of everything that defines the scenarios, wherever they lie.
     pub digest: String,
-}
-
-impl Suite {
-    /// Loads the scenarios whose names `wanted` accepts; others are not parsed. Fails only if a root cannot be read.
-    pub fn load(roots: &[Root], lone: &LoneSource, wanted: &dyn Fn(&str) -> bool) -> Result<Self, Problem> {
-        let _ = (roots, lone, wanted, Path::new(""), amber::load, piglit::load);
-        todo!()
-    }
 }

@@ -116,9 +116,11 @@ impl Type {
             b"bf16" => float(BF16),
             b"f32" => float(F32),
             b"f64" => float(F64),
-            [kind @ (b'i' | b'u'), b'1'..=b'9', ..] => {
-                name[1..].parse().ok().filter(|width| *width < 128).map(|width| Self::Int { signed: *kind == b'i', width })
-            }
+            [kind @ (b'i' | b'u'), b'1'..=b'9', ..] => name[1..]
+                .parse()
+                .ok()
+                .filter(|width| *width < 128)
+                .map(|width| Self::Int { signed: *kind == b'i', width }),
             _ => None,
         }
     }

@@ -60,7 +60,10 @@ impl Source {
     fn append(&mut self, files: Files, path: &Path, text: &str, missing: Missing, depth: usize) -> Result<(), Problem> {
         self.stretches.push((self.text.len(), path.to_owned(), 1));
         if (self.text.len() + text.len()) as u64 > MAX_FILE_BYTES {
-            return Err(Problem::in_file(path, format!("makes the source larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+            return Err(Problem::in_file(
+                path,
+                format!("makes the source larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            ));
         }
         if !text.contains("include") {
             self.text += text;
@@ -73,7 +76,9 @@ impl Source {
             };
             let here = |message: String| Problem::at_line(path, number, message);
             if depth == MAX_INCLUDE_DEPTH {
-                return Err(here(format!("includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}; does a file include itself?")));
+                return Err(here(format!(
+                    "includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}; does a file include itself?"
+                )));
             }
             if self.stretches.len() > 2 * MAX_INCLUDES {
                 return Err(here(format!("the source has more than the limit of {MAX_INCLUDES} includes")));
@@ -87,7 +92,9 @@ impl Source {
                 }
                 Err(problem) if problem.line.is_some() => return Err(problem),
                 Err(_) if missing == Missing::Leave => self.text += line,
-                Err(problem) => return Err(here(format!("{problem}; a header of the compiler's is included as <{name}>"))),
+                Err(problem) => {
+                    return Err(here(format!("{problem}; a header of the compiler's is included as <{name}>")));
+                }
             }
         }
         Ok(())
@@ -102,6 +109,12 @@ impl Source {
     /// A program named after this file.
     pub fn program(&self, kind: Kind, text: String) -> Program {
         let stem = name_from(&self.stretches[0].1.file_stem().unwrap_or_default().to_string_lossy());
-        Program { name: format!("{stem}.{}", kind.extension), language: kind.language, stage: kind.stage, text, ..Program::default() }
+        Program {
+            name: format!("{stem}.{}", kind.extension),
+            language: kind.language,
+            stage: kind.stage,
+            text,
+            ..Program::default()
+        }
     }
 }

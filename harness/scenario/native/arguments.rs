@@ -32,7 +32,12 @@ struct Argument<'a> {
 type Checks = Vec<(usize, ValueCheck)>;
 
 /// Adds the arguments' buffers to `buffers`.
-pub fn lower(nodes: &[Node], scope: &mut Scope, files: &DataFiles, buffers: &mut Vec<Buffer>) -> Result<(Vec<Arg>, Checks), Fault> {
+pub fn lower(
+    nodes: &[Node],
+    scope: &mut Scope,
+    files: &DataFiles,
+    buffers: &mut Vec<Buffer>,
+) -> Result<(Vec<Arg>, Checks), Fault> {
     let (mut arguments, mut bytes) = (Vec::new(), 0);
     for (position, node) in nodes.iter().enumerate() {
         let argument = Argument::read(node, position, scope, files)?;
@@ -42,7 +47,8 @@ pub fn lower(nodes: &[Node], scope: &mut Scope, files: &DataFiles, buffers: &mut
         }
         arguments.push(argument);
     }
-    let args: Vec<_> = arguments.iter().map(|argument| argument.pass(scope, files, buffers)).collect::<Result<_, _>>()?;
+    let args: Vec<_> =
+        arguments.iter().map(|argument| argument.pass(scope, files, buffers)).collect::<Result<_, _>>()?;
     let mut checks = Vec::new();
     for (argument, arg) in arguments.iter().zip(&args) {
         if let (Some(expect), &Arg::Buffer(buffer)) = (argument.node.get("expect"), arg) {
@@ -92,7 +98,10 @@ impl<'a> Argument<'a> {
     }
 
     fn label(&self) -> String {
-        self.name.as_ref().map_or_else(|| format!("argument {}", self.position), |name| format!("argument {} ({name})", self.position))
+        self.name.as_ref().map_or_else(
+            || format!("argument {}", self.position),
+            |name| format!("argument {} ({name})", self.position),
+        )
     }
 
     fn owner(&self, node: &Node) -> String {
@@ -146,9 +155,11 @@ impl<'a> Argument<'a> {
         let mut flag = |key| self.node.get(key).map_or(Ok(false), |node| scope.truth(node));
         let (any_zero, unordered) = (flag("any-zero")?, flag("unordered")?);
         let mut tolerances = Vec::from_iter(any_zero.then(|| vec![Comparison::Absolute(0.0)]));
-        let kinds: [(_, fn(f64) -> Comparison); 3] = [("ulp", Comparison::Ulp), ("absolute", Comparison::Absolute), ("relative", Comparison::Relative)];
+        let kinds: [(_, fn(f64) -> Comparison); 3] =
+            [("ulp", Comparison::Ulp), ("absolute", Comparison::Absolute), ("relative", Comparison::Relative)];
         for (key, kind) in kinds {
-            tolerances.extend(self.node.get(key).map(|node| self.tolerance(node, kind, &unchecked, scope)).transpose()?);
+            tolerances
+                .extend(self.node.get(key).map(|node| self.tolerance(node, kind, &unchecked, scope)).transpose()?);
         }
         let comparison = tolerances.pop_if(|last| last.len() == 1).map_or(Comparison::Exact, |last| last[0]);
         Ok(ValueCheck {
@@ -166,7 +177,13 @@ impl<'a> Argument<'a> {
     }
 
     /// One comparison for all elements, or one for each.
-    fn tolerance(&self, node: &Node, kind: fn(f64) -> Comparison, unchecked: &[usize], scope: &mut Scope) -> Result<Vec<Comparison>, Fault> {
+    fn tolerance(
+        &self,
+        node: &Node,
+        kind: fn(f64) -> Comparison,
+        unchecked: &[usize],
+        scope: &mut Scope,
+    ) -> Result<Vec<Comparison>, Fault> {
         let layout = self.layout;
         let formula = scope.formula(node, &self.owner(node), layout.len())?;
         if let Some(value) = formula.constant() {
@@ -193,16 +210,23 @@ fn layout(node: &Node, role: Role, scope: &mut Scope, files: &DataFiles) -> Resu
     let named = node.get("type").ok_or_else(|| node.fault("`type` is missing"))?;
     let scalar = choice(named, scope, &Scalar::ALL.map(|scalar| (scalar.name(), scalar)))?;
     let lanes = node.get("lanes").map_or(Ok(1), |lanes| scope.whole(lanes, 1..=MAX_LANES))?;
-    let stride = node.get("stride").map_or(Ok(if lanes == 3 { 4 } else { lanes }), |stride| scope.whole(stride, lanes..=MAX_LANES))?;
-    let mut count = node.get("count").or(node.get("local")).map(|count| scope.whole(count, 1..=MAX_BUFFER_BYTES)).transpose()?;
+    let stride = node
+        .get("stride")
+        .map_or(Ok(if lanes == 3 { 4 } else { lanes }), |stride| scope.whole(stride, lanes..=MAX_LANES))?;
+    let mut count =
+        node.get("count").or(node.get("local")).map(|count| scope.whole(count, 1..=MAX_BUFFER_BYTES)).transpose()?;
     for list in ["value", "input", "expect"].iter().filter_map(|key| node.get(key)) {
         match listed(list, scalar, scope, files)?.filter(|_| count.is_none()) {
             Some(0) => return Err(list.fault("lists no values")),
-            Some(length) if length % lanes != 0 => return Err(list.fault(format!("lists {length} values, but a vector has {lanes} lanes"))),
+            Some(length) if length % lanes != 0 => {
+                return Err(list.fault(format!("lists {length} values, but a vector has {lanes} lanes")));
+            }
             Some(length) => count = Some(length / lanes),
             None => {}
         }
     }
-    let count = count.or((role == Role::Value).then_some(1)).ok_or_else(|| node.fault("`count` is missing, and no list gives it"))?;
+    let count = count
+        .or((role == Role::Value).then_some(1))
+        .ok_or_else(|| node.fault("`count` is missing, and no list gives it"))?;
     Ok(Layout { scalar, count, lanes, stride })
 }

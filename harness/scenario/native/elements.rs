@@ -38,9 +38,11 @@ fn file<'a>(node: &Node, scope: &mut Scope, files: &'a DataFiles) -> Result<Opti
 pub fn listed(node: &Node, scalar: Scalar, scope: &mut Scope, files: &DataFiles) -> Result<Option<usize>, Fault> {
     match (&node.data, file(node, scope, files)?) {
         (Data::List(items), _) => Ok(Some(items.len())),
-        (_, Some(bytes)) if bytes.len() % scalar.size() != 0 => {
-            Err(node.fault(format!("the file's {} bytes are not a whole number of {} elements", bytes.len(), scalar.name())))
-        }
+        (_, Some(bytes)) if bytes.len() % scalar.size() != 0 => Err(node.fault(format!(
+            "the file's {} bytes are not a whole number of {} elements",
+            bytes.len(),
+            scalar.name()
+        ))),
         (_, bytes) => Ok(bytes.map(|bytes| bytes.len() / scalar.size())),
     }
 }
@@ -112,7 +114,14 @@ impl Layout {
     }
 
     /// Appends the elements that one number or formula gives.
-    fn append(self, node: &Node, range: std::ops::Range<usize>, owner: &str, scope: &mut Scope, to: &mut Elements) -> Result<(), Fault> {
+    fn append(
+        self,
+        node: &Node,
+        range: std::ops::Range<usize>,
+        owner: &str,
+        scope: &mut Scope,
+        to: &mut Elements,
+    ) -> Result<(), Fault> {
         let (of, size) = (Type::from(self.scalar), self.scalar.size());
         let encode = |value: &Value| of.encode(value.number()?).map(|bits| bits as u64);
         let same = match literal(node, self.scalar) {

@@ -57,7 +57,9 @@ impl Expander {
             result.map_err(|problem| Problem { message: format!("{} (case {stem})", problem.message), ..problem })?;
         }
         if cases.is_empty() {
-            return Err(located(template.fault(format!("case `{name}` makes no test: `when` holds for no combination"))));
+            return Err(located(
+                template.fault(format!("case `{name}` makes no test: `when` holds for no combination")),
+            ));
         }
         Ok(cases)
     }
@@ -65,7 +67,9 @@ impl Expander {
     fn consider(&mut self, template: &Template, cases: usize) -> Result<(), Fault> {
         match self.considered.checked_add(cases).filter(|total| *total <= MAX_CASES) {
             Some(total) => self.considered = total,
-            None => return Err(template.fault(format!("the scenario has more than the limit of {MAX_CASES} combinations"))),
+            None => {
+                return Err(template.fault(format!("the scenario has more than the limit of {MAX_CASES} combinations")));
+            }
         }
         Ok(())
     }
@@ -95,7 +99,8 @@ impl Expander {
                 let sources = companions.iter().chain([input]).map(|input| Ok((self.source(input)?, input.kind)));
                 let sources = sources.collect::<Result<_, Problem>>()?;
                 let data = self.data_files(template, scope)?;
-                let recipe = Recipe { file: file.clone(), template: template.clone(), combination, variant, sources, data };
+                let recipe =
+                    Recipe { file: file.clone(), template: template.clone(), combination, variant, sources, data };
                 cases.push(case(stem, input.kind, recipe, scope).map_err(located)?);
             }
         }
@@ -120,19 +125,23 @@ impl Expander {
             return Ok(source.clone());
         }
         let path = self.beside(&input.node, &input.path)?;
-        let source = Arc::new(Source::read(self.files, &path, Missing::Refuse).map_err(|problem| self.blame(&input.node, problem))?);
+        let source = Arc::new(
+            Source::read(self.files, &path, Missing::Refuse).map_err(|problem| self.blame(&input.node, problem))?,
+        );
         self.sources.insert(input.path.clone(), source.clone());
         Ok(source)
     }
 
     fn data_files(&mut self, template: &Template, scope: &mut Scope) -> Result<Vec<(String, Arc<[u8]>)>, Problem> {
         let values = template.get("arg").into_iter().flat_map(Node::items).flat_map(Node::entries);
-        let values = values.flat_map(|value| if *value.key == *"also" { value.items() } else { std::slice::from_ref(value) });
+        let values =
+            values.flat_map(|value| if *value.key == *"also" { value.items() } else { std::slice::from_ref(value) });
         let mut found = Vec::new();
         for node in values.filter_map(|value| value.get("file")) {
             let name = scope.text(node).map_err(|fault| fault.in_file(&self.file))?;
             if !self.data.contains_key(&name) {
-                let bytes = self.files.bytes(&self.beside(node, &name)?).map_err(|problem| self.blame(node, problem))?;
+                let bytes =
+                    self.files.bytes(&self.beside(node, &name)?).map_err(|problem| self.blame(node, problem))?;
                 self.data.insert(name.clone(), bytes.into());
             }
             found.push((name.clone(), self.data[&name].clone()));
@@ -160,7 +169,11 @@ fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Inp
         }
     }
     if inputs.is_empty() {
-        return Err(template.fault(if companions.is_empty() { "`source` is missing" } else { "a draw needs a fragment shader in `source`" }));
+        return Err(template.fault(if companions.is_empty() {
+            "`source` is missing"
+        } else {
+            "a draw needs a fragment shader in `source`"
+        }));
     }
     Ok((inputs, companions))
 }
@@ -168,12 +181,18 @@ fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Inp
 type Choices<T> = Vec<Option<T>>;
 
 /// The processors and the optimisation levels for one language.
-fn variants(template: &Template, scope: &mut Scope, extension: &'static str) -> Result<(Choices<Arc<str>>, Choices<u8>), Fault> {
+fn variants(
+    template: &Template,
+    scope: &mut Scope,
+    extension: &'static str,
+) -> Result<(Choices<Arc<str>>, Choices<u8>), Fault> {
     fn or_none<T>(list: Vec<T>) -> Choices<T> {
         if list.is_empty() { vec![None] } else { list.into_iter().map(Some).collect() }
     }
     Variant { extension, ..Variant::default() }.enter(scope);
-    let archs = template.list("arch", scope, |scope, node| processor(&scope.text(node)?).map(Arc::from).map_err(|message| node.fault(message)))?;
+    let archs = template.list("arch", scope, |scope, node| {
+        processor(&scope.text(node)?).map(Arc::from).map_err(|message| node.fault(message))
+    })?;
     Ok((or_none(archs), or_none(template.list("opt", scope, |scope, node| scope.whole(node, 0..=3))?)))
 }
 

@@ -64,7 +64,11 @@ pub const CASE: &[Key] = &[
     key("name", Text, "Of A-Za-z0-9._+-"),
     key("like", Text, "An earlier case, whose keys this one starts from"),
     key("source", Many(&Text), "Files beside scenario.toml, each a test. The extension gives the language"),
-    key("as", Many(&Text), "Extensions: each source is compiled as each of these languages, whatever its own extension"),
+    key(
+        "as",
+        Many(&Text),
+        "Extensions: each source is compiled as each of these languages, whatever its own extension",
+    ),
     key("entry", ByExtension(&Text), "The kernel, if the source has several"),
     key("groups", ByExtension(&Many(&Formula)), "Work-groups, 1 to 3 numbers"),
     key("threads", ByExtension(&Many(&Formula)), "Threads of a group, where the source does not fix them"),

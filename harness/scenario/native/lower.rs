@@ -12,7 +12,7 @@ use super::node::{Data, Fault, Node};
 use super::rules;
 use super::template::{Template, Variant};
 use crate::input::{Problem, toml_problem};
-use crate::job::{Check, Command, Job, Language, Launch, PORTABLE_FEATURES, Program, Stage};
+use crate::job::{Check, Command, Job, Language, Launch, PORTABLE_FEATURES, Program, Stage, ValueCheck, pipeline};
 use crate::scenario::source::{Kind, Source};
 
 const MAX_REPEAT: u32 = 1000;
@@ -41,7 +41,8 @@ impl Recipe {
         job.work.arch = self.variant.arch.as_deref().map(str::to_owned);
         for (source, kind) in &self.sources {
             scope.set_extension(kind.extension);
-            let text = scope.substitute_at(&source.text).map_err(|(offset, message)| source.problem_at(offset, message))?;
+            let text =
+                scope.substitute_at(&source.text).map_err(|(offset, message)| source.problem_at(offset, message))?;
             let program = with_macros(source.program(*kind, text.into_owned()), &mut scope);
             job.work.programs.push(program.and_then(|program| self.configure(program, &mut scope)).map_err(located)?);
         }
@@ -98,15 +99,22 @@ fn with_macros(mut program: Program, scope: &mut Scope) -> Result<Program, Fault
             Err(fault) => return Err(fault),
         }
     }
-    let is_version = |line: &str| line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("version"));
+    let is_version =
+        |line: &str| line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("version"));
     let lines = program.text.split_inclusive('\n');
-    let preamble = lines.clone().position(is_version).filter(|_| program.language == Language::Glsl).map_or(0, |line| line + 1);
+    let preamble =
+        lines.clone().position(is_version).filter(|_| program.language == Language::Glsl).map_or(0, |line| line + 1);
     program.text.insert_str(lines.take(preamble).map(str::len).sum(), &macros);
     Ok(program)
 }
 
 fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut Job) -> Result<(), Fault> {
-    let portable = |feature: String| PORTABLE_FEATURES.iter().find(|known| known.eq_ignore_ascii_case(&feature)).map_or(feature, |known| (*known).to_owned());
+    let portable = |feature: String| {
+        PORTABLE_FEATURES
+            .iter()
+            .find(|known| known.eq_ignore_ascii_case(&feature))
+            .map_or(feature, |known| (*known).to_owned())
+    };
     for feature in texts(template, "requires", scope)?.into_iter().map(portable) {
         if !job.work.requires.contains(&feature) {
             job.work.requires.push(feature);
@@ -129,10 +137,11 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
     } else if let Some(node) = template.get("measure") {
         return Err(node.fault("a case without arguments is not launched, so there is nothing to measure"));
     }
-    let pictures = job.checks.iter().filter(|check| matches!(check, Check::Pixels(_))).count().min(1);
+    let reads = |command: &&Command| matches!(command, Command::Pipeline(pipeline::Command::ReadImage(_)));
+    let pictures = job.work.commands.iter().filter(reads).count();
     for (readback, (buffer, check)) in (pictures..).zip(values) {
         job.work.commands.push(Command::Read { buffer });
-        job.checks.push(Check::Values(crate::job::ValueCheck { readback, ..check }));
+        job.checks.push(Check::Values(ValueCheck { readback, ..check }));
     }
     rules::lower(template, scope, job)
 }
@@ -141,7 +150,9 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
 fn grid(template: &Template, scope: &mut Scope) -> Result<Launch, Fault> {
     let mut sizes = |key, least| match template.list(key, scope, |scope, node| scope.whole(node, least..=u32::MAX))? {
         sizes if sizes.len() <= 3 => Ok(sizes),
-        _ => Err(template.get(key).map_or_else(|| template.fault(key), |node| node.fault("there are at most 3 dimensions"))),
+        _ => Err(template
+            .get(key)
+            .map_or_else(|| template.fault(key), |node| node.fault("there are at most 3 dimensions"))),
     };
     let (mut groups, mut threads, mut offset) = (sizes("groups", 1)?, sizes("threads", 1)?, sizes("offset", 0)?);
     let dimensions = groups.len().max(threads.len()).max(offset.len()).max(1);

@@ -30,9 +30,15 @@ use template::Template;
 const FORMAT: i128 = 1;
 
 /// The scenario of `file`, whose contents are `text`. Every other file that it uses goes into `fingerprint`.
-pub(super) fn load(files: Files, file: &Path, text: &str, fingerprint: &mut Fingerprint) -> Result<Scenario, Vec<Problem>> {
+pub(super) fn load(
+    files: Files,
+    file: &Path,
+    text: &str,
+    fingerprint: &mut Fingerprint,
+) -> Result<Scenario, Vec<Problem>> {
     let root = Node::parse(file, text)?;
-    if let Some(format) = root.get("format").filter(|format| !matches!(format.data, Data::Number(Number::Int(FORMAT)))) {
+    if let Some(format) = root.get("format").filter(|format| !matches!(format.data, Data::Number(Number::Int(FORMAT))))
+    {
         return Err(vec![format.fault(format!("this version of gauntlet reads only format {FORMAT}")).in_file(file)]);
     }
     let mut faults = Vec::new();
@@ -62,8 +68,16 @@ pub(super) fn load(files: Files, file: &Path, text: &str, fingerprint: &mut Fing
 
     expander.sources.values().for_each(|source| fingerprint.add(&source.text));
     expander.data.values().for_each(|bytes| fingerprint.add(bytes));
-    let texts = |key| root.get(key).into_iter().flat_map(Node::items).filter_map(Node::text).map(str::to_owned).collect::<Vec<_>>();
-    Ok(Scenario { title: texts("title").concat(), bugs: texts("bugs"), tags: texts("tags"), cases, ..Scenario::default() })
+    let texts = |key| {
+        root.get(key).into_iter().flat_map(Node::items).filter_map(Node::text).map(str::to_owned).collect::<Vec<_>>()
+    };
+    Ok(Scenario {
+        title: texts("title").concat(),
+        bugs: texts("bugs"),
+        tags: texts("tags"),
+        cases,
+        ..Scenario::default()
+    })
 }
 
 /// The cases that are sound, and inherit from none that is not.
@@ -75,7 +89,12 @@ fn templates<'a>(root: &'a Node, faults: &mut Vec<Fault>) -> Vec<(&'a str, Arc<T
     };
     let mut defaults = Some(Template::default());
     if let Some(table) = root.get("defaults") {
-        faults.extend(["name", "like"].iter().filter_map(|key| table.get(key)).map(|node| node.fault("belongs to one case, not to the defaults")));
+        faults.extend(
+            ["name", "like"]
+                .iter()
+                .filter_map(|key| table.get(key))
+                .map(|node| node.fault("belongs to one case, not to the defaults")),
+        );
         defaults = overlay(defaults.as_ref(), table, faults);
     }
     faults.extend(root.get("case").filter(|cases| cases.items().is_empty()).map(|cases| cases.fault("there is none")));
@@ -98,7 +117,9 @@ fn templates<'a>(root: &'a Node, faults: &mut Vec<Fault>) -> Vec<(&'a str, Arc<T
                 sound.extend(template.clone().map(|template| (name, template)));
                 earlier.insert(name, template);
             }
-            Some((node, Some(name))) => faults.push(node.fault(format!("{name:?} must be made of A-Za-z0-9._+-, and start with no `.` or `-`"))),
+            Some((node, Some(name))) => {
+                faults.push(node.fault(format!("{name:?} must be made of A-Za-z0-9._+-, and start with no `.` or `-`")))
+            }
             None if template.is_some() => faults.push(table.fault("`name` is missing")),
             _ => {}
         }

@@ -49,7 +49,10 @@ impl Node {
     pub fn parse(file: &Path, text: &str) -> Result<Self, Vec<Problem>> {
         if text.len() > MAX_BYTES {
             let advice = "give long lists as formulas, or as `{ file = \"values.bin\" }`";
-            return Err(vec![Problem::in_file(file, format!("is larger than the limit of {} MiB; {advice}", MAX_BYTES >> 20))]);
+            return Err(vec![Problem::in_file(
+                file,
+                format!("is larger than the limit of {} MiB; {advice}", MAX_BYTES >> 20),
+            )]);
         }
         let (table, errors) = DeTable::parse_recoverable(text);
         let mut problems: Vec<_> = errors.iter().take(20).map(|error| toml_problem(file, text, error)).collect();
@@ -61,7 +64,11 @@ impl Node {
         }
         let mut reader = Reader { line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), faults: Vec::new() };
         let root = reader.node("".into(), 0, DeValue::Table(table.into_inner()));
-        if reader.faults.is_empty() { Ok(root) } else { Err(reader.faults.into_iter().map(|fault| fault.in_file(file)).collect()) }
+        if reader.faults.is_empty() {
+            Ok(root)
+        } else {
+            Err(reader.faults.into_iter().map(|fault| fault.in_file(file)).collect())
+        }
     }
 
     /// A value that no file holds.
@@ -123,7 +130,9 @@ impl Reader {
                 Ok(Data::List(items.into_iter().map(item).collect()))
             }
             DeValue::Table(table) => {
-                let entries = table.into_iter().map(|(key, value)| self.node((**key.get_ref()).into(), key.span().start, value.into_inner()));
+                let entries = table
+                    .into_iter()
+                    .map(|(key, value)| self.node((**key.get_ref()).into(), key.span().start, value.into_inner()));
                 Ok(Data::Table(entries.collect()))
             }
         };

@@ -30,7 +30,9 @@ pub fn lower(template: &Template, scope: &mut Scope, job: &mut Job) -> Result<()
     };
     if choice(expect, scope, &[("rejected", true), ("", false)])? {
         if !job.checks.is_empty() {
-            return Err(expect.fault("input that is refused gives nothing for `arg`, `isa`, `repeat` or `snapshot` to check"));
+            return Err(
+                expect.fault("input that is refused gives nothing for `arg`, `isa`, `repeat` or `snapshot` to check")
+            );
         }
         let diagnostic = template.pick("diagnostic", scope).map(|node| pattern(&node, scope)).transpose()?;
         job.checks.push(Check::Rejected { diagnostic });
@@ -42,7 +44,9 @@ pub fn lower(template: &Template, scope: &mut Scope, job: &mut Job) -> Result<()
 pub fn choice<T: Copy>(node: &Node, scope: &mut Scope, choices: &[(&str, T)]) -> Result<T, Fault> {
     let word = scope.text(node)?;
     let found = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(&word)).map(|(_, meaning)| *meaning);
-    found.ok_or_else(|| node.fault(unknown("value", &word, choices.iter().map(|(known, _)| *known).filter(|known| !known.is_empty()))))
+    found.ok_or_else(|| {
+        node.fault(unknown("value", &word, choices.iter().map(|(known, _)| *known).filter(|known| !known.is_empty())))
+    })
 }
 
 fn pattern(node: &Node, scope: &mut Scope) -> Result<String, Fault> {

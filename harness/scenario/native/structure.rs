@@ -29,8 +29,12 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
         (Shape::ByExtension(inner), Data::Table(entries)) => {
             each(entries, *inner);
             let known = EXTENSIONS.iter().map(|(extension, ..)| *extension);
-            let strangers = entries.iter().filter(|entry| !known.clone().any(|known| entry.key.eq_ignore_ascii_case(known)));
-            faults.extend(strangers.map(|entry| Fault { line: entry.line, message: unknown("extension", &entry.key, known.clone()) }));
+            let strangers =
+                entries.iter().filter(|entry| !known.clone().any(|known| entry.key.eq_ignore_ascii_case(known)));
+            faults.extend(
+                strangers
+                    .map(|entry| Fault { line: entry.line, message: unknown("extension", &entry.key, known.clone()) }),
+            );
         }
         (Shape::ByExtension(inner), _) => check(node, *inner, faults),
         (Shape::Table(keys), Data::Table(_)) => check_table(node, keys, faults),
@@ -42,10 +46,16 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
             each(entries, Shape::Formulas);
             faults.extend(entries.iter().filter_map(|entry| name_fault(entry, signature(&entry.key).is_some())));
         }
-        (Shape::Axis, Data::List(rows) | Data::Table(rows)) if rows.is_empty() => faults.push(node.fault("the axis is empty")),
+        (Shape::Axis, Data::List(rows) | Data::Table(rows)) if rows.is_empty() => {
+            faults.push(node.fault("the axis is empty"))
+        }
         (Shape::Axis, Data::Table(rows)) => {
             each(rows, DEFINITIONS);
-            faults.extend(rows.iter().filter(|row| !is_plain(&row.key)).map(|row| row.fault("a row's name is made of A-Za-z0-9._+-")));
+            faults.extend(
+                rows.iter()
+                    .filter(|row| !is_plain(&row.key))
+                    .map(|row| row.fault("a row's name is made of A-Za-z0-9._+-")),
+            );
         }
         (Shape::Axis, _) => {
             each(node.items(), Shape::Plain);
@@ -56,7 +66,9 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
             }));
         }
         (Shape::Text | Shape::Word(_), _) => faults.push(node.fault("a string is needed here")),
-        (Shape::Plain | Shape::Formula, _) => faults.push(node.fault("one value is needed here, not a list or a table")),
+        (Shape::Plain | Shape::Formula, _) => {
+            faults.push(node.fault("one value is needed here, not a list or a table"))
+        }
         (Shape::Table(_) | Shape::Names(_) | Shape::Lets, _) => faults.push(node.fault("a table is needed here")),
     }
 }

@@ -88,7 +88,12 @@ impl Template {
     }
 
     /// Reads each item of a key that is a list. One that is not set has none.
-    pub fn list<T>(&self, key: &str, scope: &mut Scope, read: impl Fn(&mut Scope, &Node) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    pub fn list<T>(
+        &self,
+        key: &str,
+        scope: &mut Scope,
+        read: impl Fn(&mut Scope, &Node) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
         self.pick(key, scope).iter().flat_map(Node::items).map(|item| read(scope, item)).collect()
     }
 

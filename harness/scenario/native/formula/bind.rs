@@ -72,7 +72,10 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
 impl Scope {
     /// A frame in which `random` depends on `owner` and the seed.
     pub(super) fn frame(&self, owner: &str) -> Frame {
-        Frame { variables: Vec::new(), salt: owner.bytes().fold(mix(self.seed), |salt, byte| mix(salt ^ u64::from(byte))) }
+        Frame {
+            variables: Vec::new(),
+            salt: owner.bytes().fold(mix(self.seed), |salt, byte| mix(salt ^ u64::from(byte))),
+        }
     }
 
     /// A number, a formula or a list of them.
@@ -110,7 +113,13 @@ impl Scope {
         result
     }
 
-    fn with_parts(&mut self, kind: Kind, mut bound: Vec<Term>, rest: &[Syntax<'_>], frame: &mut Frame) -> Result<Term, String> {
+    fn with_parts(
+        &mut self,
+        kind: Kind,
+        mut bound: Vec<Term>,
+        rest: &[Syntax<'_>],
+        frame: &mut Frame,
+    ) -> Result<Term, String> {
         for part in rest {
             bound.push(self.bind(part, frame)?);
         }
@@ -135,7 +144,10 @@ impl Scope {
         }
         if let Some(Bound { body, slots }) = self.look_up(name)? {
             arity(name, slots.len(), 0)?;
-            return body.constant().cloned().map_or_else(|| Term::new(Kind::Named { body, first: 0 }, Vec::new()), |value| Ok(constant(value)));
+            return body
+                .constant()
+                .cloned()
+                .map_or_else(|| Term::new(Kind::Named { body, first: 0 }, Vec::new()), |value| Ok(constant(value)));
         }
         let built_in = CONSTANTS.into_iter().find(|(known, _)| *known == name).map(|(_, value)| value);
         built_in.or_else(|| Type::named(name).map(Value::Type)).map(constant).ok_or_else(|| self.unknown_name(name))
@@ -143,7 +155,9 @@ impl Scope {
 
     fn unknown_name(&self, name: &str) -> String {
         if self.arguments.iter().any(|(known, _)| known == name) {
-            return format!("`{name}` has no value here: only an `input` or `value` can be used, and an input sees only earlier arguments");
+            return format!(
+                "`{name}` has no value here: only an `input` or `value` can be used, and an input sees only earlier arguments"
+            );
         }
         if self.names.iter().any(|node| *node.key == *name) {
             return format!("`{name}` has no value for this source's extension");
@@ -157,18 +171,26 @@ impl Scope {
         if let Some(bound) = self.bound.get(name) {
             return bound.clone().map(Some).ok_or_else(|| format!("`{name}` is defined by itself"));
         }
-        let named = self.names.iter().filter(|node| *node.key == *name).find_map(|node| node.for_extension(self.extension));
+        let named =
+            self.names.iter().filter(|node| *node.key == *name).find_map(|node| node.for_extension(self.extension));
         let is_let = named.is_none();
         let Some(node) = named.or_else(|| self.lets.iter().find(|node| name_of(&node.key) == name).cloned()) else {
-            let elements = self.arguments.iter().find(|(known, _)| known == name).and_then(|(_, elements)| elements.clone());
+            let elements =
+                self.arguments.iter().find(|(known, _)| known == name).and_then(|(_, elements)| elements.clone());
             return Ok(elements.map(|body| Bound { body, slots: 0..0 }));
         };
         self.bound.insert(name.to_owned(), None);
         let bound = self.deeper(2, |scope| {
-            if is_let { scope.bind_let(&node) } else { Ok(Bound { body: constant(scope.plain(&node)?).into(), slots: 0..0 }) }
+            if is_let {
+                scope.bind_let(&node)
+            } else {
+                Ok(Bound { body: constant(scope.plain(&node)?).into(), slots: 0..0 })
+            }
         });
         self.bound.remove(name);
-        let place = |message: String| if message.contains(" (in `") { message } else { format!("{message} (in `{name}`, line {})", node.line) };
+        let place = |message: String| {
+            if message.contains(" (in `") { message } else { format!("{message} (in `{name}`, line {})", node.line) }
+        };
         let bound = bound.map_err(place)?;
         self.bound.insert(name.to_owned(), Some(bound.clone()));
         Ok(Some(bound))
@@ -229,7 +251,10 @@ impl Scope {
             ("len", [_]) => self.with_parts(Kind::Length, Vec::new(), parts, frame),
             ("spell", [of, lanes @ ..]) if lanes.len() < 2 => {
                 let lanes = lanes.first().map_or(Ok(constant(Value::Int(1))), |lanes| self.bind(lanes, frame))?;
-                Term::new(Kind::Function(SPELL), vec![self.bind(of, frame)?, lanes, constant(Value::text(self.extension))])
+                Term::new(
+                    Kind::Function(SPELL),
+                    vec![self.bind(of, frame)?, lanes, constant(Value::text(self.extension))],
+                )
             }
             ("sum" | "fold", _) => self.bind_loop(name, parts, frame),
             ("len", _) => Err("`len` takes one list".into()),
@@ -240,10 +265,20 @@ impl Scope {
     fn bind_loop(&mut self, name: &str, parts: &[Syntax<'_>], frame: &mut Frame) -> Result<Term, String> {
         let (counter, accumulator, first, next) = match (name, parts) {
             ("sum", [Syntax { form: Form::Name(counter), .. }, _, _, term]) => (*counter, "", None, term),
-            ("fold", [Syntax { form: Form::Name(counter), .. }, _, _, Syntax { form: Form::Name(accumulator), .. }, first, next]) => {
-                (*counter, *accumulator, Some(first), next)
+            (
+                "fold",
+                [
+                    Syntax { form: Form::Name(counter), .. },
+                    _,
+                    _,
+                    Syntax { form: Form::Name(accumulator), .. },
+                    first,
+                    next,
+                ],
+            ) => (*counter, *accumulator, Some(first), next),
+            _ => {
+                return Err("a loop is written `sum(k, from, to, term)` or `fold(k, from, to, acc, first, next)`".into());
             }
-            _ => return Err("a loop is written `sum(k, from, to, term)` or `fold(k, from, to, acc, first, next)`".into()),
         };
         let mut bound = vec![self.bind(&parts[1], frame)?, self.bind(&parts[2], frame)?];
         bound.push(first.map_or(Ok(constant(Value::Int(0))), |first| self.bind(first, frame))?);

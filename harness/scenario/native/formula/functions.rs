@@ -27,14 +27,20 @@ use Function::{Class, Count, Other, Real, Real2, Round, Whole};
 /// `T(x)`, of the type and the number.
 pub const CONVERT: Function = Other(2, |[to, x, _]| decoded(to, bits(to, x)?));
 /// `spell`, of the type, the lanes and the source's extension.
-pub const SPELL: Function = Other(3, |[of, lanes, extension]| spell(of.as_type()?, lanes.int()?, &extension.to_string()));
+pub const SPELL: Function =
+    Other(3, |[of, lanes, extension]| spell(of.as_type()?, lanes.int()?, &extension.to_string()));
 /// `random(T)`, of random bits and the type.
 pub const RANDOM_OF_TYPE: Function = Other(2, random_of_type);
 /// `random(low, high)`, of random bits and the bounds.
 pub const RANDOM_BETWEEN: Function = Other(3, random_between);
 
 pub const FUNCTIONS: &[(&str, Function)] = &[
-    ("-", Other(1, |[x, ..]| if let Value::Float(x) = x { Ok(Value::Float(-x)) } else { Operator::Subtract.apply(&Value::Int(0), x) })),
+    (
+        "-",
+        Other(1, |[x, ..]| {
+            if let Value::Float(x) = x { Ok(Value::Float(-x)) } else { Operator::Subtract.apply(&Value::Int(0), x) }
+        }),
+    ),
     ("~", Other(1, |[x, ..]| Ok(Value::Int(!x.int()?)))),
     ("!", Other(1, |[x, ..]| Ok((!x.truth()?).into()))),
     ("sat", Other(2, saturate)),
@@ -253,7 +259,9 @@ fn random_of_type([entropy, of, _]: &[Value; 3]) -> Evaluated {
 fn random_between([entropy, low, high]: &[Value; 3]) -> Evaluated {
     let bits = wide_entropy(entropy)?;
     match (low.number()?, high.number()?) {
-        (low, high) if !low.compare(high).is_some_and(Ordering::is_le) => Err(format!("nothing lies from {low} to {high}")),
+        (low, high) if !low.compare(high).is_some_and(Ordering::is_le) => {
+            Err(format!("nothing lies from {low} to {high}"))
+        }
         (Number::Int(low), Number::Int(high)) => {
             let span = high.abs_diff(low).checked_add(1).ok_or_else(too_large)?;
             Ok(Value::Int(low.wrapping_add_unsigned(bits % span)))

@@ -129,7 +129,8 @@ impl Scope {
                 rest = after;
                 continue;
             }
-            let (formula, after) = split_at_brace(after).ok_or_else(|| here("a `${` is never closed; `$${` gives a plain one".into()))?;
+            let (formula, after) =
+                split_at_brace(after).ok_or_else(|| here("a `${` is never closed; `$${` gives a plain one".into()))?;
             let value = self.evaluate_text(formula).map_err(here)?.to_string();
             self.machine.spend(BYTE_COST * value.len() as u64).map_err(here)?;
             if (done.len() + value.len()) as u64 > MAX_FILE_BYTES {

@@ -83,11 +83,15 @@ fn token<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
     let digits = |radix| take_while(1.., move |digit: char| digit.is_digit(radix) || digit == '.' || digit == '_');
     let tail = || take_while(0.., in_word);
     match input.as_bytes() {
-        [b'0', b'x' | b'X', ..] => ('0', one_of(['x', 'X']), opt(digits(16)), exponent(['p', 'P']), tail()).take().parse_next(input),
+        [b'0', b'x' | b'X', ..] => {
+            ('0', one_of(['x', 'X']), opt(digits(16)), exponent(['p', 'P']), tail()).take().parse_next(input)
+        }
         [b'0'..=b'9' | b'.', ..] => (digits(10), exponent(['e', 'E']), tail()).take().parse_next(input),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => tail().parse_next(input),
         [b'\'', ..] => delimited('\'', take_till(0.., '\''), '\'').take().parse_next(input),
-        [b'<' | b'>' | b'=' | b'!' | b'&' | b'|', ..] => alt(("<<", ">>", "<=", ">=", "==", "!=", "&&", "||")).parse_next(input),
+        [b'<' | b'>' | b'=' | b'!' | b'&' | b'|', ..] => {
+            alt(("<<", ">>", "<=", ">=", "==", "!=", "&&", "||")).parse_next(input)
+        }
         _ => Err(EmptyError),
     }
 }
@@ -100,7 +104,9 @@ fn number(token: &str) -> Result<Value, String> {
         Some(("0x", digits)) => integer(digits, 16),
         Some(("0b", digits)) => integer(digits, 2),
         _ if plain.contains(['.', 'e']) => plain.parse().ok().map(Value::Float),
-        Some(_) if plain.starts_with('0') => return Err(format!("`{token}` starts with 0, which C would read as octal")),
+        Some(_) if plain.starts_with('0') => {
+            return Err(format!("`{token}` starts with 0, which C would read as octal"));
+        }
         _ => integer(&plain, 10),
     };
     value.ok_or_else(|| format!("`{token}` is not a number of at most 127 bits"))
@@ -129,7 +135,10 @@ impl<'a> Syntax<'a> {
         }
         let constant = |value| Self::leaf(Form::Literal(Value::Int(value)));
         let right = Self::new(Form::Operator(Operator::NotEqual), vec![right, constant(0)])?;
-        Self::new(Form::Choose, if symbol == "&&" { vec![left, right, constant(0)] } else { vec![left, constant(1), right] })
+        Self::new(
+            Form::Choose,
+            if symbol == "&&" { vec![left, right, constant(0)] } else { vec![left, constant(1), right] },
+        )
     }
 }
 
@@ -195,7 +204,11 @@ impl<'a> Parser<'a> {
             [b'\'', .., b'\''] => Ok(Syntax::leaf(Form::Literal(Value::text(self.advance().trim_matches('\''))))),
             _ if is_name(self.next) => {
                 let name = self.advance();
-                if self.next == "(" { Syntax::new(Form::Call(name), self.items(")")?) } else { Ok(Syntax::leaf(Form::Name(name))) }
+                if self.next == "(" {
+                    Syntax::new(Form::Call(name), self.items(")")?)
+                } else {
+                    Ok(Syntax::leaf(Form::Name(name)))
+                }
             }
             _ => Err(self.unexpected("a value")),
         }

@@ -22,7 +22,8 @@ const NAMES: [[&str; 7]; 11] = [
 pub fn spell(of: Type, lanes: i128, extension: &str) -> Evaluated {
     let language = EXTENSIONS.iter().find(|(known, ..)| *known == extension).map(|(_, language, _)| *language);
     let name = of.to_string();
-    let column = |column: usize| NAMES.iter().find(|row| row[0] == name).map(|row| row[column]).filter(|name| !name.is_empty());
+    let column =
+        |column: usize| NAMES.iter().find(|row| row[0] == name).map(|row| row[column]).filter(|name| !name.is_empty());
     let spelled = match (language, lanes) {
         (Some(Language::OpenclC), 1) => column(1).map(str::to_owned),
         (Some(Language::OpenclC), 2 | 3 | 4 | 8 | 16) => column(1).map(|name| format!("{name}{lanes}")),
@@ -36,7 +37,9 @@ pub fn spell(of: Type, lanes: i128, extension: &str) -> Evaluated {
         (Some(Language::LlvmIr), 2..) => Some(format!("<{lanes} x {}>", in_llvm(of))),
         _ => None,
     };
-    let missing = || format!("a .{extension} source has no name for {lanes} lanes of {of}; leave the combination out with `when`");
+    let missing = || {
+        format!("a .{extension} source has no name for {lanes} lanes of {of}; leave the combination out with `when`")
+    };
     spelled.map(|spelled| Value::text(&spelled)).ok_or_else(missing)
 }
 

@@ -38,7 +38,10 @@ pub enum Kind {
     Index,
     Length,
     /// A `let`, with the parts as its parameters from slot `first` on.
-    Named { body: Rc<Term>, first: usize },
+    Named {
+        body: Rc<Term>,
+        first: usize,
+    },
     /// The parts are `from`, `to`, `first` and `next`. The counter is in this slot, and the accumulator in the next.
     Fold(usize),
 }
@@ -55,14 +58,17 @@ impl Term {
         match &kind {
             Kind::List => cost = costs.max().unwrap_or(0),
             Kind::Named { body, .. } => (cost, height) = (cost.saturating_add(body.cost), body.height),
-            Kind::Fold(_) => cost = cost.saturating_add(fixed_rounds(&parts).unwrap_or(0).saturating_mul(parts[3].cost)),
+            Kind::Fold(_) => {
+                cost = cost.saturating_add(fixed_rounds(&parts).unwrap_or(0).saturating_mul(parts[3].cost))
+            }
             _ => {}
         }
         let height = 1 + parts.iter().map(|part| part.height).fold(height, usize::max);
         if height > MAX_NESTING {
             return Err(too_deep());
         }
-        let pure = matches!(kind, Kind::Operator(_) | Kind::Function(_)) && parts.iter().all(|part| part.constant().is_some());
+        let pure =
+            matches!(kind, Kind::Operator(_) | Kind::Function(_)) && parts.iter().all(|part| part.constant().is_some());
         let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), height };
         // An error is kept for later: it may lie in a branch that no element takes.
         let value = if pure { Machine::default().evaluate(&term).ok() } else { None };
@@ -172,7 +178,9 @@ impl Machine {
     fn list<'t>(&mut self, term: &'t Term) -> Result<(&'t Term, usize), String> {
         match self.select(term)? {
             Selected::Term(list @ Term { kind: Kind::List, .. }) => Ok((list, list.parts.len())),
-            Selected::Term(list @ Term { kind: Kind::Array(scalar, bytes), .. }) => Ok((list, bytes.len() / scalar.size())),
+            Selected::Term(list @ Term { kind: Kind::Array(scalar, bytes), .. }) => {
+                Ok((list, bytes.len() / scalar.size()))
+            }
             _ => Err("only a list or an argument has elements".into()),
         }
     }

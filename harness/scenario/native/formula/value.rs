@@ -137,7 +137,9 @@ impl Operator {
                 Self::GreaterOrEqual => ordered(Ordering::is_ge),
                 Self::Equal => Ok(a.equals(b).into()),
                 Self::NotEqual => Ok((!a.equals(b)).into()),
-                Self::ShiftLeft | Self::ShiftRight | Self::And | Self::Xor | Self::Or => self.on_integers(a.int()?, b.int()?),
+                Self::ShiftLeft | Self::ShiftRight | Self::And | Self::Xor | Self::Or => {
+                    self.on_integers(a.int()?, b.int()?)
+                }
             },
         }
     }
