@@ -1,0 +1,17 @@
+#version 450
+layout(local_size_x = 1) in;
+layout(std430, binding = 0) coherent buffer Partial { uint partial[]; };
+layout(std430, binding = 1) coherent buffer Finished { uint finished; };
+layout(std430, binding = 2) buffer Total { uint total; };
+
+void main() {
+  uint group = gl_WorkGroupID.x, sum = 0u;
+  partial[group] = group * group + 1u;
+  memoryBarrierBuffer();
+  if (atomicAdd(finished, 1u) != 23u)
+    return;
+  memoryBarrierBuffer();
+  for (uint k = 0u; k < 24u; k++)
+    sum += partial[k];
+  total = sum;
+}
