@@ -174,11 +174,14 @@ impl Scope {
         let named =
             self.names.iter().filter(|node| *node.key == *name).find_map(|node| node.for_extension(self.extension));
         let is_let = named.is_none();
+        let elements =
+            self.arguments.iter().find(|(known, _)| known == name).and_then(|(_, elements)| elements.clone());
         let Some(node) = named.or_else(|| self.lets.iter().find(|node| name_of(&node.key) == name).cloned()) else {
-            let elements =
-                self.arguments.iter().find(|(known, _)| known == name).and_then(|(_, elements)| elements.clone());
             return Ok(elements.map(|body| Bound { body, slots: 0..0 }));
         };
+        if elements.is_some() {
+            return Err(format!("`{name}` is both an argument and the name at line {}; rename one", node.line));
+        }
         self.bound.insert(name.to_owned(), None);
         let bound = self.deeper(2, |scope| {
             if is_let {
@@ -277,7 +280,9 @@ impl Scope {
                 ],
             ) => (*counter, *accumulator, Some(first), next),
             _ => {
-                return Err("a loop is written `sum(k, from, to, term)` or `fold(k, from, to, acc, first, next)`".into());
+                return Err(
+                    "a loop is written `sum(k, from, to, term)` or `fold(k, from, to, acc, first, next)`".into()
+                );
             }
         };
         let mut bound = vec![self.bind(&parts[1], frame)?, self.bind(&parts[2], frame)?];

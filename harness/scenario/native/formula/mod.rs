@@ -93,8 +93,7 @@ impl Scope {
 
     /// Reserves a name for an argument.
     pub fn declare_argument(&mut self, name: &str) -> Result<(), String> {
-        let defined = self.names.iter().chain(&self.lets).any(|node| *node.key == *name);
-        if defined || name == "i" || self.arguments.iter().any(|(known, _)| known == name) {
+        if name == "i" || self.arguments.iter().any(|(known, _)| known == name) {
             return Err(format!("`{name}` already means something else in formulas"));
         }
         self.arguments.push((name.to_owned(), None));
@@ -104,6 +103,7 @@ impl Scope {
     pub fn set_argument(&mut self, name: &str, scalar: Scalar, elements: Vec<u8>) {
         if let Some((_, slot)) = self.arguments.iter_mut().find(|(known, _)| known == name) {
             *slot = Some(Term::leaf(Kind::Array(scalar, elements.into())).into());
+            self.bound.remove(name);
         }
     }
 
