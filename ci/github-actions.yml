@@ -26,9 +26,10 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
+        # Exit status 1 and 3 are for the merge to judge. A shard that did not complete can be run again.
         run: >-
           gauntlet run --require hardware --expectations builtin --expectations expectations
-          --shard "$SHARD/$SHARDS" --output "shards/$SHARD"
+          --shard "$SHARD/$SHARDS" --output "shards/$SHARD" || [[ $? == [13] ]]
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -7,8 +7,12 @@ use super::{Error, Exit};
 use crate::journal::Run;
 use crate::report::compare::{self, Format, Options};
 
-/// Says what changed between two runs, and whether the new build may replace the old one
+/// Say what changed between two runs, and whether the new build may replace the old one
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  gauntlet compare release candidate
+  gauntlet compare release candidate --format markdown >> summary.md
+  gauntlet compare run run --pair llvm-20=llvm-21 --diff")]
 pub struct Args {
     /// The folder of the run to compare against
     old: PathBuf,
@@ -40,10 +44,9 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let comparison = compare::compare(&old, &new, &options).map_err(Error::usage)?;
     let format = if args.json { Format::Json } else { args.format };
     let mut out = BufWriter::new(io::stdout().lock());
-    match compare::print(&comparison, format, args.all, &mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(comparison.exit),
-    }
+    let printed = compare::print(&comparison, format, args.all, &mut out).and_then(|()| out.flush());
+    // An answer that nobody could read is no pass, and a regression stays one.
+    Ok(comparison.exit.max(printed.map_or_else(|error| Error::from(error).report(), |()| Exit::Pass)))
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

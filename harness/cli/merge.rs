@@ -1,13 +1,16 @@
 //! `gauntlet merge`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Error, Exit};
 use crate::journal::Run;
 use crate::report::{self, text};
 
-/// Joins the shards of one plan into one run, and gates it
+/// Join the shards of one plan into one run, and gate it
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  gauntlet merge shards/* --output merged")]
 pub struct Args {
     /// The folders of the shards
     #[arg(value_name = "RUN", required = true)]
@@ -29,14 +32,18 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         return Err(Error::incomplete(format!("every shard is missing: {}", no_run(absent[0]))));
     }
     for folder in absent {
-        eprintln!("warning: {}", no_run(folder));
+        writeln!(io::stderr(), "warning: {}", no_run(folder))?;
     }
     let shards = present.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
     let run = report::merge::merge(shards, &args.output)?;
     report::write_all(std::slice::from_ref(&run), &args.output)?;
 
     let gate = run.gate();
-    println!("{} from {}", text::count(run.records.len(), "test"), text::count(present.len(), "shard"));
-    println!("Report: {output}/report/index.html\n{}", report::describe(&gate));
-    Ok(gate.exit)
+    let (tests, shards) = (text::count(run.records.len(), "test"), text::count(present.len(), "shard"));
+    let warnings: String =
+        run.manifest.warnings.iter().map(|warning| format!("warning: {}\n", text::line(warning))).collect();
+    let gate_text = report::describe(&gate);
+    let said =
+        writeln!(io::stdout(), "{warnings}{tests} from {shards}\nReport: {output}/report/index.html\n{gate_text}");
+    Ok(gate.exit.max(said.map_or_else(|error| Error::from(error).report(), |()| Exit::Pass)))
 }

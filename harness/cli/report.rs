@@ -1,14 +1,18 @@
 //! `gauntlet report`.
 
 use std::collections::HashSet;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Error, Exit};
 use crate::journal::Run;
 use crate::report;
 
-/// Writes the HTML, JUnit, Markdown and CSV reports of one or more runs
+/// Write the HTML, JUnit, Markdown and CSV reports of one or more runs
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  gauntlet report old new --output both    where each bug came and went
+  gauntlet report run --output run         the reports of a run that was cut off")]
 pub struct Args {
     /// The folders of the runs, whose targets are shown side by side
     #[arg(value_name = "RUN", required = true)]
@@ -33,6 +37,6 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         )));
     }
     report::write_all(&runs, &args.output)?;
-    println!("{}", args.output.join("report/index.html").display());
+    writeln!(io::stdout(), "{}", args.output.join("report/index.html").display())?;
     Ok(Exit::Pass)
 }

@@ -51,7 +51,7 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
         }
         let part = &shard.manifest;
         for target in &part.targets {
-            join_target(&mut whole.targets, target).map_err(refuse)?;
+            join_target(&mut whole, target).map_err(refuse)?;
         }
         whole.started = whole.started.min(part.started);
         whole.stand_in |= part.stand_in;
@@ -82,9 +82,9 @@ fn difference(a: &Run, b: &Run) -> Option<&'static str> {
 }
 
 /// Machines of a lab hold their cards at different addresses, but one gate judges one build.
-fn join_target(targets: &mut Vec<TargetRecord>, new: &TargetRecord) -> Result<(), String> {
-    let Some(known) = targets.iter_mut().find(|known| known.name == new.name) else {
-        targets.push(new.clone());
+fn join_target(whole: &mut Manifest, new: &TargetRecord) -> Result<(), String> {
+    let Some(known) = whole.targets.iter_mut().find(|known| known.name == new.name) else {
+        whole.targets.push(new.clone());
         return Ok(());
     };
     let build = |target: &TargetRecord| {
@@ -98,7 +98,14 @@ fn join_target(targets: &mut Vec<TargetRecord>, new: &TargetRecord) -> Result<()
         (Some(theirs), Some(ours)) if theirs != ours => {
             return Err(format!("ran {} as {ours}, and another shard as {theirs}; run all on one build", new.name));
         }
-        _ => known.executes &= new.executes,
+        _ => {
+            known.executes &= new.executes;
+            // Machines that installed the same package may well differ in some other library.
+            if known.build != new.build {
+                let doubt = format!("the shards ran {} at one version, but not from the same files", new.name);
+                add_new(&mut whole.warnings, &[doubt]);
+            }
+        }
     }
     Ok(())
 }

@@ -40,8 +40,7 @@ impl<'a> Overview<'a> {
         for (number, run) in (1..).zip(runs) {
             let own = run.gate();
             let prefix = if runs.len() > 1 { format!("run {number}: ") } else { String::new() };
-            gate.exit = gate.exit.max(own.exit);
-            gate.reasons.extend(own.reasons.iter().map(|reason| format!("{prefix}{reason}")));
+            own.reasons.iter().for_each(|reason| gate.add(own.exit, format!("{prefix}{reason}")));
             columns.extend(Column::all(run));
             numbers.resize(columns.len(), number);
         }
@@ -86,6 +85,9 @@ impl<'a> Overview<'a> {
             }
             if let Some([shard, shards]) = manifest.plan.shard {
                 notes.push(format!("this is shard {shard}/{shards} only; `gauntlet merge` gates the whole plan"));
+            }
+            if !manifest.plan.filters.is_empty() {
+                notes.push(format!("only tests that match a filter ran: {}", manifest.plan.filters.join(" ")));
             }
             notes.extend(manifest.warnings.iter().cloned());
         }
@@ -139,7 +141,7 @@ impl<'a> Column<'a> {
     pub fn totals(&self) -> Vec<usize> {
         let count = |wanted: &dyn Fn(&Record) -> bool| self.records.iter().filter(|record| wanted(record)).count();
         let depths =
-            [Depth::Executed, Depth::Compiled].map(|depth| count(&|record| ran(record) && record.depth == depth));
+            [Depth::Executed, Depth::Compiled].map(|depth| count(&|record| record.ran() && record.depth == depth));
         depths.into_iter().chain(VERDICTS.map(|verdict| count(&|record| record.verdict == verdict))).collect()
     }
 }
@@ -165,7 +167,7 @@ pub fn headline(exit: Exit) -> &'static str {
 
 /// A test's name without its target.
 pub fn case_of(record: &Record) -> &str {
-    record.test.rsplit_once('@').map_or(&record.test, |(case, _)| case)
+    crate::plan::case_of(&record.test)
 }
 
 /// The scenario that a case belongs to. A canary is its own.
@@ -173,20 +175,7 @@ pub fn scenario_of(case: &str) -> &str {
     case.rsplit_once('/').map_or(case, |(scenario, _)| scenario)
 }
 
-pub fn ran(record: &Record) -> bool {
-    record.outcome != Outcome::Skip
-}
-
-/// Whether the test is on a list of flakes.
-pub fn is_listed_flake(record: &Record) -> bool {
-    record.evidence.expectation.as_ref().is_some_and(|cited| cited.kind == "flaky")
-}
-
 /// Whether the result keeps the gate from a plain pass.
 pub fn is_news(record: &Record) -> bool {
-    match record.verdict {
-        Verdict::Regressed | Verdict::Fixed | Verdict::Missing => true,
-        Verdict::Flaky => !is_listed_flake(record),
-        Verdict::Ok | Verdict::Known | Verdict::Skipped => false,
-    }
+    record.is_regression() || matches!(record.verdict, Verdict::Fixed | Verdict::Missing)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::overview::{Overview, headline, ran, total_headings};
+use super::overview::{Overview, headline, total_headings};
 use super::text::{code_block, code_cell, code_span, count, excerpt};
 
 const MAX_GROUPS: usize = 20;
@@ -23,7 +23,7 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, "{}\n", code_span(&excerpt(group.signature, MAX_TEXT_BYTES)))?;
         }
         list(out, group.results.iter().map(|(column, record)| column.name_of(record)))?;
-        if ran(first) {
+        if first.ran() {
             writeln!(out, "{}\n", code_block("sh", &column.run.manifest.repeat_command(first)))?;
         }
     }

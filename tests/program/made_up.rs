@@ -84,3 +84,31 @@ pub fn every_verdict() -> MadeUp {
         .result("s/skipped", ended("skipped", "skip", "needs f64"))
         .result("s/missing", ended("missing", "skip", ""))
 }
+
+/// Tries to leave HTML, a script element, XML, Markdown, CSV and the terminal's text.
+pub const HOSTILE: &str = "=1+1,\"</script><!--<script>]]><img src=x onerror=hacked=1> ``` | [img](x) {{ 7 }} &lt;\n\
+    # forged\r\x1b]0;title\x07\x1b[2J\0\u{202e}";
+
+/// Saves a run that has [`HOSTILE`] wherever a driver, a scenario or an expectation can put text.
+pub fn hostile(scratch: &Scratch, folder: &str) {
+    let mut fields = ended("regressed", "wrong", HOSTILE);
+    fields["detail"] = json!(HOSTILE);
+    fields["kernel_log"] = json!([HOSTILE]);
+    fields["after"] = json!([HOSTILE]);
+    fields["stats"] = json!({ HOSTILE: 1 });
+    fields["mismatches"] = json!([{ "at": HOSTILE, "expected": HOSTILE, "actual": HOSTILE }]);
+    fields["attempts"] = json!([{ "outcome": "wrong", "signature": HOSTILE, "seconds": 1, "counted": true }]);
+    fields["files"] = json!({ "log": "logs/a", "source": "logs/a", "code": "logs/a", "snapshot": "logs/b" });
+    fields["rate"] = json!({ "unit": HOSTILE, "median": 1, "spread": 0, "samples": 1 });
+    fields["expectation"] =
+        json!({ "kind": "known", "file": HOSTILE, "line": 1, "bug": "javascript:hacked=1", "reason": HOSTILE });
+    let mut run = MadeUp::new().card(HOSTILE, HOSTILE, HOSTILE).result(HOSTILE, fields.clone()).result("s/a", fields);
+    run.manifest["scenarios"] = json!({ "s": { "title": HOSTILE, "bugs": ["javascript:hacked=1", HOSTILE] } });
+    run.manifest["targets"][0]["environment"] = json!({ "RADV_DEBUG": HOSTILE });
+    for list in ["faults", "warnings", "repeat_arguments"] {
+        run.manifest[list] = json!([HOSTILE]);
+    }
+    run.save(scratch, folder);
+    scratch.write(&format!("{folder}/logs/a"), [HOSTILE.as_bytes(), b"\xff"].concat());
+    scratch.write(&format!("{folder}/logs/b"), "other\n");
+}

@@ -3,7 +3,6 @@
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Rate, words};
 use crate::journal::{Exit, Record};
-use crate::report::overview::{is_listed_flake, ran};
 
 words! {
     /// A kind of change. They are printed in this order.
@@ -64,9 +63,9 @@ impl Kind {
 
 /// Every change from `old` to `new`, each with a note. `noise` is the least change of a rate that counts.
 pub fn between(old: Option<&Record>, new: Option<&Record>, noise: f64) -> Vec<(Kind, String)> {
-    let old = old.filter(|old| ran(old));
+    let old = old.filter(|old| old.ran());
     let mut changes = Vec::from_iter(of_outcome(old, new));
-    let Some((old, new)) = old.zip(new.filter(|new| ran(new))) else { return changes };
+    let Some((old, new)) = old.zip(new.filter(|new| new.ran())) else { return changes };
     // A failure may well end before executing, and is news of its own.
     if (old.depth, new.depth, new.outcome) == (Depth::Executed, Depth::Compiled, Outcome::Pass) {
         // Not looking at the values fixes no wrong ones.
@@ -102,7 +101,7 @@ fn of_outcome(old: Option<&Record>, new: Option<&Record>) -> Option<(Kind, Strin
         (_, Outcome::Error) => Kind::Broken,
         (None, Outcome::Skip) => return None,
         (Some(_), Outcome::Skip) => Kind::NewlySkipped,
-        _ if is_flaky(new) && (is_listed_flake(new) || old.is_some_and(is_flaky)) => return None,
+        _ if is_flaky(new) && (!new.is_regression() || old.is_some_and(is_flaky)) => return None,
         _ if is_flaky(new) => Kind::NewlyFlaky,
         (None, outcome) if outcome == Outcome::Pass || new.verdict == Verdict::Known => Kind::Added,
         (_, Outcome::Pass) => old_failure.map(|_| Kind::Fixed)?,

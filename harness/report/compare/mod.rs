@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::overview::{Column, case_of, ran};
+use super::overview::{Column, case_of};
 use super::{files, text};
+use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::journal::{Exit, Gate, Record, Run};
 use change::Kind;
@@ -92,7 +93,7 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
     let mut compared = 0;
     let mut grouped = BTreeMap::<_, Vec<_>>::new();
     for (old, new) in pairs.iter().flat_map(|&(old, new)| by_case(old, new)) {
-        compared += usize::from(old.is_some_and(ran) && new.is_some_and(ran));
+        compared += usize::from(old.is_some_and(Record::ran) && new.is_some_and(Record::ran));
         let Some(latest) = new.or(old) else { continue };
         for (kind, note) in change::between(old, new, options.noise) {
             let cause = kind.cause(old, new);
@@ -112,7 +113,7 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
     for group in &groups {
         *counts.entry(group.change).or_default() += group.tests.len();
     }
-    let Gate { exit, reasons } = gate(new_run, &pairs, &counts, compared);
+    let Gate { exit, reasons } = gate([old_run, new_run], &pairs, &counts, compared);
     let side = |column: &Column| Side {
         target: column.label.clone(),
         version: column.version().to_owned(),
@@ -134,22 +135,26 @@ fn by_case<'a>(old: Option<&Column<'a>>, new: Option<&Column<'a>>) -> Vec<(Optio
     cases.into_values().collect()
 }
 
-fn gate(new_run: &Run, pairs: &[pair::Pair], counts: &BTreeMap<Kind, usize>, compared: usize) -> Gate {
+fn gate([old_run, new_run]: [&Run; 2], pairs: &[pair::Pair], counts: &BTreeMap<Kind, usize>, compared: usize) -> Gate {
     let mut gate = Gate::of_setup(&new_run.manifest, &new_run.records);
-    let mut note = |exit: Exit, reason: String| {
-        gate.exit = gate.exit.max(exit);
-        gate.reasons.push(reason);
-    };
     for (kind, count) in counts.iter().filter(|(kind, _)| kind.exit() != Exit::Pass) {
-        note(kind.exit(), format!("{}: {}", kind.title(), text::count(*count, "test")));
+        gate.add(kind.exit(), format!("{}: {}", kind.title(), text::count(*count, "test")));
     }
     for (old, new) in pairs.iter().filter_map(|(old, new)| old.zip(*new)) {
         if old.is_hardware() && !new.is_hardware() {
-            note(Exit::Fail, format!("{} was hardware, and {} is not", old.label, new.label));
+            gate.add(Exit::Fail, format!("{} was hardware, and {} is not", old.label, new.label));
         }
     }
-    if compared == 0 && !counts.contains_key(&Kind::Missing) {
-        note(Exit::Fail, "no test ran on both sides; --pair OLD=NEW says which targets to compare".to_owned());
+    // A test that has no old result may have been lost without a trace.
+    let old_records = pairs.iter().filter_map(|(old, _)| *old).flat_map(|old| &old.records);
+    let lacking = old_records.filter(|record| record.verdict == Verdict::Missing).count();
+    for (number, noun) in [(lacking, "result"), (old_run.manifest.plan.missing_shards.len(), "shard")] {
+        if number > 0 {
+            gate.add(Exit::Incomplete, format!("the old run lacks {}", text::count(number, noun)));
+        }
+    }
+    if compared == 0 && lacking == 0 && !counts.contains_key(&Kind::Missing) {
+        gate.add(Exit::Fail, "no test ran on both sides; --pair OLD=NEW says which targets to compare".to_owned());
     }
     gate
 }

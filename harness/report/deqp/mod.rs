@@ -1,8 +1,12 @@
 //! The files of deqp-runner, which Mesa's CI uses.
 
+pub mod export;
+pub mod import;
+mod list;
+
 use std::io::{self, Write};
 
-use super::overview::{Overview, is_listed_flake, is_news};
+use super::overview::{Overview, is_news};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::journal::Record;
@@ -36,8 +40,8 @@ fn status(record: &Record) -> &'static str {
         Verdict::Ok => "Pass",
         Verdict::Known => "ExpectedFail",
         Verdict::Fixed => "UnexpectedImprovement(Pass)",
-        Verdict::Flaky if is_listed_flake(record) => "KnownFlake",
-        Verdict::Flaky => "Flake",
+        Verdict::Flaky if record.is_regression() => "Flake",
+        Verdict::Flaky => "KnownFlake",
         Verdict::Skipped => "Skip",
         Verdict::Missing => "Missing",
         Verdict::Regressed => failure_status(record.outcome),

@@ -44,7 +44,8 @@ const byCase = groupBy(results, (result) => result.case);
 const scenarios = new Map(Object.entries(data.scenarios));
 
 const nameOf = (result) => `${result.case}@${result.target.label}`;
-const ran = (result) => result.state.outcome !== "skip";
+// An `error` says nothing about the target.
+const ran = (result) => !["skip", "error"].includes(result.state.outcome);
 const failed = (result) => ran(result) && result.state.outcome !== "pass";
 
 // Lower is graver: the news, then the order of the verdicts.

@@ -98,7 +98,7 @@ function causes(groups) {
     const shared = first.expectation && group.every((result) => result.expectation === first.expectation);
     return h(
       `article.cause.${markOf(first)}`,
-      h("h3", badge(first), failed(first) && h("span", first.state.outcome), h("span.quiet", count(group.length, "test"))),
+      h("h3", badge(first), !["pass", "skip"].includes(first.state.outcome) && h("span", first.state.outcome), h("span.quiet", count(group.length, "test"))),
       first.signature && h("p", h("code.signature", first.signature)),
       shared && h("p", citation(first.expectation)),
       pagedList("ul", group, (result) => h("li", testLink(result)), 4),
