@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Checked;
-use crate::job::Observation;
+use super::isa::{self, text};
+use super::{Checked, Finding};
+use crate::job::{Observation, Outcome};
 
 /// What is stored for a test.
 #[derive(Clone, Copy, Debug)]
@@ -17,25 +18,105 @@ pub enum Stored<'a> {
 }
 
 /// The path of a test's `.snap` file within a folder of expectations: `snapshots/<target>/<name>.snap`.
-pub fn path(_test: &str) -> PathBuf {
-    todo!()
+pub fn path(test: &str) -> PathBuf {
+    let (name, target) = test.rsplit_once('@').unwrap_or((test, ""));
+    // insta spells a slash so. A name from a results file then cannot lead out of the folder either.
+    let flat = |part: &str| part.replace(['/', '\\'], "__");
+    ["snapshots", flat(target).trim_start_matches('.'), &format!("{}.snap", flat(name))].iter().collect()
 }
 
 /// The code of an observation without what changes from run to run or says nothing. `None` if there is no code.
-pub fn normalised(_seen: &Observation) -> Option<String> {
-    todo!()
+pub fn normalised(seen: &Observation) -> Option<String> {
+    let artifacts = isa::shown(seen);
+    let mut code = String::new();
+    for artifact in &artifacts {
+        if artifacts.len() > 1 {
+            code +=
+                &format!("# program {}, {:?}, {:?}\n", artifact.program, artifact.stage, artifact.kind).to_lowercase();
+        }
+        for line in text::statements(artifact.kind, &artifact.text) {
+            let indent = if line.ends_with(':') { "" } else { "  " };
+            code.extend([indent, &line.split_whitespace().collect::<Vec<_>>().join(" "), "\n"]);
+        }
+    }
+    (!artifacts.is_empty()).then_some(code)
 }
 
 /// The text of a `.snap` file that holds `code`.
-pub fn file_text(_code: &str) -> String {
-    todo!()
+pub fn file_text(code: &str) -> String {
+    format!("---\nsource: gauntlet\n---\n{}\n", code.trim_end())
 }
 
-pub(super) fn check(_seen: &Observation, _stored: Stored) -> Checked {
-    todo!()
-}
-
-/// The code in the text of a `.snap` file, without its header.
+/// The code that the text of a `.snap` file holds: what follows its header.
 pub fn code_of(file: &str) -> &str {
-    file.strip_prefix("---").and_then(|rest| rest.split_once("\n---\n")).map_or(file, |(_, code)| code)
+    let mut lines = file.split_inclusive('\n');
+    let is_rule = |line: &str| line.trim_end() == "---";
+    let header = lines.next().is_some_and(is_rule).then(|| lines.position(is_rule)).flatten();
+    header.map_or(file, |inner| &file[file.split_inclusive('\n').take(inner + 2).map(str::len).sum()..])
+}
+
+pub(super) fn check(seen: &Observation, stored: Stored) -> Checked {
+    let changed = |signature| Finding::checked(Outcome::Changed, signature);
+    // An editor may have changed the spaces around a line, and they say nothing.
+    let plain = |code: &str| code.trim().lines().flat_map(|line| [line.trim(), "\n"]).collect::<String>();
+    match (stored, normalised(seen)) {
+        (Stored::NotWanted, _) | (Stored::Absent, None) => Ok(()),
+        (Stored::Absent, Some(_)) => Err(changed("there is no snapshot yet")
+            .with_detail("read the code, then record it with `gauntlet accept`")
+            .into()),
+        (Stored::File(_), None) => Err(changed("the target no longer shows its code").into()),
+        (Stored::File(file), Some(code)) => {
+            let (old, new) = (plain(code_of(file)), plain(&code));
+            if old == new {
+                return Ok(());
+            }
+            let difference = text::difference(&old, &new, ["snapshot", "now"]);
+            Err(changed("the code differs from its snapshot").with_detail(difference).into())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::job::{Artifact, CodeKind};
+
+    fn seen(text: &str) -> Observation {
+        let artifact = Artifact { kind: CodeKind::Amdgcn, text: text.into(), ..Artifact::default() };
+        Observation { artifacts: vec![artifact], ..Observation::default() }
+    }
+
+    #[test]
+    fn only_a_change_of_instructions_counts() {
+        let file = file_text(&normalised(&seen("\t.ident \"a\"\nf:\n\ts_nop  0 ; a\n")).unwrap());
+        assert!(check(&seen(".ident \"b\"\nf: ; @f\n\n s_nop 0"), Stored::File(&file.replace('\n', " \r\n"))).is_ok());
+        let finding = check(&seen("f:\n\ts_nop 1"), Stored::File(&file)).unwrap_err();
+        assert_eq!(finding.outcome, Outcome::Changed);
+        assert!(finding.detail.ends_with("-s_nop 0\n+s_nop 1"), "{}", finding.detail);
+    }
+
+    #[test]
+    fn an_absent_snapshot_counts_only_where_there_is_code() {
+        assert!(check(&seen("s_nop 0"), Stored::Absent).is_err());
+        assert!(check(&seen("s_nop 0"), Stored::NotWanted).is_ok());
+        assert!(check(&seen(""), Stored::Absent).is_ok());
+        assert!(check(&seen(""), Stored::File("---\n---\ns_nop 0")).is_err());
+    }
+
+    #[test]
+    fn insta_reads_our_files() {
+        let file = tempfile::Builder::new().suffix(".snap").tempfile().unwrap();
+        std::fs::write(&file, file_text("f:\n  s_endpgm\n")).unwrap();
+        let snapshot = insta::Snapshot::from_file(file.path()).unwrap();
+        assert_eq!(snapshot.as_text().unwrap().to_string(), "f:\n  s_endpgm");
+        assert_eq!(code_of("---\nsource: a.rs\nexpression: code\n---\nf:\n---\n"), "f:\n---\n");
+    }
+
+    #[test]
+    fn a_path_stays_within_the_folder() {
+        assert_eq!(path("a/b/c.ll.gfx900@llvm-22"), Path::new("snapshots/llvm-22/a__b__c.ll.gfx900.snap"));
+        assert_eq!(path("../../x@.."), Path::new("snapshots/..__..__x.snap"));
+    }
 }
