@@ -10,7 +10,7 @@ use super::child;
 use crate::input::digest;
 use crate::job::Stop;
 use crate::targets::pins::Pin;
-use crate::targets::{Api, Identity, Origin, Target};
+use crate::targets::{Api, Identity, Target};
 
 /// How long a tool may take to say its version. One that does not say is still tested.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -20,7 +20,8 @@ pub(super) fn of(target: &Target) -> Result<Identity, Stop> {
     let main = tools.first().ok_or_else(|| Stop::Error(format!("the compilers of {} are gone", target.name)))?;
     let driver = if target.llvm.is_some() { "llvm" } else { "glslang" };
     let mut identity = Identity { api: Api::Toolchain, driver: driver.into(), ..Identity::default() };
-    if let Some(pin) = Pin::named(&target.name).filter(|_| target.origin == Origin::Pinned) {
+    // No other target may take a pin's name, and a composed target's starts with its toolchain's.
+    if let Some(pin) = target.name.split('+').next().and_then(Pin::named) {
         identity.version.clone_from(&pin.version);
     } else {
         identity.version = version(main).unwrap_or_else(|| "0 (unknown)".into());
