@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::install::create_parent;
-use super::{Cache, FetchError, LOCK, Package, Pin, Progress, hex, mirror};
+use super::{Cache, FetchError, LOCK, Package, Pin, Progress, mirror};
+use crate::input::hex;
 
 /// How often each mirror is asked for a file that arrives cut or corrupt.
 const ATTEMPTS: usize = 3;

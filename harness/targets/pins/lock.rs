@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
+
+use crate::input::digest;
 
 pub static LOCK: LazyLock<Lock> =
     LazyLock::new(|| toml::from_str(include_str!("lock.toml")).expect("a test checks the lock file"));
@@ -75,12 +76,8 @@ impl Pin {
     /// The name of its folder. That changes with its contents, so programs with different locks can share a cache.
     pub(super) fn folder(&'static self) -> String {
         let contents: String = self.packages().map(|package| package.sha256).collect();
-        format!("{}-{}", self.name, &hex(&Sha256::digest(contents))[..8])
+        format!("{}-{}", self.name, &digest(contents)[..8])
     }
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

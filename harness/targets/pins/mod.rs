@@ -13,7 +13,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-pub use lock::{LOCK, Package, Pin, hex};
+pub use lock::{LOCK, Package, Pin};
+
+use crate::input::Problem;
 
 /// The folder beside the program in which `gauntlet pack` puts archives.
 pub const BUNDLED: &str = "packages";
@@ -59,8 +61,8 @@ pub enum FetchError {
     Download { file: String, cause: String },
     #[error("cannot install {file}: {cause}")]
     Install { file: String, cause: String },
-    #[error("cannot read the conda settings in {place}: {cause}")]
-    Settings { place: String, cause: String },
+    #[error("cannot use the conda settings: {0}")]
+    Settings(Problem),
 }
 
 impl FetchError {
