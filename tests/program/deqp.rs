@@ -52,16 +52,16 @@ fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
         return;
     }
     let scratch = scratch();
-    let fails = "# From notes.txt \ns/a.f.known.ll@own,Fail\n# https://bugs.example/7\ns/a.c.known.ll@own,Crash\n\n\
+    let fails = "s/a.f.known.ll@own,Fail\n# https://bugs.example/7\ns/a.c.known.ll@own,Crash\n\n\
         s/a.c.was-fail.ll@own,Fail\ns/a.p.fixed.ll@own,Timeout\ndEQP-VK.api.smoke,Fail\n";
     scratch
         .write("fails.txt", fails)
-        .write("flakes.txt", "flaky\n")
+        .write("flakes.txt", "# From notes.txt \nflaky\n")
         .write("skips.txt", "slow.ll@own$\n# A dot is only a dot\ns.a\n");
     let deqp_runner = |lists: &str, output: &str| {
         let lists = format!("--baseline {lists}fails.txt --flakes {lists}flakes.txt --skips {lists}skips.txt");
         let run = format!("deqp-runner run --deqp \"$(command -v deqp-runner)\" --caselist caselist --jobs 1 {lists}");
-        shell(&scratch, &format!("{run} --output {output} -- mock-deqp")).exits(1);
+        shell(&scratch, &format!("{run} --output {output} -- mock-deqp")).exits(1).says("Some failures found");
         statuses(&scratch, output)
     };
     let theirs = deqp_runner("", "theirs");
@@ -71,7 +71,7 @@ fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
 
     import(&scratch, "--fails fails.txt --flakes flakes.txt --skips skips.txt")
         .exits(0)
-        .says("fails.txt:8: `dEQP-VK.api.smoke` matches no test");
+        .says("fails.txt:7: `dEQP-VK.api.smoke` matches no test");
     shell(
         &scratch,
         "gauntlet run s/ --suite suite --toolchain own=own --target own --expectations known --output ours",

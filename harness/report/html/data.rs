@@ -12,8 +12,8 @@ use crate::journal::{ScenarioRecord, TargetRecord};
 use crate::report::overview::{Overview, VERDICTS, case_of, headline, is_news, total_headings};
 use crate::report::{text, versions};
 
-/// Stands for the test's name in a repeat command, so that a target's commands are stored as one.
-const TEST: &str = "\0";
+/// Stands for the case in a repeat command, so that a target's commands are stored as one.
+const CASE: &str = "\0";
 
 #[derive(Serialize)]
 pub struct Data<'a> {
@@ -101,8 +101,7 @@ impl<'a> Data<'a> {
                     states.len() - 1
                 });
                 let repeat = text::plain(&column.run.manifest.repeat_command(record));
-                let repeat =
-                    if record.test == column.name_of(record) { repeat.replace(&record.test, TEST) } else { repeat };
+                let repeat = repeat.replacen(&record.test, &format!("{CASE}@{}", record.target), 1);
                 let cited = serde_json::to_string(&record.evidence.expectation).expect("strings and numbers");
                 rates.extend(record.evidence.rate.as_ref().map(|rate| (results.len(), rate)));
                 results.push(Row(

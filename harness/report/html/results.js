@@ -48,8 +48,8 @@ function resultsPage(query) {
     history.replaceState(null, "", address("results", query));
   };
   const select = (name) => {
-    const options = filterValues(name).map((value) => new Option(value, value, false, value === query.get(name)));
-    return h("select", { name, "aria-label": name, oninput }, new Option(`any ${name}`, ""), options);
+    const options = filterValues(name).map((value) => h("option", { value, selected: value === query.get(name) ? "" : null }, value));
+    return h("select", { name, "aria-label": name, oninput }, h("option", { value: "" }, `any ${name}`), options);
   };
   const placeholder = "Search names and signatures";
   const search = h("input", { type: "search", name: "q", value: query.get("q"), placeholder, "aria-label": placeholder, oninput });

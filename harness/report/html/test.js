@@ -13,7 +13,7 @@ function testPage(query) {
     h("h1.name", nameOf(result)),
     facts([
       ["verdict", badge(result)],
-      ["outcome", ran(result) ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)} s` : state.outcome],
+      ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)} s` : state.outcome],
       [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
       ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
       ["target", [targetLink(target), ` · ${target.kind}`, target.identity && ` · ${target.identity.version}`]],
@@ -22,7 +22,7 @@ function testPage(query) {
       ["rate", rate && `${rateText(rate)}, ${count(rate.samples, "sample")}`],
       ["resources", Object.entries(result.evidence?.stats ?? {}).map((pair) => pair.join(" ")).join(", ")],
     ]),
-    section("Repeat it", command(result.repeat.replaceAll("\0", nameOf(result)))),
+    section("Repeat it", command(result.repeat.replaceAll("\0", () => result.case))),
     result.evidence ? evidenceSections(result.evidence) : hasEvidence && h("p", "The report has no room for this test's evidence. It is in the run's folder."),
     caseStrips(everywhere),
     others.length > 0 && section("The same case on other targets", resultsTable(others)),

@@ -1,5 +1,9 @@
 // Parts of pages. Data reaches the document only as text nodes and attribute values, never as markup.
 
+// Spells out the characters that are invisible or reorder text, as text.rs does for the other reports.
+const visible = (text) =>
+  String(text).replace(/[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu, (hidden) => `\\u{${hidden.codePointAt(0).toString(16)}}`);
+
 // h("a.quiet", { href }, "text", child, [more]) makes an element. Attributes are optional; `on...` ones are handlers.
 function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -11,7 +15,7 @@ function h(selector, ...children) {
       else if (value != null) element.setAttribute(name, value);
     }
   }
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child instanceof Node ? child : visible(child));
   return element;
 }
 
