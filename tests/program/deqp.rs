@@ -61,7 +61,7 @@ fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
     let deqp_runner = |lists: &str, output: &str| {
         let lists = format!("--baseline {lists}fails.txt --flakes {lists}flakes.txt --skips {lists}skips.txt");
         let run = format!("deqp-runner run --deqp \"$(command -v deqp-runner)\" --caselist caselist --jobs 1 {lists}");
-        shell(&scratch, &format!("{run} --output {output} -- mock-deqp")).exits(1).says("Some failures found");
+        shell(&scratch, &format!("{run} --output \"$PWD/{output}\" -- mock-deqp")).exits(1).says("Some failures found");
         statuses(&scratch, output)
     };
     let theirs = deqp_runner("", "theirs");
