@@ -1,8 +1,281 @@
-//! Compares pixels with their expected colours.
+//! Compares pixels with their expected colours, or with another picture.
 
-use super::Checked;
-use crate::job::{Observation, pipeline::PixelCheck};
+use super::{Checked, Finding};
+use crate::job::pipeline::{Colour, Component, PixelCheck, PixelRule, Rect, Tolerance};
+use crate::job::{Mismatch, Observation, Outcome};
 
-pub(super) fn check(_check: &PixelCheck, _seen: &Observation) -> Checked {
-    todo!()
+/// How many of the pixels that differ are shown.
+const SHOWN: usize = 8;
+/// Larger pictures are not saved.
+const MOST_SAVED_PIXELS: usize = 4096 * 4096;
+
+/// The first plane of a readback.
+#[derive(Clone, Copy)]
+struct Picture<'a> {
+    check: &'a PixelCheck,
+    bytes: &'a [u8],
+    texel_size: usize,
+}
+
+pub(super) fn check(check: &PixelCheck, seen: &Observation) -> Checked {
+    let actual = Picture::new(check, seen, check.readback)?;
+    let (other, distance) = match check.rule {
+        PixelRule::Colours { rect, ref colours, tolerance } => return has_colours(actual, rect, colours, tolerance),
+        PixelRule::Same { other } if seen.readbacks.get(other) == seen.readbacks.get(check.readback) => return Ok(()),
+        PixelRule::Same { other } => (Picture::new(check, seen, other)?, None),
+        PixelRule::Rmse { other, limit } => {
+            let other = Picture::new(check, seen, other)?;
+            (other, Some(("root mean square error", root_mean_square(actual, other), limit)))
+        }
+        PixelRule::HistogramEmd { other, limit } => {
+            let other = Picture::new(check, seen, other)?;
+            (other, Some(("distance between the histograms", earth_movers(actual, other), limit)))
+        }
+    };
+    if distance.is_some_and(|(_, distance, limit)| distance <= limit) {
+        return Ok(());
+    }
+    let wrong: Vec<_> = (0..actual.count()).filter(|&index| actual.texel(index) != other.texel(index)).collect();
+    let mut finding = differences(actual, &wrong, actual.count(), |index| other.colour(index));
+    if let Some((name, distance, limit)) = distance {
+        finding.detail += &format!("; the {name} is {distance}, and may be {limit}");
+    } else if wrong.is_empty() {
+        finding.detail = "the two differ in their length or in their stencil values".into();
+    }
+    Err(finding.into())
+}
+
+fn has_colours(actual: Picture, rect: Rect, colours: &[Colour], tolerance: [Tolerance; 4]) -> Checked {
+    let PixelCheck { label, width, height, .. } = actual.check;
+    let [left, top, columns, rows, width, height] =
+        [rect.x, rect.y, rect.width, rect.height, *width, *height].map(|n| n as usize);
+    let count = columns * rows;
+    if count == 0 || left + columns > width || top + rows > height || ![1, count].contains(&colours.len()) {
+        return Err(
+            Finding::checked(Outcome::Error, format!("{label} does not fit its picture of {width}x{height}")).into()
+        );
+    }
+    let expected = |index: usize| match ((index % width).wrapping_sub(left), (index / width).wrapping_sub(top)) {
+        (x, y) if x < columns && y < rows => colours[(y * columns + x) % colours.len()],
+        _ => [None; 4],
+    };
+    let mut wrong = Vec::new();
+    // Most pixels repeat the one before, and decoding is what takes the time.
+    let mut right = None;
+    for index in (top..top + rows).flat_map(|y| y * width + left..y * width + left + columns) {
+        let texel = actual.texel(index);
+        if colours.len() == 1 && right == Some(texel) {
+            continue;
+        }
+        let mut channels = expected(index).into_iter().zip(actual.colour(index)).zip(tolerance);
+        if channels
+            .all(|((expected, actual), tolerance)| expected.zip(actual).is_none_or(|(e, a)| is_near(e, a, tolerance)))
+        {
+            right = Some(texel);
+        } else {
+            wrong.push(index);
+        }
+    }
+    if wrong.is_empty() { Ok(()) } else { Err(differences(actual, &wrong, count, expected).into()) }
+}
+
+fn is_near(expected: f64, actual: f64, tolerance: Tolerance) -> bool {
+    if !expected.is_finite() {
+        return expected == actual || (expected.is_nan() && actual.is_nan());
+    }
+    (actual - expected).abs()
+        <= match tolerance {
+            Tolerance::Absolute(most) => most,
+            Tolerance::Relative(fraction) => fraction * expected.abs(),
+        }
+}
+
+fn root_mean_square(a: Picture, b: Picture) -> f64 {
+    let components = a.check.format.components();
+    let squares = components
+        .iter()
+        .flat_map(|&component| a.stored(component).zip(b.stored(component)))
+        .map(|(a, b)| (a - b).powi(2));
+    (squares.sum::<f64>() / (a.count() * components.len()).max(1) as f64).sqrt()
+}
+
+/// In one dimension it is the area between the two cumulative histograms. The farthest channel counts.
+fn earth_movers(a: Picture, b: Picture) -> f64 {
+    const BINS: usize = 256;
+    let of_channel = |&component: &Component| {
+        let mut surplus = [0i64; BINS];
+        for index in 0..a.count() {
+            surplus[component.raw(a.texel(index)) as usize % BINS] += 1;
+            surplus[component.raw(b.texel(index)) as usize % BINS] -= 1;
+        }
+        let carried = surplus.iter().scan(0, |carried, surplus| {
+            *carried += surplus;
+            Some(carried.abs())
+        });
+        carried.sum::<i64>() as f64 / (a.count().max(1) * BINS) as f64
+    };
+    a.check.format.components().iter().map(of_channel).fold(0.0, f64::max)
+}
+
+/// The evidence for `wrong` pixels, which are in rising order, among `count` that were checked.
+fn differences(actual: Picture, wrong: &[usize], count: usize, expected: impl Fn(usize) -> Colour) -> Finding {
+    let PixelCheck { label, width, height, .. } = actual.check;
+    let is_row = *height == 1;
+    let things = if is_row { "elements" } else { "pixels" };
+    let mut finding = Finding::checked(Outcome::Wrong, format!("{label} has wrong {things}"))
+        .with_detail(format!("{} of {count} {things} differ", wrong.len()));
+    for &index in wrong.iter().take(SHOWN) {
+        let at = if is_row {
+            index.to_string()
+        } else {
+            format!("({}, {})", index % *width as usize, index / *width as usize)
+        };
+        let found = actual.colour(index);
+        finding.mismatches.push(Mismatch { at, expected: show(expected(index), found), actual: show(found, found) });
+    }
+    if !is_row && actual.count() <= MOST_SAVED_PIXELS {
+        let (red, black) = ([1.0, 0.0, 0.0, 1.0].map(Some), [0.0, 0.0, 0.0, 1.0].map(Some));
+        // What is not checked is shown as it is, so that the two pictures differ only where that matters.
+        let filled = |index| std::array::from_fn(|channel| expected(index)[channel].or(actual.colour(index)[channel]));
+        let pictures: [(_, &dyn Fn(usize) -> Colour); 3] = [
+            ("expected", &filled),
+            ("actual", &|index| actual.colour(index)),
+            ("difference", &|index| if wrong.binary_search(&index).is_ok() { red } else { black }),
+        ];
+        finding.images = pictures
+            .into_iter()
+            .filter_map(|(name, colour)| Some((name, png(*width, *height, colour).ok()?)))
+            .collect();
+    }
+    finding
+}
+
+/// The channels of `colour` that `present` has.
+fn show(colour: Colour, present: Colour) -> String {
+    let channels =
+        colour.into_iter().zip(present).filter(|(_, present)| present.is_some()).map(|(channel, _)| match channel {
+            None => "any".to_owned(),
+            Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e20 => whole.to_string(),
+            Some(value) => format!("{:?}", value as f32),
+        });
+    channels.collect::<Vec<_>>().join(" ")
+}
+
+/// Without alpha, which would hide the colour of a transparent pixel.
+fn png(width: u32, height: u32, colour: &dyn Fn(usize) -> Colour) -> Result<Vec<u8>, png::EncodingError> {
+    let mut pixels = Vec::new();
+    for index in 0..width as usize * height as usize {
+        pixels.extend(colour(index)[..3].iter().map(|channel| (channel.unwrap_or(0.0) * 255.0).round() as u8));
+    }
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&pixels)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+impl<'a> Picture<'a> {
+    fn new(check: &'a PixelCheck, seen: &'a Observation, readback: usize) -> Result<Self, Box<Finding>> {
+        let texel_size = check.format.planes()[0];
+        let length = (check.width as usize * check.height as usize).saturating_mul(texel_size);
+        let bytes = seen.readbacks.get(readback).and_then(|bytes| bytes.get(..length));
+        let outside = || Finding::checked(Outcome::Error, format!("{} lies outside what was read back", check.label));
+        Ok(Self { check, bytes: bytes.ok_or_else(outside)?, texel_size })
+    }
+
+    fn count(self) -> usize {
+        self.bytes.len() / self.texel_size
+    }
+
+    fn texel(self, index: usize) -> &'a [u8] {
+        &self.bytes[index * self.texel_size..][..self.texel_size]
+    }
+
+    fn colour(self, index: usize) -> Colour {
+        self.check.format.decode(self.texel(index))
+    }
+
+    fn stored(self, component: Component) -> impl Iterator<Item = f64> {
+        self.bytes.chunks(self.texel_size).map(move |texel| component.stored(texel))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::pipeline::{Format, Named};
+
+    /// Judges the first of some pictures of 2x2.
+    fn judge(format: &str, pictures: &[&[u8]], rule: PixelRule) -> Checked {
+        let seen = Observation {
+            readbacks: pictures.iter().map(|bytes| bytes.to_vec().into()).collect(),
+            ..Observation::default()
+        };
+        let format = Format::named(format).unwrap();
+        check(&PixelCheck { label: "probe".into(), readback: 0, format, width: 2, height: 2, rule }, &seen)
+    }
+
+    fn red([x, y, width, height]: [u32; 4], red: f64, tolerance: Tolerance) -> PixelRule {
+        PixelRule::Colours {
+            rect: Rect { x, y, width, height },
+            colours: vec![[Some(red), None, None, Some(1.0)]],
+            tolerance: [tolerance; 4],
+        }
+    }
+
+    #[test]
+    fn a_probe_sees_its_own_rectangle_within_its_tolerance() {
+        let outcome = |rule| {
+            judge("R8_UINT", &[&[7, 100, 7, 102]], rule).map_or_else(|finding| finding.outcome, |()| Outcome::Pass)
+        };
+        assert_eq!(outcome(red([0, 0, 1, 2], 7.0, Tolerance::Absolute(0.0))), Outcome::Pass);
+        assert_eq!(outcome(red([1, 0, 1, 2], 100.0, Tolerance::Absolute(2.0))), Outcome::Pass);
+        assert_eq!(outcome(red([1, 0, 1, 2], 100.0, Tolerance::Absolute(1.9))), Outcome::Wrong);
+        assert_eq!(outcome(red([1, 0, 1, 2], 100.0, Tolerance::Relative(0.021))), Outcome::Pass);
+        assert_eq!(outcome(red([1, 0, 1, 2], 100.0, Tolerance::Relative(0.019))), Outcome::Wrong);
+        assert_eq!(outcome(red([1, 1, 2, 1], 102.0, Tolerance::Absolute(0.0))), Outcome::Error);
+        assert_eq!(outcome(red([0, 0, 0, 1], 7.0, Tolerance::Absolute(0.0))), Outcome::Error);
+    }
+
+    #[test]
+    fn no_tolerance_covers_a_nan() {
+        let picture = [f32::NAN; 4].map(f32::to_le_bytes).concat();
+        assert!(judge("R32_SFLOAT", &[&picture], red([0, 0, 2, 2], 1.0, Tolerance::Absolute(1e30))).is_err());
+        assert!(judge("R32_SFLOAT", &[&picture, &[0; 16]], PixelRule::Rmse { other: 1, limit: 1e30 }).is_err());
+    }
+
+    #[test]
+    fn a_failure_says_where_and_draws_it() {
+        let finding =
+            judge("R8_UNORM", &[&[255, 255, 51, 255]], red([0, 0, 2, 2], 1.0, Tolerance::Absolute(0.0))).unwrap_err();
+        assert_eq!(
+            (finding.signature.as_str(), finding.detail.as_str()),
+            ("probe has wrong pixels", "1 of 4 pixels differ")
+        );
+        assert_eq!(finding.mismatches, [Mismatch { at: "(0, 1)".into(), expected: "1".into(), actual: "0.2".into() }]);
+        let reds = finding.images.iter().map(|(name, file)| {
+            let mut pixels = [0; 12];
+            png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+            (*name, [pixels[0], pixels[3], pixels[6], pixels[9]])
+        });
+        let expected = [("expected", [255; 4]), ("actual", [255, 255, 51, 255]), ("difference", [0, 0, 255, 0])];
+        assert_eq!(reds.collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn two_pictures_are_as_far_apart_as_each_measure_says() {
+        let passes = |other: &[u8], rule| judge("R8_UNORM", &[&[0, 0, 0, 128], other], rule).is_ok();
+        assert!(passes(&[0, 0, 0, 128], PixelRule::Same { other: 1 }));
+        assert!(!passes(&[0, 0, 1, 128], PixelRule::Same { other: 1 }));
+        assert!(!passes(&[0, 0, 0, 128, 0], PixelRule::Same { other: 1 }));
+        assert!(passes(&[0, 0, 6, 128], PixelRule::Rmse { other: 1, limit: 3.0 }));
+        assert!(!passes(&[0, 0, 6, 128], PixelRule::Rmse { other: 1, limit: 2.9 }));
+        assert!(passes(&[128, 0, 0, 0], PixelRule::HistogramEmd { other: 1, limit: 0.0 }));
+        // A quarter of the pixels move by half the range.
+        assert!(passes(&[0; 4], PixelRule::HistogramEmd { other: 1, limit: 0.125 }));
+        assert!(!passes(&[0; 4], PixelRule::HistogramEmd { other: 1, limit: 0.124 }));
+    }
 }

@@ -1,7 +1,132 @@
-//! The vulkan back end.
+//! Vulkan, from version 1.1 on.
+//!
+//! There is one path for every device, the one that a discrete card needs: resources lie in device
+//! memory, and reach the host through a staging buffer. So software drivers exercise all of it.
 
-use super::Driver;
-use crate::job::Stop;
+mod adapter;
+mod code;
+mod cover;
+mod descriptors;
+mod device;
+mod execute;
+mod features;
+mod graphics;
+mod identity;
+mod image;
+mod instance;
+mod memory;
+mod needs;
+mod pipeline;
+mod plan;
+mod queue;
+mod spirv;
+mod validation;
 
-pub(super) const DRIVER: Driver =
-    Driver { enumerate: |_| Ok(Vec::new()), open: |_| Err(Stop::Error("no vulkan back end".into())) };
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use self::adapter::Adapter;
+use self::device::{Device, Scope};
+use self::instance::Instance;
+use self::plan::Plan;
+use self::spirv::Module;
+use super::{Backend, Driver, Recorder, toolchain};
+use crate::job::{Phase, Stop, Work};
+use crate::targets::{Identity, Target};
+
+pub(super) const DRIVER: Driver = Driver { enumerate, open };
+
+/// How many logical devices are kept. Most jobs share the one without extras.
+const KEPT_DEVICES: usize = 3;
+
+struct Vulkan {
+    target: Target,
+    identity: Identity,
+    adapter: Rc<Adapter>,
+    /// The most recently used is last.
+    devices: Vec<Rc<Device>>,
+}
+
+fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+    Ok(adapters(target)?.iter().map(|adapter| identity::of(adapter, target)).collect())
+}
+
+fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
+    let (position, mut adapter, identity) = (adapters(target)?.into_iter().enumerate())
+        .map(|(position, adapter)| (position, identity::of(&adapter, target), adapter))
+        .find_map(|(position, identity, adapter)| {
+            target.device.fits(&identity).then_some((position, adapter, identity))
+        })
+        .ok_or_else(|| Stop::Error(format!("no Vulkan device fits {}", target.name)))?;
+    if adapter.offer.minor == 0 {
+        return Err(Stop::Error(format!("{} has only Vulkan 1.0, and 1.1 is needed", identity.description)));
+    }
+    identity::confirm_compiler(&identity, target)?;
+    if validation::is_wanted() {
+        // The layers join only now, since old ones object to being asked about new features.
+        let instance = Instance::new(target, true)?.ok_or_else(|| Stop::Error("the Vulkan driver went away".into()))?;
+        adapter = adapter.through(instance, position)?;
+    }
+    let adapter = Rc::new(adapter);
+    let devices = vec![Rc::new(Device::new(&adapter, BTreeSet::new())?)];
+    validation::findings()?;
+    Ok(Box::new(Vulkan { target: target.clone(), identity, adapter, devices }))
+}
+
+fn adapters(target: &Target) -> Result<Vec<Adapter>, Stop> {
+    let Some(instance) = Instance::new(target, false)? else { return Ok(Vec::new()) };
+    instance.physical_devices()?.into_iter().map(|physical| Adapter::new(&instance, physical)).collect()
+}
+
+impl Backend for Vulkan {
+    fn identity(&self) -> Identity {
+        self.identity.clone()
+    }
+
+    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+        let ended = self.attempt(work, recorder);
+        if matches!(ended, Err(Stop::DeviceLost(_))) {
+            self.devices.clear();
+        }
+        validation::findings().and(ended)
+    }
+}
+
+impl Vulkan {
+    fn attempt(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+        let mut extras = self.adapter.offer.extras_for(work.requires.iter().map(|name| features::plain(name)))?;
+        let modules = (0..work.programs.len())
+            .map(|index| toolchain::to_spirv(&self.target, work, index, recorder).map(Module::new))
+            .collect::<Result<Vec<_>, _>>()?;
+        recorder.enter(Phase::Compile);
+        let plan = Plan::new(work, modules)?;
+        extras.extend(self.adapter.offer.extras_for(needs::of(&plan).iter().map(String::as_str))?);
+
+        // A null device has no memory, and crashes when it is given commands.
+        let executes = !self.target.compile_only && self.adapter.memory.memory_type_count > 0;
+        let scope = Scope::new(self.device(extras)?);
+        let mut pipelines = Vec::new();
+        for pipeline in &plan.pipelines {
+            let built = pipeline::build(&scope, &plan, pipeline, !executes, &mut recorder.seen.artifacts)?;
+            pipelines.push(built);
+        }
+        if !executes || plan.commands.is_empty() {
+            return Ok(());
+        }
+        validation::findings()?;
+        recorder.enter(Phase::Execute);
+        execute::run(&scope, &plan, &pipelines, &mut recorder.seen)
+    }
+
+    fn device(&mut self, extras: BTreeSet<String>) -> Result<Rc<Device>, Stop> {
+        let device = match self.devices.iter().position(|device| device.extras == extras) {
+            Some(position) => self.devices.remove(position),
+            None => Rc::new(Device::new(&self.adapter, extras)?),
+        };
+        if self.devices.len() == KEPT_DEVICES {
+            self.devices.remove(0);
+        }
+        self.devices.push(Rc::clone(&device));
+        Ok(device)
+    }
+}

@@ -16,7 +16,7 @@ pub use names::*;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stage;
+use super::{Arg, Stage};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Objects {
@@ -99,7 +99,8 @@ impl Default for Sampler {
 pub struct Pipeline {
     pub shaders: Vec<Shader>,
     pub bindings: Vec<Binding>,
-    /// `None` in a compute pipeline.
+    /// `None` in a compute pipeline. A graphics pipeline without a vertex shader gets one whose
+    /// first three vertices cover the viewport.
     pub graphics: Option<Graphics>,
 }
 
@@ -140,6 +141,10 @@ pub struct Binding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Descriptor {
+    /// A whole buffer, as the kind of buffer that the shader declares there.
+    Declared {
+        buffer: usize,
+    },
     Uniform(Range),
     Storage(Range),
     UniformTexels {
@@ -177,12 +182,31 @@ pub enum Constants {
     Bytes(Vec<u8>),
     /// Whatever a buffer holds by then.
     Buffer(usize),
+    /// A value for each member of the shader's push constant block, in order.
+    Members(Vec<Vec<u8>>),
 }
 
 impl Default for Constants {
     fn default() -> Self {
         Self::Bytes(Vec::new())
     }
+}
+
+/// What positional arguments are in a pipeline. A shader declares its own work-group memory, and a null
+/// pointer leaves its binding empty.
+pub fn arguments(args: &[Arg]) -> Result<(Vec<Binding>, Constants), String> {
+    let (mut bindings, mut members) = (Vec::new(), Vec::new());
+    for (binding, arg) in (0..).zip(args) {
+        match arg {
+            &Arg::Buffer(buffer) => {
+                bindings.push(Binding { set: 0, binding, descriptors: vec![Descriptor::Declared { buffer }] })
+            }
+            Arg::Value(bytes) => members.push(bytes.clone()),
+            Arg::Local(_) | Arg::Null => {}
+            Arg::Image(_) | Arg::Sampler(_) => return Err(format!("argument {binding} is one that only OpenCL takes")),
+        }
+    }
+    Ok((bindings, Constants::Members(members)))
 }
 
 /// Something whose bytes can be copied.

@@ -1,0 +1,110 @@
+//! A physical device, and all that it says about itself.
+
+use std::rc::Rc;
+
+use ash::vk;
+
+use super::device::Call;
+use super::features::Offer;
+use super::instance::{self, Instance};
+use crate::job::Stop;
+
+pub(super) struct Adapter {
+    pub instance: Rc<Instance>,
+    pub physical: vk::PhysicalDevice,
+    pub offer: Offer,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub driver: vk::PhysicalDeviceDriverProperties<'static>,
+    pub uuid: [u8; vk::UUID_SIZE],
+    pub pci: Option<vk::PhysicalDevicePCIBusInfoPropertiesEXT<'static>>,
+    pub subgroup_sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
+    /// A queue family that computes, and that also draws if the device offers [`GRAPHICS`].
+    pub family: u32,
+}
+
+/// The name by which a job needs a queue that draws.
+pub(super) const GRAPHICS: &str = "VK_QUEUE_GRAPHICS_BIT";
+
+impl Adapter {
+    pub fn new(instance: &Rc<Instance>, physical: vk::PhysicalDevice) -> Result<Self, Stop> {
+        let raw = &instance.raw;
+        // SAFETY: these only read, and `physical` belongs to the instance.
+        let (properties, memory, families, extensions) = unsafe {
+            (
+                raw.get_physical_device_properties(physical),
+                raw.get_physical_device_memory_properties(physical),
+                raw.get_physical_device_queue_family_properties(physical),
+                raw.enumerate_device_extension_properties(physical),
+            )
+        };
+        let extensions = instance::names(&extensions.call("vkEnumerateDeviceExtensionProperties")?);
+        let mut offer = Offer::query(instance, physical, vk::api_version_minor(properties.api_version), extensions);
+        let family = |flags| families.iter().position(|family| family.queue_flags.contains(flags));
+        let drawing = family(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
+        offer.names.extend(drawing.map(|_| GRAPHICS.to_owned()));
+
+        let mut adapter = Self {
+            instance: Rc::clone(instance),
+            physical,
+            offer,
+            properties,
+            memory,
+            driver: Default::default(),
+            uuid: Default::default(),
+            pci: None,
+            subgroup_sizes: Default::default(),
+            family: drawing.or_else(|| family(vk::QueueFlags::COMPUTE)).unwrap_or(0) as u32,
+        };
+        adapter.driver = adapter.ask("VK_KHR_driver_properties").unwrap_or_default();
+        adapter.uuid = adapter.ask::<vk::PhysicalDeviceIDProperties>("vulkan1.1").unwrap_or_default().device_uuid;
+        adapter.pci = adapter.ask("VK_EXT_pci_bus_info");
+        adapter.subgroup_sizes = adapter.ask("VK_EXT_subgroup_size_control").unwrap_or_default();
+        let subgroups = adapter.ask("vulkan1.1").unwrap_or_default();
+        let floats = adapter.ask("VK_KHR_shader_float_controls").unwrap_or_default();
+        adapter.offer.add_properties(&subgroups, &floats);
+        Ok(adapter)
+    }
+
+    /// The same device, the one at `position`, as another instance lists it.
+    pub fn through(self, instance: Rc<Instance>, position: usize) -> Result<Self, Stop> {
+        let physical = instance.physical_devices()?.get(position).copied();
+        let physical = physical.ok_or_else(|| Stop::Error("the Vulkan device went away".into()))?;
+        Ok(Self { instance, physical, ..self })
+    }
+
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.properties.limits
+    }
+
+    pub fn format(&self, format: vk::Format) -> vk::FormatProperties {
+        // SAFETY: it only reads.
+        unsafe { self.instance.raw.get_physical_device_format_properties(self.physical, format) }
+    }
+
+    /// A structure of properties, if the device offers the version or extension that has it.
+    fn ask<T: Default + vk::ExtendsPhysicalDeviceProperties2>(&self, from: &str) -> Option<T> {
+        (self.offer.minor > 0 && self.offer.names.contains(from)).then(|| {
+            let mut answer = T::default();
+            let mut head = vk::PhysicalDeviceProperties2::default().push_next(&mut answer);
+            // SAFETY: the device has Vulkan 1.1 and knows the structure, which ends the chain.
+            unsafe { self.instance.raw.get_physical_device_properties2(self.physical, &mut head) };
+            answer
+        })
+    }
+}
+
+/// Skips a job that asks for more than one of the device's limits.
+pub(super) fn within(name: &str, wanted: impl TryInto<u64>, limit: impl Into<u64>) -> Result<(), Stop> {
+    let (wanted, limit) = (wanted.try_into().unwrap_or(u64::MAX), limit.into());
+    if wanted <= limit {
+        Ok(())
+    } else {
+        Err(Stop::Unsupported(format!("the device's {name} is {limit}, and {wanted} is needed")))
+    }
+}
+
+/// Skips a job unless the device `has` something.
+pub(super) fn offers(has: bool, what: impl std::fmt::Display) -> Result<(), Stop> {
+    if has { Ok(()) } else { Err(Stop::Unsupported(format!("the device lacks {what}"))) }
+}

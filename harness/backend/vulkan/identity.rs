@@ -1,0 +1,121 @@
+//! What a device is called, in words that do not change with its driver's version.
+
+use std::collections::BTreeMap;
+
+use ash::vk;
+
+use super::adapter::Adapter;
+use super::instance::text;
+use crate::input::hex;
+use crate::job::Stop;
+use crate::targets::{Api, Identity, Target};
+
+/// The word for each `VkDriverId`, from 1 on.
+const DRIVERS: &str = "amdgpu-pro amdvlk radv nvidia intel-windows anv powervr qualcomm mali swiftshader ggp broadcom \
+    llvmpipe moltenvk coreavi juice verisilicon turnip v3dv panvk samsung venus dozen nvk pvr honeykrisp";
+const NVIDIA: u32 = 0x10de;
+/// In a target's environment, the back end that RADV must compile with: `aco` or `llvm`.
+const RADV_COMPILER: &str = "GAUNTLET_RADV_COMPILER";
+
+pub(super) fn of(adapter: &Adapter, target: &Target) -> Identity {
+    let properties = &adapter.properties;
+    let (description, info) = (text(properties.device_name_as_c_str()), text(adapter.driver.driver_info_as_c_str()));
+    let driver = driver(adapter.driver.driver_id, properties.vendor_id);
+    let cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
+    let llvm = llvm_version(&info).or_else(|| llvm_version(&description));
+
+    let mut details = BTreeMap::from([
+        ("api-version".to_owned(), dotted(properties.api_version)),
+        ("driver-info".to_owned(), info.clone()),
+        ("vendor-id".to_owned(), format!("{:04x}", properties.vendor_id)),
+    ]);
+    if driver == "radv" {
+        details.insert("compiler".to_owned(), if llvm.is_some() { "llvm" } else { "aco" }.to_owned());
+    }
+    let pci = adapter
+        .pci
+        .map(|at| format!("{:04x}:{:02x}:{:02x}.{:x}", at.pci_domain, at.pci_bus, at.pci_device, at.pci_function));
+    Identity {
+        api: Api::Vulkan,
+        driver,
+        device: if cpu { "cpu".into() } else { format!("{:04x}", properties.device_id) },
+        version: version(&info, properties.vendor_id, properties.driver_version),
+        description,
+        hardware: !cpu && !target.compile_only && adapter.memory.memory_type_count > 0,
+        location: pci.or_else(|| (!cpu).then(|| hex(&adapter.uuid))),
+        arch: target.arch.clone(),
+        // In a composed target the LLVM under test is clang's.
+        llvm_version: if target.llvm.is_some() { target.llvm_version } else { llvm },
+        features: adapter.offer.names.clone(),
+        details,
+    }
+}
+
+/// A RADV that was built without LLVM ignores the request for it, and compiles with ACO.
+pub(super) fn confirm_compiler(identity: &Identity, target: &Target) -> Result<(), Stop> {
+    match (target.env.get(RADV_COMPILER), identity.details.get("compiler")) {
+        (Some(wanted), Some(found)) if wanted != found => {
+            Err(Stop::Error(format!("{} must compile with {wanted}, but this RADV uses {found}", target.name)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn driver(id: vk::DriverId, vendor: u32) -> String {
+    match usize::try_from(id.as_raw() - 1) {
+        Ok(index) => DRIVERS.split(' ').nth(index).map_or_else(|| format!("driver{}", id.as_raw()), str::to_owned),
+        Err(_) => format!("vendor{vendor:04x}"),
+    }
+}
+
+/// The driver's own text is the better source: each vendor packs the number in its own way, and lavapipe 22 says 0.0.1.
+fn version(info: &str, vendor: u32, packed: u32) -> String {
+    let written = info.split(' ').find(|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.'));
+    written.map_or_else(
+        || match vendor {
+            NVIDIA => format!("{}.{}.{}", packed >> 22, packed >> 14 & 0xff, packed >> 6 & 0xff),
+            _ => dotted(packed),
+        },
+        str::to_owned,
+    )
+}
+
+fn dotted(packed: u32) -> String {
+    format!("{}.{}.{}", packed >> 22, vk::api_version_minor(packed), vk::api_version_patch(packed))
+}
+
+fn llvm_version(text: &str) -> Option<u32> {
+    text.split_once("(LLVM ")?.1.split('.').next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drivers_are_named_by_their_id() {
+        use vk::DriverId as Id;
+        let table = [
+            (Id::MESA_RADV, "radv"),
+            (Id::NVIDIA_PROPRIETARY, "nvidia"),
+            (Id::INTEL_OPEN_SOURCE_MESA, "anv"),
+            (Id::GOOGLE_SWIFTSHADER, "swiftshader"),
+            (Id::MESA_LLVMPIPE, "llvmpipe"),
+            (Id::MESA_TURNIP, "turnip"),
+            (Id::MESA_NVK, "nvk"),
+            (Id::MESA_AGXV, "honeykrisp"),
+            (Id::from_raw(99), "driver99"),
+            (Id::from_raw(0), "vendor13b5"),
+        ];
+        for (id, word) in table {
+            assert_eq!(driver(id, 0x13b5), word);
+        }
+    }
+
+    #[test]
+    fn versions_start_with_dotted_numbers() {
+        assert_eq!(version("Mesa 22.3.6 (LLVM 15.0.6)", 0x10005, 1), "22.3.6");
+        assert_eq!(version("", NVIDIA, 550 << 22 | 54 << 14 | 14 << 6), "550.54.14");
+        assert_eq!(version("", 0x1ae0, 5 << 22), "5.0.0");
+    }
+}

@@ -1,0 +1,222 @@
+//! A job as the engine performs it. Launches have become pipelines and dispatches, and whatever the job
+//! left to its shaders to say has been read from them.
+
+use std::collections::BTreeMap;
+
+use ash::vk::{self, DescriptorType};
+use rspirv::spirv::StorageClass;
+
+use super::spirv::{Module, Resource};
+use super::{cover, descriptors};
+use crate::job::pipeline::{self, Binding, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader};
+use crate::job::{Command, Launch, Scalar, Stage, Stop, Work};
+
+pub(super) struct Plan<'a> {
+    pub work: &'a Work,
+    /// One for each program, and then the engine's own.
+    pub modules: Vec<Module>,
+    /// The job's own, and then the engine's. Every shader has its entry point, and no descriptor is [`Descriptor::Declared`].
+    pub pipelines: Vec<Pipeline>,
+    /// None is a launch.
+    pub commands: Vec<Command>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(work: &'a Work, modules: Vec<Module>) -> Result<Self, Stop> {
+        let mut plan = Self { work, modules, pipelines: work.objects.pipelines.clone(), commands: Vec::new() };
+        for command in &work.commands {
+            let command = if let Command::Launch(launch) = command { plan.dispatch(launch)? } else { command.clone() };
+            plan.commands.push(command);
+        }
+        if plan.pipelines.is_empty() {
+            plan.pipelines.extend(plan.to_compile_alone()?);
+        }
+        let mut pipelines = std::mem::take(&mut plan.pipelines);
+        pipelines.iter_mut().try_for_each(|pipeline| plan.complete(pipeline))?;
+        plan.pipelines = pipelines;
+        for command in &plan.commands {
+            if let Command::Pipeline(
+                pipeline::Command::Dispatch { pipeline, .. } | pipeline::Command::Draw { pipeline, .. },
+            ) = command
+            {
+                plan.check_bindings(&plan.pipelines[*pipeline])?;
+            }
+        }
+        Ok(plan)
+    }
+
+    /// What the shaders of a pipeline declare.
+    pub fn resources(&self, pipeline: &Pipeline) -> impl Iterator<Item = Resource> {
+        pipeline.shaders.iter().flat_map(|shader| self.modules[shader.program].resources())
+    }
+
+    /// The size of a shader's work-groups in each axis, with the constant that can change it.
+    pub fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
+        let module = &self.modules[shader.program];
+        let entry = module.entries().into_iter().find(|entry| Some(&entry.name) == shader.entry.as_ref());
+        entry.map_or_else(Vec::new, |entry| module.group_size(entry.id))
+    }
+
+    /// Puts each value where the shaders' push constant block has that member.
+    pub fn lay_out(&self, pipeline: &Pipeline, values: &[Vec<u8>]) -> Result<Vec<u8>, Stop> {
+        let blocks = pipeline
+            .shaders
+            .iter()
+            .filter_map(|shader| Some((shader.program, self.modules[shader.program].push_offsets()?)));
+        let Some((program, offsets)) = blocks.max_by_key(|(_, offsets)| offsets.len()) else { return Ok(Vec::new()) };
+        if offsets.len() != values.len() {
+            let (name, members, given) = (&self.work.programs[program].name, offsets.len(), values.len());
+            return Err(Stop::Error(format!(
+                "the push constant block of {name} has {members} members, but {given} values are given"
+            )));
+        }
+        let mut bytes = Vec::new();
+        // In rising order, since a member may lie in the padding of the vector before it.
+        for (offset, value) in offsets.into_iter().zip(values).collect::<BTreeMap<_, _>>() {
+            bytes.resize(offset as usize, 0);
+            bytes.extend(value);
+        }
+        Ok(bytes)
+    }
+
+    fn dispatch(&mut self, launch: &Launch) -> Result<Command, Stop> {
+        let mut shader = Shader { program: launch.program, entry: launch.entry.clone(), ..Shader::default() };
+        self.name_entry(&mut shader)?;
+        for ((_, constant), threads) in self.group_size(&shader).into_iter().zip(&launch.threads) {
+            shader.constants.extend(constant.map(|id| (id, threads.to_le_bytes().to_vec())));
+        }
+        if launch.offset.iter().any(|&offset| offset != 0) {
+            return Err(Stop::Error("Vulkan has no global offset".into()));
+        }
+        let (bindings, constants) = pipeline::arguments(&launch.args).map_err(Stop::Error)?;
+        let wanted = Pipeline { shaders: vec![shader], bindings, graphics: None };
+        let pipeline = self.pipelines.iter().position(|pipeline| *pipeline == wanted).unwrap_or_else(|| {
+            self.pipelines.push(wanted);
+            self.pipelines.len() - 1
+        });
+        let groups = [0, 1, 2].map(|axis| launch.groups.get(axis).copied().unwrap_or(1));
+        Ok(Command::Pipeline(pipeline::Command::Dispatch { pipeline, constants, groups }))
+    }
+
+    /// A pipeline for each entry point of a job that only compiles, since a driver compiles nothing less.
+    fn to_compile_alone(&self) -> Result<Vec<Pipeline>, Stop> {
+        let mut pipelines = Vec::new();
+        for (program, module) in self.modules.iter().enumerate() {
+            for entry in module.entries() {
+                let alone = |stage| stage == Stage::Compute || module.locations(StorageClass::Input).is_empty();
+                let stage = entry
+                    .stage
+                    .filter(|&stage| matches!(stage, Stage::Compute | Stage::Vertex | Stage::Fragment) && alone(stage));
+                let name = &self.work.programs[program].name;
+                let stage = stage
+                    .ok_or_else(|| Stop::Unsupported(format!("{name} takes inputs, so only a draw can compile it")))?;
+                let mut graphics = Graphics {
+                    framebuffer: Framebuffer { width: 1, height: 1, ..Default::default() },
+                    ..Default::default()
+                };
+                graphics.raster.discard = stage == Stage::Vertex;
+                let shaders = vec![Shader { program, stage, entry: Some(entry.name), ..Shader::default() }];
+                pipelines.push(Pipeline {
+                    shaders,
+                    bindings: Vec::new(),
+                    graphics: (stage != Stage::Compute).then_some(graphics),
+                });
+            }
+        }
+        Ok(pipelines)
+    }
+
+    fn complete(&mut self, pipeline: &mut Pipeline) -> Result<(), Stop> {
+        if pipeline.graphics.is_some() && pipeline.shaders.iter().all(|shader| shader.stage != Stage::Vertex) {
+            let program = self.work.programs.len();
+            if self.modules.len() == program {
+                self.modules.push(Module::new(cover::module().map_err(|error| Stop::Error(error.to_string()))?));
+            }
+            pipeline.shaders.push(Shader { program, stage: Stage::Vertex, ..Shader::default() });
+        }
+        pipeline.shaders.iter_mut().try_for_each(|shader| self.name_entry(shader))?;
+        pipeline.bindings.sort_by_key(|binding| (binding.set, binding.binding));
+        let resources: Vec<_> = self.resources(pipeline).collect();
+        for Binding { set, binding, descriptors } in &mut pipeline.bindings {
+            let declared = resources.iter().find(|resource| (resource.set, resource.binding) == (*set, *binding));
+            for descriptor in descriptors {
+                let Descriptor::Declared { buffer } = *descriptor else { continue };
+                let whole = Range { buffer, ..Range::default() };
+                *descriptor = match declared.map(|resource| (resource.kind, resource.format)) {
+                    Some((DescriptorType::UNIFORM_BUFFER, _)) => Descriptor::Uniform(whole),
+                    Some((DescriptorType::UNIFORM_TEXEL_BUFFER, Some(format))) => {
+                        Descriptor::UniformTexels { buffer, format }
+                    }
+                    Some((DescriptorType::STORAGE_TEXEL_BUFFER, Some(format))) => {
+                        Descriptor::StorageTexels { buffer, format }
+                    }
+                    _ => Descriptor::Storage(whole),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    fn name_entry(&self, shader: &mut Shader) -> Result<(), Stop> {
+        let program = self.work.programs.get(shader.program);
+        let entries =
+            self.modules[shader.program].entries().into_iter().filter(|entry| entry.stage == Some(shader.stage));
+        let mut names: Vec<_> = entries.map(|entry| entry.name).collect();
+        let wanted = shader.entry.as_deref().or(program.and_then(|program| program.entry.as_deref()));
+        if wanted.is_some() || names.len() > 1 {
+            names.retain(|name| name == wanted.unwrap_or("main"));
+        }
+        let absent = || {
+            let (file, entry) = (program.map_or("", |program| &program.name), wanted.unwrap_or("main"));
+            Stop::Error(format!("{file} has no {:?} entry point `{entry}`", shader.stage))
+        };
+        shader.entry = Some(names.pop().ok_or_else(absent)?);
+        Ok(())
+    }
+
+    /// A driver may crash on a descriptor that is absent or of the wrong type, and would be blamed for it.
+    fn check_bindings(&self, pipeline: &Pipeline) -> Result<(), Stop> {
+        // In a module of several entry points, a use may be another's.
+        let shaders = pipeline.shaders.iter().filter(|shader| self.modules[shader.program].entries().len() == 1);
+        for shader in shaders {
+            for Resource { set, binding, kind, .. } in
+                self.modules[shader.program].resources().into_iter().filter(|resource| resource.used)
+            {
+                let bound = pipeline.bindings.iter().find(|bound| (bound.set, bound.binding) == (set, binding));
+                let bound = bound.and_then(|bound| bound.descriptors.first()).map(descriptors::kind);
+                let fits = bound.is_some_and(|bound| match bound {
+                    DescriptorType::UNIFORM_BUFFER_DYNAMIC => kind == DescriptorType::UNIFORM_BUFFER,
+                    DescriptorType::STORAGE_BUFFER_DYNAMIC => kind == DescriptorType::STORAGE_BUFFER,
+                    DescriptorType::COMBINED_IMAGE_SAMPLER => kind <= DescriptorType::SAMPLED_IMAGE,
+                    bound => bound == kind,
+                });
+                if !fits {
+                    let name = &self.work.programs[shader.program].name;
+                    let bound = bound.map_or_else(|| "nothing".into(), |bound| format!("a {bound:?}"));
+                    return Err(Stop::Error(format!(
+                        "{name} uses a {kind:?} at binding {binding} of set {set}, but {bound} is bound there"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The format and samples of each colour attachment. A pipeline that is only compiled gets one for each
+    /// output, or its driver would drop the code that computes them.
+    pub fn colour_formats(&self, pipeline: &Pipeline, framebuffer: &Framebuffer) -> Vec<Option<(vk::Format, u32)>> {
+        let images = &self.work.objects.images;
+        let describe = |level: Level| (images[level.image].format.vk(), images[level.image].samples);
+        let mut formats: Vec<_> = framebuffer.colours.iter().map(|colour| colour.map(describe)).collect();
+        let fragment = pipeline.shaders.iter().find(|shader| shader.stage == Stage::Fragment);
+        if let Some(shader) = fragment.filter(|_| self.work.objects.pipelines.is_empty()) {
+            for (location, scalar) in self.modules[shader.program].locations(StorageClass::Output) {
+                let format = Format::of(scalar.unwrap_or(Scalar::F32), 4).unwrap_or_default();
+                let slot = location.min(u8::MAX.into()) as usize;
+                formats.resize(formats.len().max(slot + 1), None);
+                formats[slot] = Some((format.vk(), 1));
+            }
+        }
+        formats
+    }
+}
