@@ -12,6 +12,7 @@ pub enum Language {
     Cuda,
     Glsl,
     Hlsl,
+    /// Or a finished module: its words in hexadecimal, one a line.
     SpirvAsm,
     LlvmIr,
 }
@@ -58,6 +59,8 @@ pub struct Program {
     pub standard: Option<String>,
     /// Further arguments for the compiler.
     pub flags: Vec<String>,
+    /// Flags of spirv-opt, each a pass that the SPIR-V goes through before a device gets it.
+    pub passes: Vec<String>,
     /// How many times to compile it, each giving an artifact. 0 and 1 both mean once.
     pub compiles: u32,
 }

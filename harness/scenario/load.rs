@@ -86,7 +86,7 @@ impl Candidate {
         };
         let scenario = match &*extension(file) {
             "toml" => native::load(files, file, &text, fingerprint)?,
-            "amber" | "vkscript" | "vk_shader_test" => titled(amber::load(files, file, &text)?),
+            "amber" | "vkscript" | "vk_shader_test" => titled(amber::load(files, file, &text, fingerprint)?),
             extension if extension == "program_test" || extension == "cl" && piglit::has_header(&text) => {
                 titled(piglit::load(files, file, &text, fingerprint)?)
             }

@@ -19,7 +19,7 @@ pub(super) fn remembered(
 ) -> Result<Vec<u8>, Stop> {
     // A flag may bring in a file that the key does not cover.
     let Some(cache) = Cache::locate().ok().filter(|_| program.flags.is_empty()) else { return build() };
-    let key = digest(format!("{:?}{validator:?}{}", compiler.argv(""), compiler.input));
+    let key = digest(format!("{:?}{validator:?}{:?}{}", compiler.argv(""), program.passes, compiler.input));
     let path = cache.root.join("spirv").join(key);
     if let Some(module) = load(&path) {
         return Ok(module);

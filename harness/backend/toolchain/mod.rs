@@ -92,13 +92,20 @@ fn build(
     recorder: &mut Recorder,
 ) -> Result<Vec<u8>, Stop> {
     recorder.enter(Phase::Compile);
-    let code = compiler.run().map_err(|stop| llvm::excuse(target, compiler, stop))?;
+    let mut code = match spirv::finished_module(program) {
+        Some(module) => module,
+        None => compiler.run().map_err(|stop| llvm::excuse(target, compiler, stop))?,
+    };
     if code.trim_ascii().is_empty() {
         recorder.enter(Phase::Validate);
         return Err(Stop::Invalid(format!("{} reported success but wrote no output", compiler.name())));
     }
     if compiler.makes == CodeKind::Spirv {
         recorder.enter(Phase::Validate);
+        validator::validate(target, work, program, &code)?;
+    }
+    if !program.passes.is_empty() {
+        code = validator::optimise(target, program, &code)?;
         validator::validate(target, work, program, &code)?;
     }
     Ok(code)

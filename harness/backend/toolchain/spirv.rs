@@ -88,3 +88,10 @@ fn with_flags(mut args: Vec<String>, program: &Program) -> Invocation {
     args.extend(program.flags.iter().cloned());
     Invocation { args, output_flag: "-o", input: program.text.clone(), makes: CodeKind::Spirv, ..Invocation::default() }
 }
+
+/// The module of a program that lists its words, and so needs no assembler.
+pub(super) fn finished_module(program: &Program) -> Option<Vec<u8>> {
+    let text = Some(&program.text).filter(|text| program.language == Language::SpirvAsm && text.starts_with("0x"))?;
+    let words = text.lines().map(|word| u32::from_str_radix(word.strip_prefix("0x")?, 16).ok().map(u32::to_le_bytes));
+    Some(words.collect::<Option<Vec<_>>>()?.concat())
+}

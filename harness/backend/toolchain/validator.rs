@@ -1,4 +1,4 @@
-//! spirv-val and spirv-dis.
+//! spirv-val, spirv-opt and spirv-dis.
 
 use super::child::{self, Stdout};
 use super::invocation::{args, tool};
@@ -46,4 +46,16 @@ pub(super) fn disassemble(target: &Target, module: &[u8]) -> Result<String, Stop
         return Err(Stop::Error(format!("spirv-dis failed: {}", ended.messages)));
     }
     Ok(String::from_utf8_lossy(&ended.output).into_owned())
+}
+
+/// A valid module after the passes of its program.
+pub(super) fn optimise(target: &Target, program: &Program, module: &[u8]) -> Result<Vec<u8>, Stop> {
+    let mut argv = args![tool(target.spirv_tools.as_deref(), "spirv-opt")?.display(), "--skip-validation"];
+    argv.push(format!("--target-env={}", Environment::of(target, program)?.name));
+    argv.extend(program.passes.iter().cloned().chain(args!["-", "-o", "-"]));
+    let ended = child::run(&argv, module, Stdout::Output)?;
+    if !ended.status.success() || ended.output.is_empty() {
+        return Err(Stop::Error(format!("spirv-opt failed: {}", ended.messages)));
+    }
+    Ok(ended.output)
 }

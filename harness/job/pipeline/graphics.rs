@@ -33,6 +33,12 @@ pub struct Framebuffer {
     pub resolves: Vec<Level>,
 }
 
+impl Framebuffer {
+    pub fn attachments(&self) -> impl Iterator<Item = &Level> {
+        self.colours.iter().flatten().chain(&self.depth_stencil).chain(&self.resolves)
+    }
+}
+
 /// An input of the vertex shader.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attribute {

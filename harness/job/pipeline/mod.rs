@@ -104,6 +104,14 @@ pub struct Pipeline {
     pub graphics: Option<Graphics>,
 }
 
+impl Pipeline {
+    /// Sets the descriptors of a binding, in place of any that it had.
+    pub fn bind(&mut self, (set, binding): (u32, u32), descriptors: Vec<Descriptor>) {
+        self.bindings.retain(|old| (old.set, old.binding) != (set, binding));
+        self.bindings.push(Binding { set, binding, descriptors });
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shader {
     pub program: usize,

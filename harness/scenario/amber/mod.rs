@@ -1,11 +1,82 @@
-//! The amber format.
+//! AmberScript and VkScript. Both are read into a [`script::Script`], which lowers to a job.
+
+mod amberscript;
+mod check;
+mod draw;
+mod layout;
+mod lower;
+mod number;
+mod resource;
+mod script;
+mod shader;
+#[cfg(test)]
+mod tests;
+mod vkscript;
+mod words;
 
 use std::path::Path;
+use std::time::Duration;
 
-use super::Case;
+use self::script::Script;
+use super::load::Fingerprint;
+use super::{Case, Needs};
 use crate::input::{Files, Problem};
+use crate::job::{Job, Language, Work};
 
-/// The cases of `file`, whose contents are `text`.
-pub(super) fn load(_files: Files, file: &Path, _text: &str) -> Result<Vec<Case>, Vec<Problem>> {
-    Err(vec![Problem::in_file(file, "this format cannot be read")])
+/// A script's fence timeout leaves out compiling, which some drivers do while executing. So it may
+/// lengthen a deadline, and one below this does not count.
+const LEAST_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The one case of `file`, whose contents are `text`.
+pub(super) fn load(
+    files: Files,
+    file: &Path,
+    text: &str,
+    fingerprint: &mut Fingerprint,
+) -> Result<Vec<Case>, Vec<Problem>> {
+    let mut script = read(files, file, text)?;
+    script.inputs.iter().for_each(|digest| fingerprint.add(digest));
+    let timeout = script.fence_timeout.filter(|&timeout| timeout > LEAST_TIMEOUT);
+    let skip = script.unsupported.take();
+    if skip.is_none() {
+        lower::outline(&mut script)?;
+    }
+    // Whatever its shaders are written in, a script runs where GLSL does.
+    let needs = Needs { language: Some(Language::Glsl), driver: true, skip, ..Needs::default() };
+    // The text takes less room in a plan than the script does.
+    let (file, text) = (file.to_owned(), text.to_owned());
+    let case = Case::new("script.amber".into(), needs, move || {
+        let mut script = read(files, &file, &text).map_err(first)?;
+        match script.unsupported.take() {
+            // No device offers this, so the job could not pass even if it were run.
+            Some(reason) => Ok(Job { work: Work { requires: vec![reason], ..Work::default() }, ..Job::default() }),
+            None => lower::job(&mut script).map_err(first),
+        }
+    });
+    Ok(vec![Case { timeout, ..case }])
+}
+
+fn first(mut problems: Vec<Problem>) -> Problem {
+    problems.swap_remove(0)
+}
+
+fn read<'a>(files: Files, file: &'a Path, text: &str) -> Result<Script<'a>, Vec<Problem>> {
+    let mut script = Script::new(files, file);
+    if let Some(placeholder) = placeholder(file, text) {
+        script.unsupported = Some(format!("a template for other scripts: {placeholder} is not filled in"));
+    } else if text.trim_start().get(..7).is_some_and(|start| start.eq_ignore_ascii_case("#!amber")) {
+        amberscript::read(text, &mut script);
+    } else {
+        vkscript::read(text, &mut script);
+    }
+    if script.problems.is_empty() { Ok(script) } else { Err(script.problems) }
+}
+
+/// The Khronos suite keeps `template.amber`, from which scripts are generated, among those scripts.
+fn placeholder<'a>(file: &Path, text: &'a str) -> Option<&'a str> {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    file.file_stem().filter(|stem| stem.eq_ignore_ascii_case("template"))?;
+    text.lines()
+        .map(str::trim)
+        .find(|line| line.strip_prefix('{').and_then(|l| l.strip_suffix('}')).is_some_and(is_name))
 }

@@ -1,0 +1,221 @@
+//! `BUFFER`, `IMAGE` and `SAMPLER`.
+
+use super::Parser;
+use super::state::switch;
+use super::types::Strides;
+use crate::input::Files;
+use crate::job::Number;
+use crate::job::pipeline::{CompareOp, Sampler};
+use crate::scenario::amber::layout::{Layout, Rules};
+use crate::scenario::amber::number::{self, is_float};
+use crate::scenario::amber::resource::{Contents, Resource};
+use crate::scenario::amber::words::{Fault, Parsed, Words, refuse, unknown};
+
+const OPTIONS: &[&str] = &[
+    "DATA_TYPE",
+    "FORMAT",
+    "STD140",
+    "STD430",
+    "SIZE",
+    "WIDTH",
+    "HEIGHT",
+    "DEPTH",
+    "DIM_1D",
+    "DIM_2D",
+    "DIM_3D",
+    "MIP_LEVELS",
+    "SAMPLES",
+    "DATA",
+    "FILL",
+    "SERIES_FROM",
+    "FILE",
+];
+
+impl Parser<'_, '_, '_> {
+    pub(super) fn buffer(&mut self, is_image: bool) -> Parsed {
+        let (line, name) = (self.words.line, self.buffers.declare(&mut self.words)?);
+        let (mut kind, mut rules, mut count, mut dimensions) = (None, Rules::Std430, None, None);
+        let (mut sides, mut levels, mut samples, mut initializer) = ([None; 3], 1, 1, None);
+        while initializer.is_none()
+            && let Some(option) = self.words.next()
+        {
+            match option {
+                "DATA_TYPE" | "FORMAT" => kind = Some(self.words.word("the type")?),
+                "STD140" => rules = Rules::Std140,
+                "STD430" => rules = Rules::Std430,
+                "SIZE" if !is_image => count = Some(self.words.positive(option)? as usize),
+                "WIDTH" => sides[0] = Some(self.words.positive(option)?),
+                "HEIGHT" => sides[1] = Some(self.words.positive(option)?),
+                "DEPTH" => sides[2] = Some(self.words.positive(option)?),
+                "DIM_1D" | "DIM_2D" | "DIM_3D" => dimensions = Some(usize::from(option.as_bytes()[4] - b'0')),
+                "MIP_LEVELS" => levels = self.words.positive(option)?,
+                "SAMPLES" => samples = self.words.positive(option)?,
+                "DATA" | "FILL" | "SERIES_FROM" | "FILE" => initializer = Some(option),
+                _ => return Err(unknown("option", option, OPTIONS.iter().copied().filter(|&known| known != option))),
+            }
+        }
+        let Some(kind) = kind else { refuse!("`{name}` needs a DATA_TYPE or a FORMAT") };
+        if !samples.is_power_of_two() || samples > 64 || levels > 17 {
+            refuse!("SAMPLES is 1, 2, 4, 8, 16, 32 or 64, and MIP_LEVELS is at most 17");
+        }
+        let mut resource = Resource::new(name, line, self.layout(kind, rules, Strides::default())?);
+        (resource.levels, resource.samples, resource.count) = (levels, samples, count.unwrap_or(0));
+        if is_image || sides != [None; 3] {
+            let dimensions = dimensions.unwrap_or(if sides[2].is_some() { 3 } else { 2 });
+            let (used, unused) = sides.split_at(dimensions);
+            let size: Vec<_> = used.iter().flatten().copied().collect();
+            if size.len() < dimensions || unused.iter().any(|side| side.is_some_and(|side| side > 1)) || count.is_some()
+            {
+                refuse!(
+                    "an image of {dimensions} dimensions takes just {}",
+                    ["WIDTH", "HEIGHT", "DEPTH"][..dimensions].join(" and ")
+                );
+            }
+            resource.set_size(&size)?;
+        }
+        if is_image {
+            resource.texels()?;
+        }
+        if let Some(initializer) = initializer {
+            self.initialize(&mut resource, initializer)?;
+        }
+        self.buffers.define(name, self.script.add(resource));
+        Ok(())
+    }
+
+    fn initialize(&mut self, resource: &mut Resource, initializer: &str) -> Parsed {
+        let (layout, words) = (&resource.layout, &mut self.words);
+        match initializer {
+            "FILL" | "SERIES_FROM" if resource.count == 0 => refuse!("{initializer} needs a SIZE"),
+            "FILL" => {
+                resource.contents =
+                    Contents::Fill(layout.encode(&vec![words.number("the value")?; layout.slots.len()])?)
+            }
+            "SERIES_FROM" => {
+                let [slot] = layout.slots[..] else { refuse!("SERIES_FROM needs a scalar type") };
+                let term = |words: &mut Words| {
+                    let number = words.number("a term of the series")?;
+                    number::encode(number, slot.scalar, &mut Vec::new())?;
+                    Ok(number::whole(number).filter(|_| !is_float(slot.scalar)).map_or(number, Number::Int))
+                };
+                let start = term(words)?;
+                words.keyword("INC_BY")?;
+                resource.contents = Contents::Series { start, step: term(words)? };
+            }
+            "DATA" => {
+                let elements = elements(layout, || words.in_block("DATA"))?;
+                let count = elements.len() / layout.used();
+                if resource.count != 0 && count != resource.count {
+                    refuse!("DATA lists {count} elements, but `{}` has {}", resource.name, resource.count);
+                }
+                (resource.count, resource.contents) = (count, Contents::Elements(elements));
+            }
+            _ => self.data_file(resource)?,
+        }
+        Ok(())
+    }
+
+    /// As in Amber, the file decides the size.
+    fn data_file(&mut self, resource: &mut Resource) -> Parsed {
+        let kind = ["TEXT", "BINARY", "PNG"].into_iter().find(|kind| self.words.eat(kind)).unwrap_or("PNG");
+        let name = self.words.word("the name of the file")?;
+        let declared = resource.count;
+        if kind == "TEXT" {
+            let text = self.script.read(name, Files::text)?;
+            let mut words = Words::new(&text, 1);
+            let elements = elements(&resource.layout, || Ok(words.further())).map_err(|fault| match fault {
+                Fault::Wrong(message) => Fault::Wrong(format!("{name}:{}: {message}", words.line)),
+                other => other,
+            })?;
+            (resource.count, resource.contents) =
+                (elements.len() / resource.layout.used(), Contents::Elements(elements));
+        } else if kind == "BINARY" {
+            let bytes = self.script.read(name, Files::bytes)?;
+            if !bytes.len().is_multiple_of(resource.layout.stride) {
+                refuse!("the {} bytes of {name} do not make whole elements of {}", bytes.len(), resource.layout.stride);
+            }
+            (resource.count, resource.contents) = (bytes.len() / resource.layout.stride, Contents::Raw(bytes));
+        } else {
+            if resource.texels()?.components().iter().map(|component| component.bits).ne([8; 4]) {
+                refuse!("a PNG file needs a format of four components of 8 bits");
+            }
+            let bytes = self.script.read(name, Files::bytes)?;
+            return self
+                .png(&bytes, resource)
+                .map_err(|error| Fault::Wrong(format!("{name} cannot be read: {error}")))?;
+        }
+        if !resource.size.is_empty() && resource.count != declared {
+            refuse!("{name} holds {} elements, but `{}` has {declared}", resource.count, resource.name);
+        }
+        Ok(())
+    }
+
+    fn png(&mut self, bytes: &[u8], resource: &mut Resource) -> Result<Parsed, png::DecodingError> {
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+        let mut reader = decoder.read_info()?;
+        let size = [reader.info().width, reader.info().height];
+        if let Err(fault) = resource.set_size(&size).and_then(|()| self.script.spend(resource.bytes())) {
+            return Ok(Err(fault));
+        }
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+        if reader.next_frame(&mut pixels)?.color_type == png::ColorType::GrayscaleAlpha {
+            pixels = pixels.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
+        }
+        resource.contents = Contents::Raw(pixels);
+        Ok(Ok(()))
+    }
+
+    pub(super) fn sampler(&mut self) -> Parsed {
+        const OPTIONS: [&str; 12] = [
+            "MAG_FILTER",
+            "MIN_FILTER",
+            "ADDRESS_MODE_U",
+            "ADDRESS_MODE_V",
+            "ADDRESS_MODE_W",
+            "BORDER_COLOR",
+            "MIN_LOD",
+            "MAX_LOD",
+            "NORMALIZED_COORDS",
+            "UNNORMALIZED_COORDS",
+            "COMPARE",
+            "COMPARE_OP",
+        ];
+        let name = self.samplers.declare(&mut self.words)?;
+        let (mut sampler, words) = (Sampler::default(), &mut self.words);
+        let (mut compares, mut compare) = (false, CompareOp::from(ash::vk::CompareOp::NEVER));
+        while let Some(option) = words.next() {
+            match option {
+                "MAG_FILTER" => sampler.mag_filter = words.named("filter")?,
+                "MIN_FILTER" => sampler.min_filter = words.named("filter")?,
+                "ADDRESS_MODE_U" => sampler.address[0] = words.named("address mode")?,
+                "ADDRESS_MODE_V" => sampler.address[1] = words.named("address mode")?,
+                "ADDRESS_MODE_W" => sampler.address[2] = words.named("address mode")?,
+                "BORDER_COLOR" => sampler.border = words.named("border colour")?,
+                "MIN_LOD" => sampler.min_lod = words.real(option)?,
+                "MAX_LOD" => sampler.max_lod = words.real(option)?,
+                "NORMALIZED_COORDS" | "UNNORMALIZED_COORDS" => sampler.normalized = option == "NORMALIZED_COORDS",
+                "COMPARE" => compares = switch(words)?,
+                "COMPARE_OP" => compare = words.named("comparison")?,
+                _ => return Err(unknown("option", option, OPTIONS)),
+            }
+        }
+        if sampler.normalized && sampler.min_lod > sampler.max_lod {
+            refuse!("MIN_LOD is greater than MAX_LOD");
+        }
+        self.samplers.define(name, self.script.samplers.len());
+        self.script.samplers.push(Sampler { compare: compares.then_some(compare), ..sampler });
+        Ok(())
+    }
+}
+
+/// Encodes the numbers that `next` gives, one by one, so that a fault is found on its own line.
+fn elements<'w>(layout: &Layout, mut next: impl FnMut() -> Parsed<Option<&'w str>>) -> Parsed<Vec<u8>> {
+    let (mut bytes, mut numbers) = (Vec::new(), 0);
+    while let Some(word) = next()? {
+        number::encode(number::parse(word)?, layout.slots[numbers % layout.slots.len()].scalar, &mut bytes)?;
+        numbers += 1;
+    }
+    layout.count(numbers)?;
+    Ok(bytes)
+}

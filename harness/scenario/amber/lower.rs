@@ -1,0 +1,183 @@
+//! A script to a job: reads back what checks need, and keeps the buffer and the image of a resource alike.
+
+use std::collections::HashMap;
+
+use super::script::{Script, Step};
+use super::shader;
+use super::words::{Parsed, refuse};
+use crate::input::Problem;
+use crate::job::pipeline::{self, Descriptor, Level, Pipeline, PixelRule, Place};
+use crate::job::{Buffer, Check, Command, Job};
+
+pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
+    let mut job = outline(script)?;
+    for (buffer, &resource) in job.work.buffers.iter_mut().zip(&script.buffers) {
+        buffer.bytes = script.resources[resource].fill();
+    }
+    for (image, &resource) in job.work.objects.images.iter_mut().zip(&script.images) {
+        image.bytes = script.resources[resource].fill();
+    }
+    Ok(job)
+}
+
+/// The job without the contents of its buffers and images. This finds all that is wrong with it.
+pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
+    let steps = std::mem::take(&mut script.steps);
+    if steps.is_empty() {
+        script.note(1, Err(super::words::Fault::Wrong("the script runs no command".into())));
+    }
+    let mut lowering = Lowering { script, job: Job::default(), readbacks: HashMap::new(), read: 0 };
+    for (line, step) in steps {
+        let result = lowering.step(step);
+        if !lowering.script.note(line, result) && lowering.script.stopped() {
+            return Err(std::mem::take(&mut lowering.script.problems));
+        }
+    }
+    let Lowering { script, mut job, .. } = lowering;
+    job.work.buffers = script
+        .buffers
+        .iter()
+        .map(|&index| Buffer { name: script.resources[index].name.clone(), ..Buffer::default() })
+        .collect();
+    for index in script.buffers.clone() {
+        let result = allocate(script, index, 1);
+        script.note(script.resources[index].line, result);
+    }
+    for index in script.images.clone() {
+        let result = script.resources[index].as_image().and_then(|image| {
+            let copies = image.samples as usize * image.levels.min(2) as usize;
+            job.work.objects.images.push(image);
+            allocate(script, index, copies)
+        });
+        script.note(script.resources[index].line, result);
+    }
+    if !script.problems.is_empty() {
+        return Err(std::mem::take(&mut script.problems));
+    }
+    job.work.programs = std::mem::take(&mut script.programs);
+    for program in job.work.programs.iter_mut().filter(|program| program.standard.is_none()) {
+        program.standard = Some(shader::least_environment(program, &script.requires));
+    }
+    job.work.requires = std::mem::take(&mut script.requires);
+    job.work.objects.samplers = std::mem::take(&mut script.samplers);
+    job.work.objects.pipelines = std::mem::take(&mut script.pipelines);
+    Ok(job)
+}
+
+/// Counts the device memory of a resource against the limit.
+fn allocate(script: &mut Script, resource: usize, copies: usize) -> Parsed {
+    let resource = &script.resources[resource];
+    match resource.bytes() {
+        _ if script.stopped() => Ok(()),
+        0 => refuse!("`{}` is used, but has no size", resource.name),
+        bytes => script.spend(bytes.saturating_mul(copies)),
+    }
+}
+
+struct Lowering<'s, 'a> {
+    script: &'s mut Script<'a>,
+    job: Job,
+    /// The readback of each resource that has been read since the last command.
+    readbacks: HashMap<usize, usize>,
+    /// How many readbacks there are.
+    read: usize,
+}
+
+impl Lowering<'_, '_> {
+    fn step(&mut self, step: Step) -> Parsed {
+        match step {
+            Step::Command(command) => self.command(command),
+            Step::Copy { from, to } => {
+                let command = pipeline::Command::Copy { from: self.place(from)?, to: self.place(to)? };
+                self.command(command);
+            }
+            Step::Check(mut check) => {
+                if let Check::Values(values) = &mut check {
+                    let (resource, end) =
+                        (&self.script.resources[values.readback], values.offset + values.expected.len());
+                    if end > resource.bytes() {
+                        refuse!("the values end at byte {end}, but `{}` has {} bytes", resource.name, resource.bytes());
+                    }
+                    values.readback = self.readback(values.readback)?;
+                }
+                if let Check::Pixels(pixels) = &mut check {
+                    pixels.readback = self.readback(pixels.readback)?;
+                    if let PixelRule::Same { other }
+                    | PixelRule::Rmse { other, .. }
+                    | PixelRule::HistogramEmd { other, .. } = &mut pixels.rule
+                    {
+                        *other = self.readback(*other)?;
+                    }
+                }
+                self.job.checks.push(check);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a command, and passes on what it wrote to the other form of each resource that has two.
+    fn command(&mut self, command: pipeline::Command) {
+        let written = match &command {
+            pipeline::Command::Dispatch { pipeline, .. } | pipeline::Command::Draw { pipeline, .. } => {
+                written_by(&self.script.pipelines[*pipeline])
+            }
+            pipeline::Command::Clear { image, .. } => vec![Place::Image(*image)],
+            pipeline::Command::Update { buffer, .. } => vec![Place::Buffer(*buffer)],
+            pipeline::Command::Copy { to, .. } => vec![*to],
+            pipeline::Command::ReadImage(_) => Vec::new(),
+        };
+        self.readbacks.clear();
+        self.job.work.commands.push(Command::Pipeline(command));
+        for from in written {
+            let Script { resources, buffers, images, .. } = &self.script;
+            let to = match from {
+                Place::Buffer(buffer) => {
+                    resources[buffers[buffer]].image.map(|image| Place::Image(Level { image, level: 0 }))
+                }
+                Place::Image(Level { image, level: 0 }) => resources[images[image]].buffer.map(Place::Buffer),
+                Place::Image(_) => None,
+            };
+            self.job.work.commands.extend(to.map(|to| Command::Pipeline(pipeline::Command::Copy { from, to })));
+        }
+    }
+
+    /// Where the bytes of a resource are.
+    fn place(&mut self, index: usize) -> Parsed<Place> {
+        let resource = &self.script.resources[index];
+        if resource.samples > 1 {
+            refuse!("`{}` has several samples, so it cannot be read or copied; bind a resolve target", resource.name);
+        }
+        Ok(match resource.image {
+            Some(image) => Place::Image(Level { image, level: 0 }),
+            None => Place::Buffer(self.script.buffer(index)),
+        })
+    }
+
+    fn readback(&mut self, resource: usize) -> Parsed<usize> {
+        if let Some(&known) = self.readbacks.get(&resource) {
+            return Ok(known);
+        }
+        self.script.spend(self.script.resources[resource].bytes())?;
+        let command = match self.place(resource)? {
+            Place::Buffer(buffer) => Command::Read { buffer },
+            Place::Image(level) => Command::Pipeline(pipeline::Command::ReadImage(level)),
+        };
+        self.job.work.commands.push(command);
+        self.readbacks.insert(resource, self.read);
+        self.read += 1;
+        Ok(self.read - 1)
+    }
+}
+
+/// All that running a pipeline may change, attachments first.
+fn written_by(pipeline: &Pipeline) -> Vec<Place> {
+    let attachments = pipeline.graphics.iter().flat_map(|graphics| graphics.framebuffer.attachments());
+    let stored =
+        pipeline.bindings.iter().flat_map(|binding| &binding.descriptors).filter_map(|descriptor| match *descriptor {
+            Descriptor::Storage(range) => Some(Place::Buffer(range.buffer)),
+            Descriptor::StorageTexels { buffer, .. } => Some(Place::Buffer(buffer)),
+            Descriptor::StorageImage(level) => Some(Place::Image(level)),
+            _ => None,
+        });
+    attachments.copied().map(Place::Image).chain(stored).collect()
+}

@@ -1,0 +1,146 @@
+//! What Amber calls a buffer: memory that a device may see as a buffer, as an image, or as both.
+
+use super::layout::Layout;
+use super::number;
+use super::words::{Parsed, refuse};
+use crate::job::Number;
+use crate::job::pipeline::{Format, Image};
+
+/// The most pixels along one side of an image.
+const MAX_SIDE: u32 = 1 << 16;
+
+pub enum Contents {
+    Zero,
+    /// One encoded element, for all of them.
+    Fill(Vec<u8>),
+    Series {
+        start: Number,
+        step: Number,
+    },
+    /// Every element, encoded.
+    Elements(Vec<u8>),
+    /// The bytes of a file, padding and all.
+    Raw(Vec<u8>),
+}
+
+pub struct Resource {
+    pub name: String,
+    pub line: usize,
+    pub layout: Layout,
+    pub count: usize,
+    /// Its width, height and depth, as far as it has them.
+    pub size: Vec<u32>,
+    pub levels: u32,
+    pub samples: u32,
+    pub contents: Contents,
+    /// Whether something relies on its size.
+    pub settled: bool,
+    /// Its index among the job's buffers, once it is used as one.
+    pub buffer: Option<usize>,
+    /// Its index among the job's images, once it is used as one.
+    pub image: Option<usize>,
+}
+
+impl Resource {
+    pub fn new(name: &str, line: usize, layout: Layout) -> Self {
+        Self {
+            name: name.to_owned(),
+            line,
+            layout,
+            count: 0,
+            size: Vec::new(),
+            levels: 1,
+            samples: 1,
+            contents: Contents::Zero,
+            settled: false,
+            buffer: None,
+            image: None,
+        }
+    }
+
+    /// How many bytes it holds; of an image, the first level.
+    pub fn bytes(&self) -> usize {
+        let planes = self.layout.format.map_or(0, Format::size);
+        self.count.saturating_mul(self.layout.stride.max(planes))
+    }
+
+    pub fn set_size(&mut self, size: &[u32]) -> Parsed {
+        if size.iter().any(|&side| side > MAX_SIDE) {
+            refuse!("`{}` is larger than the limit of {MAX_SIDE} pixels a side", self.name);
+        }
+        self.count = size.iter().map(|&side| side as usize).product();
+        self.size = size.to_vec();
+        Ok(())
+    }
+
+    pub fn format(&self) -> Parsed<Format> {
+        let Some(format) = self.layout.format else {
+            refuse!("`{}` needs a format, a scalar or a vector as its type", self.name)
+        };
+        Ok(format)
+    }
+
+    /// Its format, for use as texels. Those are never padded, as a `vec3` in a buffer is.
+    pub fn texels(&mut self) -> Parsed<Format> {
+        let format = self.format()?;
+        if self.layout.stride != self.layout.used() {
+            if self.settled || self.buffer.is_some() {
+                refuse!("`{}` is already in use with padded elements, and texels have no padding", self.name);
+            }
+            self.layout.stride = self.layout.used();
+        }
+        Ok(format)
+    }
+
+    /// Gives a mip level the size of a framebuffer.
+    pub fn fit(&mut self, framebuffer: [u32; 2], level: u32) -> Parsed {
+        let present: Vec<_> = self.size.iter().map(|side| (side >> level).max(1)).collect();
+        if present != framebuffer {
+            let size = framebuffer.map(|side| side.saturating_mul(1 << level));
+            let listed = matches!(self.contents, Contents::Elements(_) | Contents::Raw(_));
+            if self.settled || (listed && self.count != size[0] as usize * size[1] as usize) {
+                let [width, height] = framebuffer;
+                refuse!("`{}` already has another size than this framebuffer of {width} by {height}", self.name);
+            }
+            self.set_size(&size)?;
+        }
+        self.settled = true;
+        Ok(())
+    }
+
+    /// It as an image, without its contents.
+    pub fn as_image(&self) -> Parsed<Image> {
+        let Some(longest) = self.size.iter().max() else {
+            refuse!("`{}` is used as an image, but has no width and is attached to no framebuffer", self.name)
+        };
+        if self.levels > longest.ilog2() + 1 || (self.levels > 1 && self.samples > 1) {
+            refuse!("`{}` cannot have {} mip levels", self.name, self.levels);
+        }
+        Ok(Image { levels: self.levels, samples: self.samples, ..Image::new(&self.name, self.format()?, &self.size) })
+    }
+
+    /// Its first contents.
+    pub fn fill(&self) -> Vec<u8> {
+        let mut bytes = match &self.contents {
+            Contents::Zero => return vec![0; self.bytes()],
+            Contents::Fill(element) => self.layout.spread(element).repeat(self.count),
+            Contents::Series { start, step } => self.layout.spread(&self.series(*start, *step)),
+            Contents::Elements(encoded) => self.layout.spread(encoded),
+            Contents::Raw(bytes) => bytes.clone(),
+        };
+        bytes.resize(self.bytes(), 0);
+        bytes
+    }
+
+    fn series(&self, mut next: Number, step: Number) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for _ in 0..self.count {
+            number::encode_wrapping(next, self.layout.slots[0].scalar, &mut bytes);
+            next = match (next, step) {
+                (Number::Int(next), Number::Int(step)) => Number::Int(next.wrapping_add(step)),
+                _ => Number::Float(next.to_f64() + step.to_f64()),
+            };
+        }
+        bytes
+    }
+}

@@ -1,0 +1,205 @@
+//! What both languages are read into.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::layout::Layout;
+use super::resource::Resource;
+use super::words::{Fault, Parsed, refuse};
+use crate::input::{Files, Problem, digest};
+use crate::job::pipeline::{ClearValue, Command, Format, Framebuffer, Level, Pipeline, Sampler};
+use crate::job::{Check, Program};
+
+/// The most bytes that a script's buffers, shaders and checks take together.
+const MAX_BYTES: usize = 1 << 30;
+const MAX_STEPS: usize = 100_000;
+/// The most of any one kind of thing: buffers, shaders, pipelines and so on.
+pub const MAX_OBJECTS: usize = 4096;
+/// Reading stops after this many problems.
+const MAX_PROBLEMS: usize = 50;
+/// The width and height of a framebuffer, unless a script sets them.
+pub const DEFAULT_FRAMEBUFFER: [u32; 2] = [250, 250];
+
+pub enum Step {
+    Command(Command),
+    /// From one resource to another.
+    Copy {
+        from: usize,
+        to: usize,
+    },
+    /// Where the check will name a readback, it names a resource.
+    Check(Check),
+}
+
+pub struct Script<'a> {
+    files: Files,
+    file: &'a Path,
+    pub problems: Vec<Problem>,
+    /// The hash of each other file that it reads.
+    pub inputs: Vec<String>,
+    /// Why it is a skip everywhere, if it is.
+    pub unsupported: Option<String>,
+    pub requires: Vec<String>,
+    pub fence_timeout: Option<Duration>,
+    pub programs: Vec<Program>,
+    pub resources: Vec<Resource>,
+    /// The resource behind each of the job's buffers.
+    pub buffers: Vec<usize>,
+    /// The resource behind each of the job's images.
+    pub images: Vec<usize>,
+    pub samplers: Vec<Sampler>,
+    pub pipelines: Vec<Pipeline>,
+    /// Each with its line.
+    pub steps: Vec<(usize, Step)>,
+    /// The resource that holds the corners of whichever rectangle is being drawn.
+    pub corners: Option<usize>,
+    spent: usize,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(files: Files, file: &'a Path) -> Self {
+        Self {
+            files,
+            file,
+            problems: Vec::new(),
+            inputs: Vec::new(),
+            unsupported: None,
+            requires: Vec::new(),
+            fence_timeout: None,
+            programs: Vec::new(),
+            resources: Vec::new(),
+            buffers: Vec::new(),
+            images: Vec::new(),
+            samplers: Vec::new(),
+            pipelines: Vec::new(),
+            steps: Vec::new(),
+            corners: None,
+            spent: 0,
+        }
+    }
+
+    /// Notes what went wrong at `line`, if anything did, and says whether all was well.
+    pub fn note(&mut self, line: usize, result: Parsed) -> bool {
+        match result {
+            Ok(()) => return true,
+            Err(Fault::Wrong(message)) => self.problems.push(Problem::at_line(self.file, line, message)),
+            Err(Fault::Unsupported(what)) => self.unsupported = Some(format!("{what} is not supported")),
+            Err(Fault::Follows) => {}
+        }
+        false
+    }
+
+    /// Whether there is no point in reading on.
+    pub fn stopped(&self) -> bool {
+        self.unsupported.is_some()
+            || self.problems.len() >= MAX_PROBLEMS
+            || self.spent > MAX_BYTES
+            || self.steps.len() > MAX_STEPS
+    }
+
+    /// Counts bytes against the limit.
+    pub fn spend(&mut self, bytes: usize) -> Parsed {
+        self.spent = self.spent.saturating_add(bytes);
+        if self.spent > MAX_BYTES {
+            refuse!("buffers, shaders and checks together take more than the limit of {} GiB", MAX_BYTES >> 30);
+        }
+        Ok(())
+    }
+
+    /// Reads a file whose `name` is relative to the script, with a method of [`Files`].
+    pub fn read<T: AsRef<[u8]>>(&mut self, name: &str, how: fn(Files, &Path) -> Result<T, Problem>) -> Parsed<T> {
+        let contents =
+            how(self.files, &self.file.with_file_name(name)).map_err(|problem| Fault::Wrong(problem.to_string()))?;
+        self.spend(contents.as_ref().len())?;
+        self.inputs.push(digest(&contents));
+        Ok(contents)
+    }
+
+    /// Notes a feature or an extension that the device must have.
+    pub fn require(&mut self, name: &str) -> Parsed {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.')) {
+            refuse!("`{name:.80}` is not the name of a feature or an extension");
+        }
+        intern(&mut self.requires, name.to_owned(), "requirements").map(drop)
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.requires.iter().any(|required| required == name)
+    }
+
+    pub fn add(&mut self, resource: Resource) -> usize {
+        self.resources.push(resource);
+        self.resources.len() - 1
+    }
+
+    /// Adds the colour buffer that a script gets without asking.
+    pub fn add_framebuffer(&mut self, line: usize) -> usize {
+        self.add(Resource::new("framebuffer", line, Layout::of_format(Format::default())))
+    }
+
+    /// The job's buffer for a resource.
+    pub fn buffer(&mut self, resource: usize) -> usize {
+        *self.resources[resource].buffer.get_or_insert_with(|| {
+            self.buffers.push(resource);
+            self.buffers.len() - 1
+        })
+    }
+
+    /// A level of the job's image for a resource.
+    pub fn level(&mut self, resource: usize, level: u32) -> Parsed<Level> {
+        let found = &mut self.resources[resource];
+        found.texels()?;
+        if level >= found.levels {
+            refuse!("`{}` has no mip level {level}", found.name);
+        }
+        let image = *found.image.get_or_insert_with(|| {
+            self.images.push(resource);
+            self.images.len() - 1
+        });
+        Ok(Level { image, level })
+    }
+
+    pub fn program(&mut self, program: Program) -> Parsed<usize> {
+        let (size, known) = (program.text.len(), self.programs.len());
+        let index = intern(&mut self.programs, program, "shaders")?;
+        self.spend(if index == known { size } else { 0 })?;
+        Ok(index)
+    }
+
+    pub fn pipeline(&mut self, pipeline: Pipeline) -> Parsed<usize> {
+        intern(&mut self.pipelines, pipeline, "pipelines")
+    }
+
+    pub fn step(&mut self, line: usize, step: Step) -> Parsed {
+        self.steps.push((line, step));
+        if self.steps.len() > MAX_STEPS {
+            refuse!("the script runs more than the limit of {MAX_STEPS} commands");
+        }
+        Ok(())
+    }
+
+    /// Overwrites a part of a resource, which grows to hold it.
+    pub fn update(&mut self, line: usize, resource: usize, offset: usize, bytes: Vec<u8>) -> Parsed {
+        self.spend(bytes.len())?;
+        let found = &mut self.resources[resource];
+        found.count = found.count.max((offset + bytes.len()).div_ceil(found.layout.stride));
+        let buffer = self.buffer(resource);
+        self.step(line, Step::Command(Command::Update { buffer, offset, bytes }))
+    }
+
+    pub fn clear(&mut self, line: usize, framebuffer: &Framebuffer, value: ClearValue) -> Parsed {
+        framebuffer.attachments().try_for_each(|&image| self.step(line, Step::Command(Command::Clear { image, value })))
+    }
+}
+
+/// The index of `item` in `list`, to which it is added if it is new.
+fn intern<T: PartialEq>(list: &mut Vec<T>, item: T, what: &str) -> Parsed<usize> {
+    if let Some(index) = list.iter().rposition(|known| *known == item) {
+        return Ok(index);
+    }
+    if list.len() >= MAX_OBJECTS {
+        refuse!("the script has more than the limit of {MAX_OBJECTS} {what}");
+    }
+    list.push(item);
+    Ok(list.len() - 1)
+}

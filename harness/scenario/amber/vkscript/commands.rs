@@ -1,0 +1,166 @@
+//! The commands of `[test]` that run something or look at pixels.
+
+use ash::vk::PrimitiveTopology;
+
+use super::sections::STAGES;
+use super::{Parser, state};
+use crate::job::Stage;
+use crate::job::pipeline::{Command, Constants, Draw, Framebuffer, Graphics, Rect, Topology};
+use crate::scenario::amber::check::{Expectation, tolerances};
+use crate::scenario::amber::draw::{Area, Drawing};
+use crate::scenario::amber::script::Step;
+use crate::scenario::amber::words::{Parsed, Words, named, refuse, unknown};
+
+const COMMANDS: [&str; 9] = ["clear", "compute", "draw", "patch", "probe", "relative", "ssbo", "tolerance", "uniform"];
+
+impl Parser<'_, '_> {
+    pub(super) fn command(&mut self, word: &str, words: &mut Words) -> Parsed {
+        match word {
+            "compute" if words.peek() != Some("entrypoint") => {
+                let groups = words.several(|words| words.whole("the number of work-groups"))?;
+                if self.compute.shaders.is_empty() {
+                    refuse!("`compute` needs a compute shader");
+                }
+                let (pipeline, constants) = (self.script.pipeline(self.compute.clone())?, self.constants()?);
+                self.script.step(words.line, Step::Command(Command::Dispatch { pipeline, constants, groups }))?;
+            }
+            "compute" | "vertex" | "tessellation" | "geometry" | "fragment" => self.entry_point(word, words)?,
+            "draw" => self.draw(words)?,
+            "clear" if words.eat("color") => {
+                self.clear.colour = words.several(|words| words.real("the colour").map(f64::from))?
+            }
+            "clear" if words.eat("depth") => self.clear.depth = words.real("the depth")?,
+            "clear" if words.eat("stencil") => self.clear.stencil = words.whole("the stencil value")?,
+            "clear" => {
+                let framebuffer = self.framebuffer()?;
+                self.script.clear(words.line, &framebuffer, self.clear)?;
+            }
+            "patch" => {
+                words.keyword("parameter")?;
+                words.keyword("vertices")?;
+                self.state.graphics.patch_points = Some(words.positive("the count")?);
+            }
+            "ssbo" => self.ssbo(words)?,
+            "uniform" => self.uniform(words)?,
+            "tolerance" => self.tolerances = tolerances(words)?,
+            "probe" if words.eat("ssbo") => self.probe_ssbo(words)?,
+            "probe" => self.probe(words, false)?,
+            "relative" => words.keyword("probe").and_then(|()| self.probe(words, true))?,
+            _ if self.state.set(word, words)? => {}
+            _ => {
+                return Err(unknown("command", word, COMMANDS.into_iter().chain(state::PROPERTIES.split_whitespace())));
+            }
+        }
+        Ok(())
+    }
+
+    fn constants(&mut self) -> Parsed<Constants> {
+        self.script.spend(self.constants.len())?;
+        Ok(Constants::Bytes(self.constants.clone()))
+    }
+
+    fn entry_point(&mut self, word: &str, words: &mut Words) -> Parsed {
+        let name = if word == "tessellation" {
+            format!("{word} {}", words.word("control or evaluation")?)
+        } else {
+            word.to_owned()
+        };
+        let stage = STAGES.iter().find(|(known, _)| *known == name).map(|&(_, stage)| stage);
+        words.keyword("entrypoint")?;
+        let pipeline = if stage == Some(Stage::Compute) { &mut self.compute } else { &mut self.drawing };
+        let Some(shader) = pipeline.shaders.iter_mut().find(|shader| Some(shader.stage) == stage) else {
+            refuse!("there is no {name:.80} shader")
+        };
+        shader.entry = Some(words.word("the entry point")?.into());
+        Ok(())
+    }
+
+    fn framebuffer(&mut self) -> Parsed<Framebuffer> {
+        let [width, height] = self.size;
+        let mut attach = |resource| {
+            let level = self.script.level(resource, 0)?;
+            self.script.resources[resource].fit(self.size, 0).map(|()| level)
+        };
+        let (colours, depth_stencil) = (vec![Some(attach(self.colour)?)], self.depth.map(&mut attach).transpose()?);
+        Ok(Framebuffer { width, height, colours, depth_stencil, resolves: Vec::new() })
+    }
+
+    fn draw(&mut self, words: &mut Words) -> Parsed {
+        let is_rect = words.choice("kind of draw", &[("rect", true), ("arrays", false)])?;
+        let modifiers = if is_rect { ["ortho", "patch"] } else { ["indexed", "instanced"] };
+        let mut given = [false; 2];
+        while let Some(index) = modifiers.iter().position(|modifier| words.eat(modifier)) {
+            given[index] = true;
+        }
+        let graphics = Graphics { framebuffer: self.framebuffer()?, ..self.state.graphics() };
+        let (constants, topology) = (self.constants()?, PrimitiveTopology::TRIANGLE_STRIP.into());
+        let mut drawing = Drawing { line: words.line, pipeline: &self.drawing, graphics, constants, topology };
+        if is_rect {
+            let ([ortho, patch], place) = (given, words.several(|words| words.real("a side of the rectangle"))?);
+            let area = if ortho { Area::from_pixels(place, &drawing.graphics) } else { Area(place) };
+            if patch {
+                (drawing.topology, drawing.graphics.patch_points) = (PrimitiveTopology::PATCH_LIST.into(), Some(4));
+            }
+            return drawing.positions(self.script, &area.strip());
+        }
+        let [indexed, instanced] = given;
+        drawing.topology = topology_named(words.word("the topology")?)?;
+        let mut draw =
+            Draw { first: words.whole("the first vertex")?, ..Draw::vertices(words.whole("the number of vertices")?) };
+        if instanced && words.at_number() {
+            draw.instances = words.positive("the number of instances")?;
+        }
+        if indexed && self.indices.is_none() {
+            refuse!("an indexed draw needs [indices]");
+        }
+        drawing.vertices(self.script, Draw { indices: self.indices.filter(|_| indexed), ..draw })
+    }
+
+    fn probe(&mut self, words: &mut Words, relative: bool) -> Parsed {
+        let Framebuffer { width, height, .. } = self.framebuffer()?;
+        let (all, is_rect) = (words.eat("all"), words.eat("rect"));
+        let channels = words.choice("probe", &[("rgb", 3), ("rgba", 4)])?;
+        let mut place = [0, 0, 1, 1];
+        if all {
+            place = [0, 0, width, height];
+        } else {
+            for (index, value) in tuple(words, if is_rect { 4 } else { 2 })?.into_iter().enumerate() {
+                if value < 0.0 {
+                    refuse!("a probe cannot reach to {value}");
+                }
+                place[index] = if relative { value * self.size[index % 2] as f32 } else { value } as u32;
+            }
+        }
+        let ([x, y, width, height], given) = (place, tuple(words, channels)?);
+        let colour = [0, 1, 2, 3].map(|channel| given.get(channel).copied().map(f64::from));
+        let expectation = Expectation { script: self.script, line: words.line, resource: self.colour };
+        expectation.colour(Rect { x, y, width, height }, colour, &self.tolerances)
+    }
+}
+
+/// `count` numbers, with or without brackets and commas.
+fn tuple(words: &mut Words, count: usize) -> Parsed<Vec<f32>> {
+    let (bracket, mut values) = (words.eat("("), Vec::new());
+    for _ in 0..count {
+        values.push(words.real("a value of the probe")?);
+        words.eat(",");
+    }
+    if bracket {
+        words.keyword(")")?;
+    }
+    Ok(values)
+}
+
+/// A topology by its name in Vulkan or in OpenGL.
+fn topology_named(name: &str) -> Parsed<Topology> {
+    let Some(name) = name.strip_prefix("GL_") else { return named("topology", name) };
+    let (name, adjacency) = name.strip_suffix("_ADJACENCY").map_or((name, ""), |name| (name, "_WITH_ADJACENCY"));
+    let name = match name {
+        "POINTS" => "POINT_LIST",
+        "LINES" => "LINE_LIST",
+        "TRIANGLES" => "TRIANGLE_LIST",
+        "PATCHES" => "PATCH_LIST",
+        name => name,
+    };
+    named("topology", &format!("{name}{adjacency}"))
+}

@@ -1,0 +1,155 @@
+//! Storage buffers, uniform buffers and push constants.
+
+use super::Parser;
+use crate::job::pipeline::{Descriptor, Range};
+use crate::job::{Comparison, Scalar};
+use crate::scenario::amber::check::Expectation;
+use crate::scenario::amber::layout::{Layout, Rules};
+use crate::scenario::amber::resource::Resource;
+use crate::scenario::amber::script::MAX_OBJECTS;
+use crate::scenario::amber::words::{Parsed, Words, refuse, unknown};
+
+/// More bytes of push constants than any device has.
+const MAX_CONSTANTS: usize = 4096;
+
+/// The name of each scalar, and what stands before `vec` or `mat` for it.
+const SCALARS: &[(&str, &str, Scalar)] = &[
+    ("float", "", Scalar::F32),
+    ("double", "d", Scalar::F64),
+    ("float16_t", "f16", Scalar::F16),
+    ("int", "i", Scalar::I32),
+    ("uint", "u", Scalar::U32),
+    ("int8_t", "i8", Scalar::I8),
+    ("uint8_t", "u8", Scalar::U8),
+    ("int16_t", "i16", Scalar::I16),
+    ("uint16_t", "u16", Scalar::U16),
+    ("int64_t", "i64", Scalar::I64),
+    ("uint64_t", "u64", Scalar::U64),
+];
+
+/// The scalar, columns and rows of a GLSL type.
+pub fn shape(name: &str) -> Parsed<(Scalar, usize, usize)> {
+    let lower = name.to_ascii_lowercase();
+    let found = SCALARS.iter().find_map(|&(own, prefix, scalar)| {
+        let (columns, rows) = match *lower.strip_prefix(prefix).unwrap_or_default().as_bytes() {
+            _ if lower == own => (b'1', b'1'),
+            [b'v', b'e', b'c'] => (b'1', b'1'),
+            [b'v', b'e', b'c', rows @ b'2'..=b'4'] => (b'1', rows),
+            [b'm', b'a', b't', side @ b'2'..=b'4'] => (side, side),
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => (columns, rows),
+            _ => return None,
+        };
+        Some((scalar, usize::from(columns - b'0'), usize::from(rows - b'0')))
+    });
+    found.ok_or_else(|| unknown("data type", name, SCALARS.iter().map(|(own, ..)| *own).chain(["vec4", "mat4"])))
+}
+
+fn layout(words: &mut Words, rules: Rules) -> Parsed<Layout> {
+    match shape(words.word("the type")?)? {
+        (scalar, 1, rows) => Ok(Layout::vector(scalar, rows)),
+        (scalar, columns, rows) => Layout::matrix(Layout::vector(scalar, rows), columns, rules, None),
+    }
+}
+
+/// An offset, and the bytes of the values after it.
+fn data(words: &mut Words, layout: &Layout) -> Parsed<(usize, Vec<u8>)> {
+    let offset = words.whole::<u32>("the offset")? as usize;
+    Ok((offset, layout.spread(&layout.encode(&words.numbers()?)?)))
+}
+
+/// The buffer of one binding. Its resource counts bytes.
+pub struct Bound {
+    resource: usize,
+    storage: bool,
+    /// What `ssbo` gave as its size, which counts elements of the first type that it is used with.
+    elements: usize,
+    stride: Option<usize>,
+}
+
+impl Parser<'_, '_> {
+    /// Reads a binding, as `binding` or `set:binding`.
+    fn bound(&mut self, words: &mut Words, storage: bool) -> Parsed<&mut Bound> {
+        let word = words.word("the binding")?;
+        let (set, binding) = word.split_once(':').unwrap_or(("0", word));
+        let (Ok(set), Ok(binding)) = (set.parse(), binding.parse()) else {
+            refuse!("expected a binding like `1` or `0:1`, not `{word:.80}`")
+        };
+        if self.memory.len() > MAX_OBJECTS {
+            refuse!("the script has more than the limit of {MAX_OBJECTS} buffers");
+        }
+        let bound = self.memory.entry((set, binding)).or_insert_with(|| {
+            let name = format!("{} {set}:{binding}", if storage { "ssbo" } else { "ubo" });
+            let resource = self.script.add(Resource::new(&name, words.line, Layout::vector(Scalar::U8, 1)));
+            Bound { resource, storage, elements: 0, stride: None }
+        });
+        if bound.storage != storage {
+            refuse!("{set}:{binding} cannot be both an ssbo and a ubo");
+        }
+        Ok(bound)
+    }
+
+    pub(super) fn ssbo(&mut self, words: &mut Words) -> Parsed {
+        let bound = self.bound(words, true)?;
+        if !words.eat("subdata") {
+            bound.elements = bound.elements.max(words.positive("the size")? as usize);
+            return Ok(());
+        }
+        let layout = layout(words, Rules::Std430)?;
+        bound.stride.get_or_insert(layout.stride);
+        let (resource, (offset, bytes)) = (bound.resource, data(words, &layout)?);
+        self.script.update(words.line, resource, offset, bytes)
+    }
+
+    pub(super) fn uniform(&mut self, words: &mut Words) -> Parsed {
+        if words.eat("ubo") {
+            let resource = self.bound(words, false)?.resource;
+            let layout = layout(words, Rules::Std140)?;
+            let (offset, bytes) = data(words, &layout)?;
+            return self.script.update(words.line, resource, offset, bytes);
+        }
+        let layout = layout(words, Rules::Std430)?;
+        let (offset, bytes) = data(words, &layout)?;
+        let end = offset + bytes.len();
+        if end > MAX_CONSTANTS {
+            refuse!("push constants end at byte {end}, past the limit of {MAX_CONSTANTS}");
+        }
+        self.constants.resize(self.constants.len().max(end.next_multiple_of(4)), 0);
+        self.constants[offset..end].copy_from_slice(&bytes);
+        Ok(())
+    }
+
+    pub(super) fn probe_ssbo(&mut self, words: &mut Words) -> Parsed {
+        let layout = layout(words, Rules::Std430)?;
+        let bound = self.bound(words, true)?;
+        bound.stride.get_or_insert(layout.stride);
+        let (resource, offset) = (bound.resource, words.whole("the offset")?);
+        let tolerances = if words.peek() == Some("~=") { &self.tolerances[..] } else { &[] };
+        let relations = [
+            ("==", None),
+            ("~=", None),
+            ("!=", Some(Comparison::NotEqual)),
+            ("<", Some(Comparison::Less)),
+            ("<=", Some(Comparison::LessOrEqual)),
+            (">", Some(Comparison::Greater)),
+            (">=", Some(Comparison::GreaterOrEqual)),
+        ];
+        let (relation, numbers) = (words.choice("comparison", &relations)?, words.numbers()?);
+        Expectation { script: self.script, line: words.line, resource }
+            .values(&layout, offset, relation, tolerances, &numbers)
+    }
+
+    /// Sizes every buffer, and binds it in every pipeline, even one that ran before the buffer was named.
+    pub(super) fn bind_memory(&mut self) {
+        let size = self.script.pipelines.len() * self.memory.len() * 256;
+        let result = self.script.spend(size);
+        if self.script.problems.is_empty() && self.script.note(1, result) {
+            for (&place, bound) in &self.memory {
+                let count = &mut self.script.resources[bound.resource].count;
+                *count = (*count).max(bound.elements * bound.stride.unwrap_or(1));
+                let range = Range { buffer: self.script.buffer(bound.resource), ..Range::default() };
+                let descriptor = if bound.storage { Descriptor::Storage(range) } else { Descriptor::Uniform(range) };
+                self.script.pipelines.iter_mut().for_each(|pipeline| pipeline.bind(place, vec![descriptor]));
+            }
+        }
+    }
+}
