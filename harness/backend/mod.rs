@@ -10,7 +10,7 @@ mod opencl;
 pub mod toolchain;
 mod vulkan;
 
-use crate::job::{Observation, Phase, Stop, Work};
+use crate::job::{Observation, Phase, Program, Stop, Work};
 use crate::targets::{Api, Identity, Target};
 
 /// A started compiler or driver, which performs many jobs in turn.
@@ -45,6 +45,14 @@ pub struct Driver {
     pub enumerate: fn(&Target) -> Result<Vec<Identity>, Stop>,
     /// Starts the first device that fits the target.
     pub open: fn(&Target) -> Result<Box<dyn Backend>, Stop>,
+}
+
+/// Whether a kernel compiler's output for `built` serves for `wanted`. The name and the entry play no part in it.
+fn can_reuse(built: &Program, wanted: &Program) -> bool {
+    let Program { language, opt, standard, flags, text, .. } = built;
+    wanted.compiles <= 1
+        && (language, opt, standard, flags, text)
+            == (&wanted.language, &wanted.opt, &wanted.standard, &wanted.flags, &wanted.text)
 }
 
 /// Why a library did not load, in the system's words.

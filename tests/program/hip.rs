@@ -1,1 +1,64 @@
-//! hip.
+//! HIP: the real hiprtc, and the launch path against a test double.
+
+use crate::doubles::{Machine, have_hip};
+use crate::support::{Ran, Scratch};
+
+const SCRATCH_USER: &str = "__global__ void pick(int *data) {
+    int table[400];
+    for (int k = 0; k < 400; k++) table[k] = data[k] * 3;
+    data[threadIdx.x] = table[data[0]];
+}";
+
+#[test]
+fn the_launch_path_works_on_the_double() {
+    let Some(machine) = Machine::with("gfx90a:xnack-@0000:03:00.0") else { return };
+    let results = machine.check_launches("hip-gfx90a");
+    assert!(results.of("refused")["signature"].as_str().unwrap().contains("undeclared"));
+    let run: serde_json::Value = serde_json::from_str(&machine.scratch.read("run/run.json")).unwrap();
+    let identity = &run["targets"][0]["identity"];
+    assert_eq!(identity["description"], "HIP test double");
+    assert_eq!(identity["details"]["compute-units"], "7");
+}
+
+#[test]
+fn hiprtc_gives_code_and_scratch_use_without_a_card() {
+    if !have_hip() {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\ncompile-only = true\n");
+    scratch.write("suite/a/pick.hip", SCRATCH_USER).write(
+        "suite/a/scenario.toml",
+        "title = 'a'
+        [[case]]
+        name = 'pick'
+        source = 'pick.hip'
+        arch = ['gfx1030', 'gfx9999', 'sm_70']
+        repeat = 2
+        isa = [{ has = 's_endpgm' }]",
+    );
+    scratch.gauntlet(&["run", "--config", "own.toml", "--target", "rtc", "--suite", "suite", "--output", "run"]).exits(0);
+    let results = scratch.results("run");
+    let compiled = results.has("gfx9999", "skip").has("sm_70", "skip").has("gfx1030", "pass").of("gfx1030");
+    assert_eq!(compiled["depth"], "compiled");
+    assert!(compiled["stats"]["scratch-bytes"].as_u64().unwrap() >= 1600, "{compiled:#}");
+}
+
+#[test]
+fn a_code_object_for_another_processor_is_invalid() {
+    let Some(machine) = Machine::with("") else { return };
+    machine.scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\narch = 'gfx1030'\ncompile-only = true\n");
+    machine.scratch.write("suite/a/pick.hip", SCRATCH_USER);
+    machine.scratch.write("suite/a/scenario.toml", "title = 'a'\n[[case]]\nname = 'pick'\nsource = 'pick.hip'");
+    let mut run = machine.run_command("run", &["--config", "own.toml", "--target", "rtc"]);
+    Ran::from(run.env("DOUBLE_WRONG_ARCH", "1")).exits(1).says("the code object is for gfx900, not gfx1030");
+    machine.scratch.results("run").has("pick", "invalid");
+}
+
+#[test]
+fn a_library_that_is_no_hip_runtime_is_named_as_the_cause() {
+    let scratch = Scratch::new();
+    scratch.write("libamdhip64.so", "text").write("own.toml", "[[target]]\nname = 'own'\napi = 'hip'\nlibrary = 'libamdhip64.so'");
+    let ran = scratch.gauntlet(&["run", "clpeak/float-1.", "--config", "own.toml", "--target", "own"]);
+    ran.exits(1).says("cannot use the HIP runtime").says("libamdhip64.so");
+}

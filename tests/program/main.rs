@@ -1,10 +1,12 @@
 //! Tests through the real program.
 
 mod amber;
+mod cards;
 mod compare;
 mod cuda;
 mod deqp;
 mod docs;
+mod doubles;
 mod faults;
 mod fetch;
 mod gate;

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 pub(super) use self::card::{Card, Handle, Limits, Shape, failure};
 pub(super) use self::signature::{Packed, Parameter, Signature};
-use super::{Backend, Recorder};
+use super::{Backend, Recorder, can_reuse};
 use crate::job::{Artifact, Command, PORTABLE_FEATURES, Phase, Program, Stop, Work};
 use crate::targets::Identity;
 
@@ -57,7 +57,7 @@ impl Engine {
         let arch = self.arch.clone().or_else(|| work.arch.clone());
         let last = std::mem::take(&mut self.last);
         for (index, source) in work.programs.iter().enumerate() {
-            let kept = last.iter().find(|kept| source.compiles <= 1 && kept.0 == *source && kept.1 == arch);
+            let kept = last.iter().find(|(built, built_for, _)| can_reuse(built, source) && *built_for == arch);
             let mut compile = || {
                 recorder.enter(Phase::Compile);
                 let code = match kept {

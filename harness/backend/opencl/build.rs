@@ -9,7 +9,7 @@ use opencl3::program::{Program as ClProgram, build_program};
 
 use super::error::Call;
 use super::{Session, clover, language};
-use crate::backend::Recorder;
+use crate::backend::{Recorder, can_reuse};
 use crate::backend::toolchain::stats;
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
@@ -55,7 +55,7 @@ impl Builder {
             for _ in 1..source.compiles {
                 note(&self.build(session, source)?)?;
             }
-            let built = match last.iter().find(|built| source.compiles <= 1 && same_build(&built.source, source)) {
+            let built = match last.iter().find(|built| can_reuse(&built.source, source)) {
                 Some(built) => Rc::clone(built),
                 None => Rc::new(self.build(session, source)?),
             };
@@ -88,11 +88,6 @@ impl Builder {
         }
         Ok(Built { source: source.clone(), program, assembly })
     }
-}
-
-/// The name and the entry play no part in a build.
-fn same_build(a: &Program, b: &Program) -> bool {
-    (a.language, a.opt, &a.standard, &a.flags, &a.text) == (b.language, b.opt, &b.standard, &b.flags, &b.text)
 }
 
 fn artifact(identity: &Identity, index: usize, built: &Built, wants_binary: bool) -> Result<Artifact, Stop> {

@@ -11,8 +11,8 @@ mod memory;
 mod oclgrind;
 
 use std::path::Path;
-use std::ptr;
 use std::time::Instant;
+use std::{env, ptr};
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -122,6 +122,10 @@ fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen:
 
 /// Every device of every platform that the target's loader offers.
 fn devices(target: &Target) -> Result<Vec<(Platform, Device, Identity)>, Stop> {
+    // With its cache off PoCL still works in that folder, and a worker that is killed would leave files there.
+    if env::var_os("POCL_KERNEL_CACHE").is_some_and(|on| on == "0") && env::var_os("POCL_CACHE_DIR").is_none() {
+        set_variable("POCL_CACHE_DIR", env::temp_dir());
+    }
     let _loader = target.library.as_deref().map(choose_loader).transpose()?;
     let platforms = match get_platforms() {
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR | DLOPEN_RUNTIME_LOAD_FAILED)) => Vec::new(),
@@ -160,5 +164,5 @@ fn choose_loader(path: &Path) -> Result<libloading::Library, Stop> {
 fn set_variable(name: &str, value: impl AsRef<std::ffi::OsStr>) {
     // SAFETY: this runs while a worker starts, before a context exists. Its other threads, ours and
     // those that a driver started while it was enumerated, are idle and do not read the environment.
-    unsafe { std::env::set_var(name, value) }
+    unsafe { env::set_var(name, value) }
 }

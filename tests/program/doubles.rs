@@ -1,0 +1,97 @@
+//! A machine whose only cards are the test doubles in `tests/doubles`. They stand in for hardware; they are no drivers.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::support::{Ran, Results, Scratch, have, have_program, repository};
+
+pub struct Machine {
+    pub scratch: Scratch,
+    cards: &'static str,
+}
+
+impl Machine {
+    /// `cards` are such as `gfx90a@0000:03:00.0 sm_90@0000:04:00.0`.
+    pub fn with(cards: &'static str) -> Option<Self> {
+        let scratch = Scratch::new();
+        scratch.write("state/launches", "").write("kernel.log", "").write("known/.keep", "");
+        (have_hip() && have_program("g++")).then_some(Self { scratch, cards })
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.scratch.command(args);
+        let path = |name| self.scratch.path(name);
+        command.env("LD_LIBRARY_PATH", &*LIBRARIES).env("DOUBLE_CARDS", self.cards).env("DOUBLE_STATE", path("state"));
+        // The cards' locks are in the temporary folder, and other tests have cards at the same places.
+        command.env("GAUNTLET_KERNEL_LOG", path("kernel.log")).env("TMPDIR", path("state"));
+        command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS"].map(|name| (name, path("known"))));
+        command
+    }
+
+    /// A run of the scratch folder's `suite`, with nothing known.
+    pub fn run_command(&self, output: &str, args: &[&str]) -> Command {
+        self.command(&[&["run", "--suite", "suite", "--expectations", "known", "--output", output], args].concat())
+    }
+
+    pub fn run(&self, output: &str, args: &[&str]) -> Ran {
+        Ran::from(&mut self.run_command(output, args))
+    }
+
+    /// Holds the whole launch path of `target` to what each case of `tests/doubles/launches` must give.
+    pub fn check_launches(&self, target: &str) -> Results {
+        std::os::unix::fs::symlink(repository("tests/doubles/launches"), self.scratch.path("suite")).unwrap();
+        self.run("run", &["--target", target, "--require", "hardware"]).exits(1);
+        let results = self.scratch.results("run");
+        for (case, outcome, signature) in [
+            ("mixed", "pass", ""),
+            ("grid", "pass", ""),
+            ("/shared", "pass", ""),
+            ("span-whole", "pass", ""),
+            ("span-unwritten", "wrong", "out"),
+            ("span-before", "wrong", "write outside"),
+            ("span-after", "wrong", "write outside"),
+            ("too-many-threads", "skip", "2048 threads in a group"),
+            ("too-much-shared", "skip", "80000 bytes of shared memory"),
+            ("too-few-arguments", "error", "takes 3 arguments, but the case gives 1"),
+            ("too-wide-argument", "error", "argument 1 takes 4 bytes, but the case gives 8"),
+            ("refused", "rejected", ""),
+        ] {
+            let result = results.has(case, outcome).of(case);
+            assert!(result["signature"].as_str().unwrap().contains(signature), "{result:#}");
+        }
+        assert_eq!(results.of("mixed")["depth"], "executed");
+        results
+    }
+}
+
+pub fn have_hip() -> bool {
+    have("libamdhip64-dev", Path::new("/usr/include/hip/hiprtc.h").exists())
+}
+
+/// The folder of the built doubles, which is kept for as long as their sources stay the same.
+pub static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let sources = repository("tests/doubles");
+    let mut hasher = DefaultHasher::new();
+    for name in ["card.h", "compile-kernel", "cuda.cpp", "hip.cpp", "kernel.h"] {
+        (&sources, fs::read(format!("{sources}/{name}")).unwrap()).hash(&mut hasher);
+    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("doubles-{:x}", hasher.finish()));
+    fs::create_dir_all(&folder).unwrap();
+    // Under nextest each test is a process.
+    let lock = fs::File::create(folder.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join("libnvrtc.so").exists() {
+        let hiprtc = ["-Wl,--no-as-needed", "-l:libamdhip64.so.5"];
+        for (source, library, links) in [("hip.cpp", "libamdhip64.so", &hiprtc[..]), ("cuda.cpp", "libcuda.so", &[])] {
+            let mut compiler = Command::new("g++");
+            compiler.current_dir(&sources).args(["-std=c++17", "-fPIC", "-shared", source, "-o"]);
+            compiler.arg(folder.join(library)).args(links).arg(format!("-DSOURCE_FOLDER={sources:?}"));
+            Ran::from(compiler.arg(format!("-DBUILD_FOLDER={folder:?}"))).exits(0);
+        }
+        std::os::unix::fs::symlink("libcuda.so", folder.join("libnvrtc.so")).unwrap();
+    }
+    folder
+});
