@@ -1,7 +1,9 @@
 //! Tests through the real program.
 
+mod accept;
 mod amber;
 mod cards;
+mod cargo_test;
 mod compare;
 mod cuda;
 mod deqp;
@@ -20,7 +22,9 @@ mod pack;
 mod piglit;
 mod radv;
 mod reports;
+mod resume;
 mod scenario_files;
+mod stand_in;
 mod suite;
 mod support;
 mod throughput;
