@@ -1,7 +1,7 @@
 //! Shows that an executed test can fail, for a check that cannot is worse than none.
 
 use crate::job::pipeline::{self, PixelCheck, PixelRule};
-use crate::job::{Check, Command, Comparison, Job, Observation, Outcome, Phase, Scalar, ValueCheck};
+use crate::job::{Check, Command, Comparison, Job, Observation, Outcome, Phase, ValueCheck};
 use crate::oracle::{self, Finding, snapshot::Stored};
 
 /// `job` has just passed with `seen`. `perform` runs another job on the same device.
@@ -24,9 +24,8 @@ pub fn mutate(job: &Job, seen: &Observation, perform: impl FnOnce(&Job) -> Outco
         match &alone.checks[0] {
             Check::Values(check) => {
                 for index in probes(check) {
-                    let at = index * check.scalar.size();
-                    let mutants = mutants(check, &check.expected[at..at + check.scalar.size()]);
-                    if !mutants.iter().any(|mutant| is_caught(check.readback, check.offset + at, mutant)) {
+                    let at = check.offset + index * check.scalar.size();
+                    if !mutants(check, index).iter().any(|mutant| is_caught(check.readback, at, mutant)) {
                         return survives(format!("element {index} of {} may be changed", check.label));
                     }
                 }
@@ -63,30 +62,26 @@ fn idle(job: &Job) -> Job {
 
 /// The first, the middle and the last of the checked elements.
 fn probes(check: &ValueCheck) -> Vec<usize> {
-    let all = 0..check.expected.len() / check.scalar.size();
-    let checked: Vec<_> = all.filter(|index| check.unchecked.binary_search(index).is_err()).collect();
+    let checked: Vec<_> = check.checked().collect();
     [checked.first(), checked.get(checked.len() / 2), checked.last()].into_iter().flatten().copied().collect()
 }
 
-/// Values of which the check must refuse one. Where the tolerance counts bits, that is the nearest value beyond it.
-fn mutants(check: &ValueCheck, expected: &[u8]) -> Vec<Vec<u8>> {
-    let mut wide = [0; 8];
-    wide[..expected.len()].copy_from_slice(expected);
-    let bits = u64::from_le_bytes(wide);
-    let exponent: u64 = match check.scalar {
-        Scalar::F16 => 0x1f << 10,
-        Scalar::F32 => 0xff << 23,
-        Scalar::F64 => 0x7ff << 52,
-        _ => 0,
+/// Values of an element of which the check must refuse one. Where there is one right answer and the
+/// tolerance counts bits, that is the nearest value beyond it.
+fn mutants(check: &ValueCheck, index: usize) -> Vec<Vec<u8>> {
+    let bits = check.scalar.element(&check.expected, index);
+    let bytes = |bits: u64| bits.to_le_bytes()[..check.scalar.size()].to_vec();
+    let steps = |comparison| match comparison {
+        Comparison::Exact => Some(0),
+        Comparison::Ulp(most) => Some(most.ceil() as u64),
+        _ => None,
     };
-    let mutant = match check.comparison {
-        // Any NaN is as good as another, so one is made finite.
-        Comparison::Exact | Comparison::Ulp(_) if exponent != 0 && bits & exponent == exponent => bits ^ exponent,
-        Comparison::Exact => bits ^ 1,
-        Comparison::Ulp(ulp) => bits.wrapping_add(ulp as u64 + 1),
-        _ => return [flips(expected), vec![expected.to_vec()]].concat(),
-    };
-    vec![mutant.to_le_bytes()[..expected.len()].to_vec()]
+    let widest = check.comparisons(index).try_fold(0, |widest, comparison| Some(steps(comparison)?.max(widest)));
+    let is_number = !check.scalar.number(bits).to_f64().is_nan();
+    match widest.filter(|_| is_number && check.also.is_empty() && !check.unordered) {
+        Some(widest) => vec![bytes(bits.wrapping_add(widest).wrapping_add(1))],
+        None => [flips(&bytes(bits)), vec![bytes(bits)]].concat(),
+    }
 }
 
 /// `bytes` with each bit flipped in turn.

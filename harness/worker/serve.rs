@@ -38,6 +38,10 @@ fn serve() -> io::Result<std::convert::Infallible> {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
         libc::setrlimit(libc::RLIMIT_CORE, &raw const no_core);
     }
+    for signal in [libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: the default action runs no code. Rust's own handler would swallow a signal that a driver raises itself.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
 
     let send = |reply: &Reply| (&socket).write_all(&protocol::encode(reply)?);
     let mut opened: Option<(Api, Box<dyn Backend>)> = None;
