@@ -63,7 +63,7 @@ fn wrong_unwritten_and_stray_writes_are_wrong() {
         let result = results.has(name, if signature.is_empty() { "pass" } else { "wrong" }).of(name);
         assert!(result["signature"].as_str().unwrap().contains(signature), "{result:#}");
     }
-    assert_eq!(results.of("b-other")["mismatches"][0]["actual"], "5");
+    assert_eq!(results.of("b-other")["mismatches"][0]["actual"], "5 (0x00000005)");
 }
 
 #[test]
