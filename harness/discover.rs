@@ -234,10 +234,13 @@ fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, Stop
 /// What a pinned target would say of itself, without fetching it.
 pub fn pinned_identity(target: &Target) -> Option<Identity> {
     let (toolchain, name) = target.name.split_once('+').unwrap_or(("", &target.name));
-    let family = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-');
+    let family = match target.api {
+        Api::Toolchain if target.llvm.is_none() => "glslang",
+        _ => name.split('-').next()?,
+    };
     Some(Identity {
         api: target.api,
-        driver: target.device.driver.clone().unwrap_or_else(|| family.to_owned()),
+        driver: target.device.driver.as_deref().unwrap_or(family).to_owned(),
         device: if target.api == Api::Toolchain || target.compile_only { "" } else { "cpu" }.to_owned(),
         version: Pin::named(name)?.version.clone(),
         details: Pin::named(toolchain).map(|pin| (COMPOSED_LLVM.to_owned(), pin.version.clone())).into_iter().collect(),

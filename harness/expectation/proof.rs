@@ -15,6 +15,8 @@ pub struct Witness<'a> {
     pub knowledge: Knowledge<'a>,
     /// Whether it is in the set `history`, which CI runs.
     pub in_history: bool,
+    /// The major version of its compiler or driver; of a composed target, that of its clang.
+    pub major: Option<u32>,
 }
 
 /// Every pin, and the composed targets of `history`, in the lock's order.
@@ -26,8 +28,10 @@ pub fn witnesses<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<W
         catalog.compose(named(toolchain)?, named(device)?).ok()
     });
     let witness = |target: Target| {
-        let knowledge = expectations.about(&target.name, &pinned_identity(&target)?);
-        Some(Witness { in_history: history.contains(&target.name), knowledge, target })
+        let identity = pinned_identity(&target)?;
+        let knowledge = expectations.about(&target.name, &identity);
+        let major = target.llvm_version.or_else(|| identity.version.split('.').next()?.parse().ok());
+        Some(Witness { in_history: history.contains(&target.name), major, knowledge, target })
     };
     catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(witness).collect()
 }

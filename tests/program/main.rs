@@ -15,6 +15,7 @@ mod gate;
 mod hip;
 mod html;
 mod lab;
+mod layers;
 mod made_up;
 mod mutation;
 mod opencl;

@@ -1,1 +1,89 @@
-//! suite.
+//! The shipped suite and its expectations. The ignored tests take minutes, and CI runs them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::support::{Ran, Scratch, have_target, repository};
+
+/// Each core bug: its scenario, how it fails and where, and where that test passes.
+const CORE: [(&str, &str, &str, &str); 4] = [
+    ("memory/stack-array", "crash", "llvm-20", "llvm-21"),
+    ("throughput/clpeak", "crash", "llvm-15", "llvm-21"),
+    ("control-flow/kill-loop", "wrong", "llvm-9", "llvm-10"),
+    ("hlsl/add-uint64", "invalid", "llvm-21", "llvm-22"),
+];
+
+fn scenarios() -> Vec<Value> {
+    let listed = Scratch::new().gauntlet(&["list", "--scenarios", "--json"]);
+    listed.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_shipped_files_have_no_error_and_no_stale_entry() {
+    Scratch::new().gauntlet(&["check"]).exits(0).says("0 errors, 0 warnings");
+}
+
+#[test]
+fn the_page_of_open_failures_is_current() {
+    let page = std::fs::read_to_string(repository("docs/open-failures.md")).unwrap();
+    let made = Scratch::new().gauntlet(&["list", "--known"]);
+    assert!(made.exits(0).stdout == page, "run `gauntlet list --known > docs/open-failures.md`");
+}
+
+#[test]
+fn proven_is_derived_from_the_expectations() {
+    let scratch = Scratch::new();
+    let list = |more: &[&str]| scratch.gauntlet(&[&["list", "--scenarios", "stack-array", "fract-local"], more].concat());
+    list(&[]).says("memory/stack-array  proven").says("math/fract-local  guard");
+    scratch.write("none/README", "");
+    list(&["--expectations", "none"]).says("memory/stack-array  guard");
+    scratch.gauntlet(&["run", "stack-array/flat", "--target", "llvm-20", "--expectations", "none"]).exits(1).says("FrameIndex");
+}
+
+#[test]
+#[ignore = "runs the whole suite on every target of `history`"]
+fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
+    let scratch = Scratch::new();
+    let mut run = scratch.command(&["run", "--target", "history", "--mutate", "--output", "out"]);
+    Ran::from(run.env("GAUNTLET_VALIDATE", "1")).exits(0);
+    let results = scratch.results("out").0;
+    let mut cases = BTreeMap::<_, Vec<_>>::new();
+    for result in &results {
+        cases.entry(result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).or_default().push(result);
+    }
+    // A failure in executing is proven only by a pass that was executed too.
+    let is_proof = |failure: &Value, pass: &Value| {
+        failure["verdict"] == "known" && pass["outcome"] == "pass" && (failure["depth"] == "compiled" || pass["depth"] == "executed")
+    };
+    let proofs = |scenario: &str| -> Vec<(&Value, &Value)> {
+        let own = cases.iter().filter(|(case, _)| case.rsplit_once('/').unwrap().0 == scenario).map(|(_, results)| results);
+        let pairs = own.flat_map(|results| results.iter().flat_map(|&a| results.iter().map(move |&b| (a, b))));
+        pairs.filter(|(failure, pass)| is_proof(failure, pass)).collect()
+    };
+
+    for (scenario, outcome, broken, mended) in CORE {
+        let is_it = |(failure, pass): &(&Value, &Value)| failure["outcome"] == outcome && failure["target"] == broken && pass["target"] == mended;
+        assert!(proofs(scenario).iter().any(is_it), "{scenario} is not {outcome} on {broken} and pass on {mended}");
+        let is_control = |result: &Value| result["test"].as_str().unwrap().starts_with(scenario) && result["target"] == broken && result["outcome"] == "pass";
+        assert!(results.iter().any(is_control), "{scenario} has no control that passes on {broken}");
+    }
+    let (mut proven, mut silent) = (0, 0);
+    for scenario in scenarios().iter().filter(|scenario| scenario["status"] == "proven") {
+        let proofs = proofs(scenario["scenario"].as_str().unwrap());
+        assert!(!proofs.is_empty(), "{} is listed as proven, and the run does not show it", scenario["scenario"]);
+        proven += 1;
+        silent += usize::from(proofs.iter().any(|(failure, _)| failure["outcome"] == "wrong" || failure["outcome"] == "hang"));
+    }
+    let executed: BTreeSet<_> = cases.iter().filter(|(_, results)| results.iter().any(|result| result["depth"] == "executed")).map(|(case, _)| case).collect();
+    eprintln!("{proven} proven, {silent} of them by wrong code or a hang; {} cases, {} executed", cases.len(), executed.len());
+    assert!(proven >= 50 && silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
+}
+
+#[test]
+#[ignore = "runs every OpenCL case"]
+fn opencl_cases_are_free_of_races_and_stray_accesses() {
+    if have_target("oclgrind") {
+        Scratch::new().gauntlet(&["run", "--target", "oclgrind", "--require", "executed"]).exits(0);
+    }
+}

@@ -1,13 +1,14 @@
 //! `gauntlet list`.
 
+mod known;
+mod scenarios;
+
 use std::io::{self, BufWriter, Write};
 
 use super::select::{ExpectationFlags, SuiteFlags, TargetFlags};
 use super::{Error, Exit};
-use crate::expectation::proof::{Proof, witnesses};
+use crate::expectation::proof::witnesses;
 use crate::plan::{Filter, Plan, Shard};
-use crate::report::text::{count, line};
-use crate::scenario::Suite;
 
 /// Print the name of each test that `run` would run, without downloading or compiling anything
 #[derive(Debug, clap::Args)]
@@ -24,6 +25,9 @@ pub struct Args {
     /// Describe scenarios instead: title, bugs, and whether each is proven or a guard
     #[arg(long, conflicts_with = "shard")]
     scenarios: bool,
+    /// Print a Markdown page of the failures that remain on the newest pinned compilers and drivers instead
+    #[arg(long, conflicts_with_all = ["shard", "scenarios"])]
+    known: bool,
     /// With --scenarios, print one JSON object a line
     #[arg(long, requires = "scenarios")]
     json: bool,
@@ -39,8 +43,13 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let suite = args.suite.load()?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut faults: Vec<_> = suite.problems.iter().map(ToString::to_string).collect();
-    let written = if args.scenarios {
-        describe(&args, &suite, &mut out)?
+    let written = if args.scenarios || args.known {
+        let expectations = args.expectations.load()?;
+        let witnesses = witnesses(&args.targets.own.load()?, &expectations);
+        let wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|filter| filter.matches(name));
+        let chosen: Vec<_> = suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)).collect();
+        let text = if args.known { known::page(&chosen, &witnesses) } else { scenarios::describe(&chosen, &witnesses, args.json) };
+        out.write_all(text.as_bytes())
     } else {
         let selection = args.targets.select(&args.targets.own.load()?, &[])?;
         let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
@@ -56,36 +65,4 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         _ if faults.is_empty() => Ok(Exit::Pass),
         _ => Err(Error { exit: Exit::Fail, message: faults.join("\n") }),
     }
-}
-
-fn describe(args: &Args, suite: &Suite, out: &mut impl Write) -> Result<io::Result<()>, Error> {
-    let expectations = args.expectations.load()?;
-    let witnesses = witnesses(&args.targets.own.load()?, &expectations);
-    let wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|filter| filter.matches(name));
-    let (mut text, mut scenarios, mut proven, mut cases) = (String::new(), 0, 0, 0);
-    for scenario in suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)) {
-        let proof = Proof::of(scenario, &witnesses);
-        (scenarios, proven, cases) = (scenarios + 1, proven + usize::from(proof.proven), cases + scenario.cases.len());
-        let status = if proof.proven { "proven" } else { "guard" };
-        if args.json {
-            let object = serde_json::json!({
-                "scenario": scenario.name, "title": scenario.title, "bugs": scenario.bugs, "tags": scenario.tags,
-                "cases": scenario.cases.len(), "status": status, "fails": proof.fails, "passes": proof.passes,
-            });
-            text += &format!("{object}\n");
-            continue;
-        }
-        text += &format!("{}  {status}, {}\n", scenario.name, count(scenario.cases.len(), "case"));
-        let on = |what, targets: &[String]| (!targets.is_empty()).then(|| format!("{what} on {}", targets.join(", ")));
-        let title = Some(scenario.title.clone()).filter(|title| !title.is_empty());
-        for detail in
-            title.iter().chain(&scenario.bugs).chain(&on("fails", &proof.fails)).chain(&on("passes", &proof.passes))
-        {
-            text += &format!("    {}\n", line(detail));
-        }
-    }
-    if !args.json {
-        text += &format!("\n{}, {proven} proven; {}\n", count(scenarios, "scenario"), count(cases, "case"));
-    }
-    Ok(out.write_all(text.as_bytes()))
 }

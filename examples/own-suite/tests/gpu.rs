@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    gpu_gauntlet::Tests::new("suite").expectations("expectations").run()
+}

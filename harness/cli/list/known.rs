@@ -1,0 +1,68 @@
+//! `gauntlet list --known`, which makes `docs/open-failures.md`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::expectation::Entry;
+use crate::expectation::proof::Witness;
+use crate::report::text::{code_cell, line};
+use crate::scenario::Scenario;
+use crate::targets::Api;
+
+/// The cases of one scenario that fail in one way.
+#[derive(Default)]
+struct Row<'a> {
+    cases: BTreeSet<&'a str>,
+    targets: BTreeSet<&'a str>,
+}
+
+pub fn page(scenarios: &[&Scenario], witnesses: &[Witness]) -> String {
+    let newest = newest(witnesses);
+    let names: Vec<_> = newest.iter().map(|witness| format!("`{}`", witness.target.name)).collect();
+    let mut page = format!(
+        "# Failures that remain on the newest versions\n\n\
+         `gauntlet list --known` makes this page from the expectations of {}.\n\
+         \"None found\" means that a search of the project's tracker gave no report, not that there is none.\n\n\
+         | input | version | symptom | public report |\n| --- | --- | --- | --- |\n",
+        names.join(", ")
+    );
+    for scenario in scenarios {
+        let mut rows = BTreeMap::<_, Row>::new();
+        for case in &scenario.cases {
+            for witness in newest.iter().filter(|witness| witness.fails(scenario, case) == Some(true)) {
+                let entry = witness.knowledge.expected(&format!("{}/{}", scenario.name, case.name)).known[0].entry;
+                let row = rows.entry((symptom(entry), &entry.bug)).or_default();
+                row.cases.insert(&case.name);
+                row.targets.insert(&witness.target.name);
+            }
+        }
+        for ((symptom, bug), Row { cases, targets }) in rows {
+            let first = code_cell(&format!("{}/{}", scenario.name, cases.first().unwrap_or(&"")));
+            let more = if cases.len() > 1 { format!(" and {} more", cases.len() - 1) } else { String::new() };
+            let report = bug.as_ref().map_or("none found".into(), |bug| format!("<{}>", line(bug)));
+            page += &format!("| {first}{more} | {} | {symptom} | {report} |\n", Vec::from_iter(targets).join(", "));
+        }
+    }
+    page
+}
+
+/// The last of each family in the lock, but of LLVM the last two: the newest may be packaged without llc.
+fn newest<'a, 'b>(witnesses: &'a [Witness<'b>]) -> Vec<&'a Witness<'b>> {
+    let family = |witness: &Witness| {
+        let is_glslang = witness.target.api == Api::Toolchain && witness.target.llvm.is_none();
+        if is_glslang { "glslang".into() } else { witness.target.name.replace(|c: char| c.is_ascii_digit(), "") }
+    };
+    let mut families = BTreeMap::<_, Vec<_>>::new();
+    witnesses.iter().for_each(|witness| families.entry(family(witness)).or_default().push(witness));
+    let last = |(name, mut members): (String, Vec<&'a Witness<'b>>)| {
+        members.sort_by_key(|witness| witness.major);
+        members.split_off(members.len().saturating_sub(if name == "llvm-" { 2 } else { 1 }))
+    };
+    families.into_iter().flat_map(last).collect()
+}
+
+fn symptom(entry: &Entry) -> String {
+    let outcomes: Vec<_> = entry.outcomes.iter().map(|outcome| outcome.word()).collect();
+    let signature = entry.signature.iter().map(|signature| format!(": {}", code_cell(signature)));
+    let reason = entry.reason.iter().map(|reason| format!(". {}", line(reason).replace('|', r"\|").replace('<', "&lt;")));
+    outcomes.join(" or ") + &signature.chain(reason).collect::<String>()
+}
