@@ -1,10 +1,39 @@
 //! `gauntlet new`.
 
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
 use super::{Error, Exit};
+use crate::input::{Problem, write_whole};
 
+/// `scenario.toml` is the last, so that a folder that is cut short is not yet a scenario.
+const FILES: [(&str, &str); 4] = [
+    ("kernel.cl", include_str!("starter/kernel.cl")),
+    ("kernel.comp", include_str!("starter/kernel.comp")),
+    ("kernel.hip", include_str!("starter/kernel.hip")),
+    ("scenario.toml", include_str!("starter/scenario.toml")),
+];
+
+/// Make a scenario that runs at once, to start your own from
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gauntlet new my-suite/first
+  gauntlet run --suite my-suite")]
+pub struct Args {
+    /// The scenario's folder
+    name: PathBuf,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(Args { name }: Args) -> Result<Exit, Error> {
+    if let Some(taken) = FILES.iter().map(|(file, _)| name.join(file)).rfind(|path| path.symlink_metadata().is_ok()) {
+        return Err(Problem::in_file(&taken, "is there already; choose another name").into());
+    }
+    for (file, text) in FILES {
+        write_whole(&name.join(file), text)?;
+    }
+    let folder = if name.to_string_lossy().starts_with('-') { Path::new(".").join(&name) } else { name };
+    let folder = folder.to_string_lossy();
+    let quoted = shlex::try_quote(&folder).map_err(Error::usage)?;
+    writeln!(io::stdout(), "Made a scenario in {folder}. To run it:\n  gauntlet run --suite {quoted}")?;
+    Ok(Exit::Pass)
 }

@@ -198,6 +198,8 @@ pub struct ValueCheck {
     pub unordered: bool,
     /// Whether each element started as its [`Self::poison`].
     pub poisoned: bool,
+    /// Turns the check round: some element must be wrong.
+    pub must_differ: bool,
 }
 
 /// The bits of memory that nothing has written.
@@ -227,6 +229,14 @@ impl ValueCheck {
             let expected = self.scalar.element(answer, index);
             self.comparisons(index).any(|comparison| comparison.holds(self.scalar, bits, expected))
         })
+    }
+
+    /// Poisons the checked elements of a buffer's first contents, if this check is [`Self::poisoned`].
+    pub fn prepare(&self, bytes: &mut [u8]) {
+        if self.poisoned {
+            self.checked()
+                .for_each(|index| self.scalar.set_element(&mut bytes[self.offset..], index, self.poison(index)));
+        }
     }
 
     /// Bits that are wrong for element `index`, so that it fails unless it is written.

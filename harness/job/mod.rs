@@ -53,6 +53,11 @@ pub struct Work {
 /// Features that every back end translates into its own API's terms.
 pub const PORTABLE_FEATURES: &[&str] = &["f16", "f64", "i8", "i16", "i64", "atomic-i64", "subgroups"];
 
+/// A requirement that starts with this goes on with a regular expression for an OpenCL device's name.
+pub const DEVICE_PATTERN: &str = "a name that matches ";
+/// The same, for the name of its platform.
+pub const PLATFORM_PATTERN: &str = "a platform that matches ";
+
 /// One step of a job. Each sees the results of all before it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {

@@ -42,6 +42,9 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("ll", Language::LlvmIr, Stage::Compute),
 ];
 
+/// As a [`Program::standard`], the newest version 1.x of OpenCL C that the target has.
+pub const NEWEST_OPENCL_C_1: &str = "CL1";
+
 /// One translation unit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Program {

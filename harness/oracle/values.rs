@@ -11,6 +11,17 @@ pub(super) fn check(check: &ValueCheck, seen: &Observation) -> Checked {
     let Some(actual) = bytes.and_then(|bytes| bytes.get(..check.expected.len())) else {
         return Err(Finding::checked(Outcome::Error, format!("{} lies outside what was read back", check.label)).into());
     };
+    match (compare(check, actual), check.must_differ) {
+        (Ok(()), true) => {
+            Err(Finding::checked(Outcome::Wrong, format!("{} has the values that it must not have", check.label))
+                .into())
+        }
+        (Err(_), true) => Ok(()),
+        (checked, false) => checked,
+    }
+}
+
+fn compare(check: &ValueCheck, actual: &[u8]) -> Checked {
     let equality_passes = !matches!(check.comparison, Comparison::NotEqual | Comparison::Less | Comparison::Greater);
     if equality_passes && actual == check.expected {
         return Ok(());

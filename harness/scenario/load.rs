@@ -79,20 +79,19 @@ impl Candidate {
     fn load(&self, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Option<Scenario>, Vec<Problem>> {
         let (files, file) = (self.files, self.file.as_path());
         let text = files.text(file).map_err(|problem| vec![problem])?;
-        let titled = |cases| Scenario {
-            title: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            cases,
-            ..Scenario::default()
-        };
-        let scenario = match &*extension(file) {
+        let untitled = |cases| Scenario { cases, ..Scenario::default() };
+        let mut scenario = match &*extension(file) {
             "toml" => native::load(files, file, &text, fingerprint)?,
-            "amber" | "vkscript" | "vk_shader_test" => titled(amber::load(files, file, &text, fingerprint)?),
+            "amber" | "vkscript" | "vk_shader_test" => untitled(amber::load(files, file, &text, fingerprint)?),
             extension if extension == "program_test" || extension == "cl" && piglit::has_header(&text) => {
-                titled(piglit::load(files, file, &text, fingerprint)?)
+                piglit::load(files, file, &text, fingerprint)?
             }
             _ if !self.named => return Ok(None),
-            _ => titled(lone_cases(files, file, &text, lone, fingerprint).map_err(|problem| vec![problem])?),
+            _ => untitled(lone_cases(files, file, &text, lone, fingerprint).map_err(|problem| vec![problem])?),
         };
+        if scenario.title.is_empty() {
+            scenario.title = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        }
         fingerprint.add(&self.name);
         fingerprint.add(&text);
         Ok(Some(scenario))

@@ -7,6 +7,8 @@ mod native;
 mod number;
 mod piglit;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,7 +18,8 @@ use crate::input::{Files, Problem};
 use crate::job::{Job, Language};
 use load::Fingerprint;
 pub use name::name_from;
-use name::{is_plain, processor};
+use name::{is_plain, processor, unknown};
+pub use native::{schema, write};
 
 /// The most bytes that the buffers of one case may take together.
 const MAX_BUFFER_BYTES: usize = 1 << 30;

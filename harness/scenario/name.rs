@@ -1,6 +1,8 @@
-//! What may be part of a test's name.
+//! Names: what may be part of a test's, and which one a misspelling means.
 
 use std::fmt::Write;
+
+use crate::input::nearest;
 
 fn is_allowed(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || "._+-".contains(letter)
@@ -32,5 +34,13 @@ pub fn processor(text: &str) -> Result<String, String> {
         Ok(text.to_ascii_lowercase())
     } else {
         Err(format!("{text:?} is not the name of a processor, such as gfx942, cayman or sm_70"))
+    }
+}
+
+/// Says that `word` is none of `known`, and which it may be.
+pub fn unknown<'a>(what: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(word, known.clone()) {
+        Some(near) => format!("unknown {what} `{word}`; did you mean `{near}`?"),
+        None => format!("unknown {what} `{word}`; the choices are {}", known.collect::<Vec<_>>().join(", ")),
     }
 }

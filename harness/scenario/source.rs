@@ -18,6 +18,8 @@ pub struct Kind {
 }
 
 impl Kind {
+    pub const OPENCL_C: Self = Self { extension: "cl", language: Language::OpenclC, stage: Stage::Compute };
+
     pub fn named(extension: &str) -> Option<Self> {
         let found = EXTENSIONS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(extension));
         found.map(|&(extension, language, stage)| Self { extension, language, stage })
@@ -40,7 +42,7 @@ pub struct Source {
 }
 
 /// The file that a line includes in quotes.
-fn included(line: &str) -> Option<&str> {
+pub fn included(line: &str) -> Option<&str> {
     let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
     rest.trim_start().strip_prefix('"')?.split_once('"').map(|(name, _)| name)
 }

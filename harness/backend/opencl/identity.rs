@@ -8,6 +8,7 @@ use opencl3::device::{CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_
 use opencl3::platform::Platform;
 use regex::Regex;
 
+use crate::job::{DEVICE_PATTERN, PLATFORM_PATTERN};
 use crate::targets::{Api, Identity};
 
 /// A part of a platform's name, and the word for its driver. The first that fits counts.
@@ -82,7 +83,8 @@ const VERSIONS: &[&str] = &["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.
 pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
     let (platform_name, platform_version, name) = (platform.name()?, platform.version()?, device.name()?);
     let driver = driver_word(&platform_name);
-    let features = features(device)?;
+    let mut features = features(device)?;
+    features.extend(platform.extensions()?.split_whitespace().map(String::from));
     let kind = device.dev_type()?;
     // Oclgrind claims every type at once, and a layer over Vulkan may call a software device a GPU.
     let hardware = kind & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR) != 0
@@ -175,6 +177,19 @@ fn location(device: &Device, features: &BTreeSet<String>) -> Option<String> {
         return None;
     };
     Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}"))
+}
+
+/// Whether a device meets one of a job's requirements.
+pub(super) fn offers(identity: &Identity, required: &str) -> bool {
+    let named = |prefix, name: &str| {
+        required
+            .strip_prefix(prefix)
+            .and_then(|pattern| Regex::new(pattern).ok())
+            .is_some_and(|pattern| pattern.is_match(name))
+    };
+    identity.features.contains(required)
+        || named(DEVICE_PATTERN, &identity.description)
+        || identity.details.get("platform").is_some_and(|platform| named(PLATFORM_PATTERN, platform))
 }
 
 /// The known versions up to the one in a text such as `OpenCL C 1.2 PoCL`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::job::{Program, Stop};
+use crate::job::{NEWEST_OPENCL_C_1, Program, Stop};
 
 /// The parts of OpenCL C 2.0 that 3.0 made optional, each with the beginnings of the identifiers that
 /// use it. Those with none are needed by any source, since their use cannot be told from its words.
@@ -51,6 +51,9 @@ fn is_version(word: &str) -> bool {
 }
 
 fn version<'a>(wanted: &'a str, source: &str, features: &BTreeSet<String>) -> Result<&'a str, Stop> {
+    if wanted == NEWEST_OPENCL_C_1 {
+        return Ok(["CL1.2", "CL1.1"].into_iter().find(|version| features.contains(*version)).unwrap_or("CL1.0"));
+    }
     if features.contains(wanted) {
         return Ok(wanted);
     }

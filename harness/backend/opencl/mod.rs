@@ -75,7 +75,7 @@ impl Backend for OpenCl {
     }
 
     fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        if let Some(feature) = work.requires.iter().find(|name| !self.session.identity.features.contains(*name)) {
+        if let Some(feature) = work.requires.iter().find(|name| !identity::offers(&self.session.identity, name)) {
             return Err(Stop::Unsupported(format!("the device lacks {feature}")));
         }
         recorder.enter(Phase::Compile);

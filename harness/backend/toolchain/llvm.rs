@@ -123,7 +123,10 @@ fn as_llc(processor: &Processor) -> Vec<String> {
 }
 
 fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
-    let standard = format!("-cl-std={}", program.standard.as_deref().unwrap_or("CL1.2"));
+    let standard = format!(
+        "-cl-std={}",
+        program.standard.as_deref().filter(|name| *name != crate::job::NEWEST_OPENCL_C_1).unwrap_or("CL1.2")
+    );
     [standalone("cl", processor), args![standard, "-Xclang", "-finclude-default-header"]].concat()
 }
 

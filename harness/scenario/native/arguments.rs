@@ -53,10 +53,7 @@ pub fn lower(
     for (argument, arg) in arguments.iter().zip(&args) {
         if let (Some(expect), &Arg::Buffer(buffer)) = (argument.node.get("expect"), arg) {
             let check = argument.check(expect, scope, files)?;
-            if check.poisoned {
-                let bytes = &mut buffers[buffer].bytes;
-                check.checked().for_each(|index| check.scalar.set_element(bytes, index, check.poison(index)));
-            }
+            check.prepare(&mut buffers[buffer].bytes);
             checks.push((buffer, check));
         }
     }

@@ -8,11 +8,11 @@ use std::time::Duration;
 use super::formula::Scope;
 use super::lower::Recipe;
 use super::node::{Data, Fault, Node};
-use super::structure::unknown;
 use super::template::{Template, Variant};
 use crate::input::{Files, Problem};
 use crate::job::EXTENSIONS;
 use crate::scenario::source::{Kind, Missing, Source};
+use crate::scenario::unknown;
 use crate::scenario::{Case, Needs, processor};
 
 /// The most cases of one scenario, before `when`.

@@ -20,6 +20,8 @@ pub enum Shape {
     /// One value, or a table of them by extension.
     ByExtension(&'static Shape),
     Table(&'static [Key]),
+    /// A table of the keys of [`CASE`].
+    Case,
     /// A table whose keys are names for formulas.
     Names(&'static Shape),
     /// As `Names`, and a key may have parameters.
@@ -56,8 +58,8 @@ pub const FILE: &[Key] = &[
     key("bugs", Many(&Text), "Links to the public reports"),
     key("tags", Many(&Text), "Free words"),
     key("format", Plain, "The version of this format: 1"),
-    key("defaults", Table(CASE), "Keys of a case, for every case that does not set them"),
-    required("case", Many(&Table(CASE)), "The cases"),
+    key("defaults", Shape::Case, "Keys of a case, for every case that does not set them"),
+    required("case", Many(&Shape::Case), "The cases"),
 ];
 
 pub const CASE: &[Key] = &[

@@ -12,8 +12,10 @@ mod keys;
 mod lower;
 mod node;
 mod rules;
+mod schema;
 mod structure;
 mod template;
+mod write;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -25,7 +27,9 @@ use crate::job::Number;
 use expand::Expander;
 use keys::Shape;
 use node::{Data, Fault, Node};
+pub use schema::schema;
 use template::Template;
+pub use write::write;
 
 const FORMAT: i128 = 1;
 
@@ -84,7 +88,7 @@ pub(super) fn load(
 fn templates<'a>(root: &'a Node, faults: &mut Vec<Fault>) -> Vec<(&'a str, Arc<Template>)> {
     let overlay = |base: Option<&Template>, table: &Node, faults: &mut Vec<Fault>| {
         let mut own = Vec::new();
-        structure::check(table, Shape::Table(keys::CASE), &mut own);
+        structure::check(table, Shape::Case, &mut own);
         base.filter(|_| own.is_empty())?.overlaid(table).map_err(|fault| faults.push(fault)).ok()
     };
     let mut defaults = Some(Template::default());
@@ -105,7 +109,7 @@ fn templates<'a>(root: &'a Node, faults: &mut Vec<Fault>) -> Vec<(&'a str, Arc<T
             None => defaults.as_ref(),
             Some((like, name)) => earlier.get(name).map_or_else(
                 || {
-                    faults.push(like.fault(structure::unknown("earlier case", name, earlier.keys().copied().take(50))));
+                    faults.push(like.fault(super::unknown("earlier case", name, earlier.keys().copied().take(50))));
                     None
                 },
                 Option::as_deref,

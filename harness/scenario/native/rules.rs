@@ -2,11 +2,11 @@
 
 use super::formula::Scope;
 use super::node::{Fault, Node};
-use super::structure::unknown;
 use super::template::Template;
 use crate::job::{Check, CodeKind, IsaCheck, Job};
+use crate::scenario::unknown;
 
-const CODE_KINDS: [(&str, CodeKind); 4] =
+pub const CODE_KINDS: [(&str, CodeKind); 4] =
     [("amdgcn", CodeKind::Amdgcn), ("r600", CodeKind::R600), ("ptx", CodeKind::Ptx), ("spirv", CodeKind::Spirv)];
 
 pub fn lower(template: &Template, scope: &mut Scope, job: &mut Job) -> Result<(), Fault> {

@@ -1,11 +1,11 @@
 //! Finds every key and value of a file that has the wrong shape.
 
 use super::formula::{is_name, parse, signature};
-use super::keys::{DATA_FILE, DEFINITIONS, Key, Shape};
+use super::keys::{CASE, DATA_FILE, DEFINITIONS, Key, Shape};
 use super::node::{Data, Fault, Node};
 use crate::input::nearest;
 use crate::job::EXTENSIONS;
-use crate::scenario::is_plain;
+use crate::scenario::{is_plain, unknown};
 
 /// Names that the harness sets.
 const RESERVED: [&str; 4] = ["i", "ext", "arch", "opt"];
@@ -36,6 +36,7 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
                     .map(|entry| Fault { line: entry.line, message: unknown("extension", &entry.key, known.clone()) }),
             );
         }
+        (Shape::Case, _) => check(node, Shape::Table(CASE), faults),
         (Shape::ByExtension(inner), _) => check(node, *inner, faults),
         (Shape::Table(keys), Data::Table(_)) => check_table(node, keys, faults),
         (Shape::Names(inner), Data::Table(entries)) => {
@@ -94,12 +95,4 @@ fn name_fault(entry: &Node, well_formed: bool) -> Option<Fault> {
         return Some(entry.fault("this name is set by the harness; choose another"));
     }
     (!well_formed).then(|| entry.fault("a name is made of letters, digits and `_`, and starts with no digit"))
-}
-
-/// Says that `word` is none of `known`, and which it may be.
-pub fn unknown<'a>(what: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    match nearest(word, known.clone()) {
-        Some(near) => format!("unknown {what} `{word}`; did you mean `{near}`?"),
-        None => format!("unknown {what} `{word}`; the choices are {}", known.collect::<Vec<_>>().join(", ")),
-    }
 }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::functions::{CONVERT, FUNCTIONS, Function, RANDOM_BETWEEN, RANDOM_OF_TYPE, SPELL};
 use super::parse::{Form, Syntax, is_name, parse};
-use super::term::{Kind, Term, mix};
+use super::term::{Kind, Term};
 use super::value::{Operator, Value};
 use super::{MAX_NESTING, Scope, too_deep};
 use crate::input::nearest;
 use crate::scenario::native::node::{Data, Node};
-use crate::scenario::number::Type;
+use crate::scenario::number::{Type, mix};
 
 /// What reading one part of a formula counts as, in operations.
 const BINDING_COST: u64 = 20;

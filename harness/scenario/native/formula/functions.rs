@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::spell::{feature, spell};
-use super::term::mix;
+
 use super::value::{Evaluated, Operator, Value, too_large};
 use crate::job::Number;
-use crate::scenario::number::{Float, Rounding, Type};
+use crate::scenario::number::{Float, Rounding, Type, mix};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Function {

@@ -6,7 +6,7 @@ use super::functions::Function;
 use super::value::{Evaluated, Operator, Value};
 use super::{MAX_NESTING, too_deep};
 use crate::job::Scalar;
-use crate::scenario::number::Type;
+use crate::scenario::number::{Type, mix};
 
 /// The operations that the formulas of one case may take.
 pub const MAX_OPERATIONS: u64 = 1_000_000_000;
@@ -87,14 +87,6 @@ fn rounds(from: i128, to: i128) -> u64 {
 /// How often a loop with constant bounds goes round.
 fn fixed_rounds(parts: &[Term]) -> Option<u64> {
     Some(rounds(parts[0].constant()?.int().ok()?, parts[1].constant()?.int().ok()?))
-}
-
-/// SplitMix64's output function.
-pub fn mix(state: u64) -> u64 {
-    let mut bits = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
 }
 
 #[derive(Debug, Default)]
