@@ -1,5 +1,4 @@
-//! Oclgrind's reports of races, invalid accesses and uninitialised values. It only logs them: every
-//! call still succeeds.
+//! Oclgrind's reports of races and invalid accesses. It only logs them: every call still succeeds.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -22,9 +21,11 @@ impl Reports {
         set_variable("OCLGRIND_LOG", format!("/proc/self/fd/{}", log.as_raw_fd()));
         // The count runs for the life of the process, and the default would silence a warm worker.
         set_variable("OCLGRIND_MAX_ERRORS", i32::MAX.to_string());
-        for check in ["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"] {
-            if std::env::var_os(check).is_none() {
-                set_variable(check, "1");
+        // The optimiser can remove the very access that is undefined, and emits intrinsics that the simulator
+        // lacks. The check for uninitialised values stays off: it misjudges every built-in that writes through a pointer.
+        for (name, value) in [("OCLGRIND_DATA_RACES", "1"), ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")] {
+            if std::env::var_os(name).is_none() {
+                set_variable(name, value);
             }
         }
         Ok(Self { log })
