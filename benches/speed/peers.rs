@@ -1,0 +1,165 @@
+//! The rows that have another runner as their peer.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use super::timing::{Goal, Side, compare, verdict};
+use super::{Bench, Result};
+
+pub fn piglit(bench: &Bench) -> Result {
+    let root = &bench.options.piglit;
+    let profile = File::open(root.join("tests/cl.xml.gz"))
+        .map_err(|error| format!("no piglit in {}: {error}", root.display()))?;
+    let profile = std::io::read_to_string(flate2::read::GzDecoder::new(profile))?;
+    let test = Regex::new(r#"<Test type="cl_prog" [^>]*><option name="filename" value="'([^']*)'" /></Test>"#)?;
+    // A file that is named by itself gives its tests the name of its stem, so stems must differ.
+    let by_stem: BTreeMap<_, _> = test
+        .captures_iter(&profile)
+        .map(|found| found.extract())
+        .map(|(element, [file])| (Path::new(file).file_stem(), (file, element)))
+        .collect();
+    let mut all: Vec<_> = by_stem.into_values().collect();
+    all.sort_unstable();
+    let (files, elements): (Vec<_>, String) = bench.sample(&all, 30).into_iter().unzip();
+
+    bench.write(
+        "piglit/tests/sample.xml",
+        format!("<PiglitTestList count=\"{}\" name=\"sample\">{elements}</PiglitTestList>", files.len()),
+    )?;
+    for part in ["bin", "generated_tests", "tests/cl"] {
+        symlink(root.join(part), bench.path("piglit").join(part))?;
+    }
+    let mut theirs =
+        bench.command("piglit-runner", &["run", "--profile", "sample", "--output", "theirs", "--timeout", "600"]);
+    theirs.args(["--jobs", &bench.options.jobs.to_string(), "--piglit-folder"]).arg(bench.path("piglit"));
+    theirs.env("OCL_ICD_VENDORS", "pocl.icd").env("POCL_KERNEL_CACHE", "0").env("POCL_CACHE_DIR", bench.path("pocl"));
+    let mut ours = bench.run("ours", &["--target", "pocl-system"]);
+    for file in &files {
+        ours.arg("--suite").arg(root.join(file));
+    }
+    let title =
+        format!("piglit: {} of {} files on the system's PoCL, with its kernel cache off", files.len(), all.len());
+    let [ours, theirs] = compare(
+        bench,
+        &title,
+        [Side::new("gauntlet run", ours).may_fail(1), Side::new("piglit-runner", theirs).may_fail(1)],
+    )?;
+    let their_passes =
+        fs::read_to_string(bench.path("theirs/results.csv"))?.lines().filter(|line| line.contains(",Pass,")).count();
+    println!(
+        "  {} tests passed; piglit-runner lists {their_passes} passes, of files and subtests",
+        bench.passed("ours", 1)?
+    );
+    if their_passes == 0 {
+        return Err("nothing passed under piglit-runner".into());
+    }
+    verdict(theirs.seconds / ours.seconds, "times as fast", Goal::AtLeast(3.0));
+    Ok(())
+}
+
+pub fn amber(bench: &Bench) -> Result {
+    let root = &bench.options.amber;
+    let all = files_below(root, |path| path.extension().is_some_and(|extension| extension == "amber"))?;
+    let files = bench.sample(&all, all.len());
+    for file in &files {
+        bench.write(&format!("suite/{}", file.strip_prefix(root)?.display()), fs::read(file)?)?;
+    }
+    let side = |name, output, more: &[&str]| {
+        Side::new(name, bench.run(output, &[&["--suite", "suite", "--target", "lavapipe-26"], more].concat()))
+            .may_fail(1)
+    };
+    // Both sides then find glslang's output in the cache.
+    side("gauntlet run", "warm", &[]).time(bench)?;
+    let title = format!("amber: {} of {} files on lavapipe-26, with its shader cache off", files.len(), all.len());
+    let [warm, isolated] = compare(
+        bench,
+        &title,
+        [side("gauntlet run", "warm", &[]), side("gauntlet run --isolate", "isolated", &["--isolate"])],
+    )?;
+    if bench.outcomes("warm")? != bench.outcomes("isolated")? {
+        return Err("the outcomes differ".into());
+    }
+    println!("  {} tests passed, and all outcomes are the same", bench.passed("warm", 1)?);
+    verdict(isolated.seconds / warm.seconds, "times as fast", Goal::AtLeast(3.0));
+    Ok(())
+}
+
+pub fn llc(bench: &Bench) -> Result {
+    const TARGET: &str = "llvm-22";
+    const FLAGS: &str = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -O2";
+    let (count, jobs) = (bench.size(500), bench.options.jobs.to_string());
+    let (mut scenario, mut names) = (String::from("title = \"Small kernels\"\n"), String::new());
+    for index in 0..count {
+        let kernel = format!(
+            "; RUN: llc {FLAGS} %s -o %t.s\n\
+             define amdgpu_kernel void @kernel(ptr addrspace(1) %data) {{\n\
+               %x = load i32, ptr addrspace(1) %data\n\
+               %y = udiv i32 %x, {}\n\
+               store i32 %y, ptr addrspace(1) %data\n\
+               ret void\n\
+             }}\n",
+            index + 3
+        );
+        bench.write(&format!("kernels/{index}.ll"), kernel)?;
+        writeln!(scenario, "[[case]]\nname = \"k{index}\"\nsource = \"{index}.ll\"\narch = \"gfx900\"")?;
+        writeln!(names, "kernels/{index}.ll")?;
+    }
+    bench.write("kernels/scenario.toml", scenario)?;
+    bench.write("names.txt", names)?;
+
+    // This fetches the toolchain, and brings llc into memory.
+    Side::new("gauntlet run", bench.run("ours", &["/k0.ll", "--suite", "kernels", "--target", TARGET])).time(bench)?;
+    let tools = pinned_tools(TARGET)?;
+    let mut xargs = bench.command("xargs", &["-a", "names.txt", "-n", "1", "-P", &jobs]);
+    xargs.arg(tools.join("llc")).args(FLAGS.split(' '));
+    bench.write(
+        "kernels/lit.cfg",
+        format!(
+            "import lit.formats\nconfig.name = 'kernels'\nconfig.suffixes = ['.ll']\n\
+             config.test_format = lit.formats.ShTest()\nconfig.environment['PATH'] = '{}'\n",
+            tools.display()
+        ),
+    )?;
+    let lit = lit().ok_or("lit is missing; install Debian's llvm-15-tools")?;
+    let sides = [
+        Side::new("gauntlet run", bench.run("ours", &["--suite", "kernels", "--target", TARGET])),
+        Side::new("xargs -P", xargs),
+        Side::new("lit", bench.command("python3", &[&lit.to_string_lossy(), "--quiet", "-j", &jobs, "kernels"])),
+    ];
+    let [ours, xargs, lit] = compare(bench, &format!("llc: {count} small kernels on {TARGET}"), sides)?;
+    bench.passed("ours", count)?;
+    verdict(ours.seconds / xargs.seconds, "times the time of xargs", Goal::AtMost(1.1));
+    verdict(ours.seconds / lit.seconds, "times the time of lit", Goal::None);
+    Ok(())
+}
+
+/// The `bin` folder of the newest installation of a pin.
+fn pinned_tools(pin: &str) -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let caches = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let cache = variable("GAUNTLET_CACHE").or_else(|| Some(caches?.join("gpu-gauntlet"))).ok_or("there is no cache")?;
+    let installed = fs::read_dir(cache.join("pins"))?.flatten().filter(|entry| {
+        entry.file_name().to_string_lossy().starts_with(&format!("{pin}-")) && entry.path().join("bin").is_dir()
+    });
+    let newest = installed.max_by_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
+    Ok(newest.ok_or_else(|| format!("{pin} is not in {}", cache.display()))?.path().join("bin"))
+}
+
+/// The newest lit of the system's LLVM packages.
+fn lit() -> Option<PathBuf> {
+    (10..40)
+        .rev()
+        .map(|version| PathBuf::from(format!("/usr/lib/llvm-{version}/build/utils/lit/lit.py")))
+        .find(|path| path.is_file())
+}
+
+pub fn files_below(root: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let entries =
+        walkdir::WalkDir::new(root).sort_by_file_name().into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
+    Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file() && wanted(path)).collect())
+}
