@@ -7,7 +7,7 @@ use ash::vk;
 use super::adapter::within;
 use super::descriptors::{Resources, Sets};
 use super::device::{Call, Scope};
-use super::graphics::{area, attachments};
+use super::graphics::area;
 use super::image::{self, DeviceImage};
 use super::memory::{DeviceBuffer, Staging};
 use super::pipeline::Built;
@@ -222,7 +222,7 @@ fn framebuffer(
     wanted: &Framebuffer,
     pass: vk::RenderPass,
 ) -> Result<vk::Framebuffer, Stop> {
-    let views = attachments(wanted).map(|Level { image, level }| resources.images[image].attachment(scope, level));
+    let views = wanted.attachments().map(|&Level { image, level }| resources.images[image].attachment(scope, level));
     let views = views.collect::<Result<Vec<_>, _>>()?;
     let info = vk::FramebufferCreateInfo::default()
         .render_pass(pass)

@@ -10,11 +10,6 @@ use super::plan::Plan;
 use crate::job::pipeline::{Blend, Depth, Framebuffer, Graphics, Level, Pipeline, Stencil, StencilFace, Viewport};
 use crate::job::{Stage, Stop};
 
-/// The images of a framebuffer, in the order of its render pass's attachments.
-pub(super) fn attachments(framebuffer: &Framebuffer) -> impl Iterator<Item = Level> {
-    framebuffer.colours.iter().flatten().chain(&framebuffer.depth_stencil).chain(&framebuffer.resolves).copied()
-}
-
 /// A pass that loads and stores every attachment, so that draws build on each other.
 pub(super) fn render_pass(
     scope: &Scope,
@@ -107,7 +102,7 @@ pub(super) fn create(
     let (viewports, scissors) = ([viewport(state)], [area(&state.framebuffer)]);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
     let samples =
-        attachments(&state.framebuffer).next().map_or(1, |first| plan.work.objects.images[first.image].samples);
+        state.framebuffer.attachments().next().map_or(1, |first| plan.work.objects.images[first.image].samples);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(samples));
     let (rasterization, depth_stencil) = (rasterization(state), depth_stencil(&state.depth, &state.stencil));
@@ -160,7 +155,7 @@ fn check(scope: &Scope, plan: &Plan, pipeline: &Pipeline, state: &Graphics) -> R
     if tessellates {
         within("maxTessellationPatchSize", state.patch_points.unwrap_or(3), limits.max_tessellation_patch_size)?;
     }
-    for Level { image, level } in attachments(framebuffer) {
+    for &Level { image, level } in framebuffer.attachments() {
         let image = &plan.work.objects.images[image];
         let [width, height, _] = image.extent(level);
         if image.size.len() > 2 || level >= image.levels || width < framebuffer.width || height < framebuffer.height {

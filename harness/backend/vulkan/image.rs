@@ -4,7 +4,6 @@ use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 
 use super::adapter::offers;
 use super::device::{Call, Scope};
-use super::graphics::attachments;
 use super::memory::{self, Staging};
 use super::plan::Plan;
 use super::queue::Queue;
@@ -26,7 +25,7 @@ pub(super) fn usage(plan: &Plan, index: usize) -> Usage {
         if format.has('D') || format.has('S') { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
     let mut usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     for pipeline in &plan.pipelines {
-        if pipeline.graphics.iter().flat_map(|state| attachments(&state.framebuffer)).any(|level| level.image == index)
+        if pipeline.graphics.iter().flat_map(|state| state.framebuffer.attachments()).any(|level| level.image == index)
         {
             usage |= attachment;
         }

@@ -34,6 +34,7 @@ pub struct Framebuffer {
 }
 
 impl Framebuffer {
+    /// In the order in which a render pass numbers them.
     pub fn attachments(&self) -> impl Iterator<Item = &Level> {
         self.colours.iter().flatten().chain(&self.depth_stencil).chain(&self.resolves)
     }

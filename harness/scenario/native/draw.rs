@@ -1,18 +1,119 @@
-//! The `draw` table of a case: a fragment shader drawn off screen, and probes of its pixels.
+//! The `draw` table of a case: a fragment shader drawn off screen, and the picture that it must give.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use super::formula::{Scope, Value};
+use super::node::{Fault, Node};
+use super::structure::unknown;
+use crate::job::pipeline::{
+    self, ClearValue, Colour, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Numeric, Pipeline, PixelCheck,
+    PixelRule, Rect, Shader, Tolerance,
+};
+use crate::job::{Arg, Check, Command, Job, Stage};
 
-use crate::job::{Arg, Job};
+/// Every device can draw this wide and high.
+const MAX_SIDE: u32 = 4096;
+const MAX_PIXELS: u32 = 1 << 20;
+const DEFAULT_SIDE: u32 = 32;
+/// It holds what a shader writes without rounding, so pixels can be compared exactly.
+const DEFAULT_FORMAT: ash::vk::Format = ash::vk::Format::R32G32B32A32_SFLOAT;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Draw {}
-
-impl Draw {
-    /// Adds the pipeline, the draw and the pixel checks to `job`, which already holds the case's
-    /// shaders and the buffers of `args`. The caller adds the reads and checks of those buffers afterwards.
-    pub(super) fn lower(&self, _job: &mut Job, _args: &[Arg]) -> Result<(), String> {
-        Err("draws cannot be lowered".into())
+/// Adds the pipeline, the draw and the pixel check to `job`, which already holds the case's shaders
+/// and the buffers of `args`. The caller adds the reads and checks of those buffers afterwards.
+pub(super) fn lower(table: &Node, scope: &mut Scope, args: &[Arg], job: &mut Job) -> Result<(), Fault> {
+    let stages: Vec<_> = job.work.programs.iter().map(|program| program.stage).collect();
+    if !matches!(stages[..], [Stage::Fragment] | [Stage::Vertex, Stage::Fragment]) {
+        return Err(table.fault("a draw takes a `.frag` source, and at most one `.vert`"));
     }
+    if let Some(node) = table.get("vertices").or(table.get("topology")).filter(|_| stages.len() == 1) {
+        return Err(node.fault("needs a `.vert` in `source`"));
+    }
+    let [width, height] = each(table, "size", DEFAULT_SIDE, |node| scope.whole(node, 1..=MAX_SIDE))?;
+    if width * height > MAX_PIXELS {
+        return Err(table.fault(format!("{width}x{height} is more than the limit of {MAX_PIXELS} pixels")));
+    }
+    let is_colour = |format: &Format| format.has('R');
+    let format = named(table, "format", scope, is_colour)?.unwrap_or(DEFAULT_FORMAT.into());
+    let topology =
+        named(table, "topology", scope, |_| true)?.unwrap_or(ash::vk::PrimitiveTopology::TRIANGLE_LIST.into());
+    let vertices = table.get("vertices").map_or(Ok(3), |node| scope.whole(node, 1..=MAX_PIXELS))?;
+    let value = ClearValue { colour: each(table, "clear", 0.0, |node| scope.float(node))?, ..ClearValue::default() };
+
+    let objects = &mut job.work.objects;
+    let image = Level { image: objects.images.len(), level: 0 };
+    objects.images.push(Image::new("the picture", format, &[width, height]));
+    let (bindings, constants) = pipeline::arguments(args).map_err(|message| table.fault(message))?;
+    let shaders = stages.into_iter().enumerate().map(|(program, stage)| Shader { program, stage, ..Shader::default() });
+    let framebuffer = Framebuffer { width, height, colours: vec![Some(image)], ..Framebuffer::default() };
+    let graphics = Some(Graphics { framebuffer, topology, ..Graphics::default() });
+    let pipeline = objects.pipelines.len();
+    objects.pipelines.push(Pipeline { shaders: shaders.collect(), bindings, graphics });
+    let draw = pipeline::Command::Draw { pipeline, constants, draw: Draw::vertices(vertices) };
+    let commands = [pipeline::Command::Clear { image, value }, draw, pipeline::Command::ReadImage(image)];
+    job.work.commands.extend(commands.map(Command::Pipeline));
+
+    let rule = expected(table, scope, format, Rect { x: 0, y: 0, width, height })?;
+    job.checks.push(Check::Pixels(PixelCheck {
+        label: "the picture".into(),
+        readback: 0,
+        format,
+        width,
+        height,
+        rule,
+    }));
+    Ok(())
+}
+
+fn expected(table: &Node, scope: &mut Scope, format: Format, rect: Rect) -> Result<PixelRule, Fault> {
+    let count = (rect.width * rect.height) as usize;
+    scope.set_formula("x", &format!("i % {}", rect.width));
+    scope.set_formula("y", &format!("i / {}", rect.width));
+    let mut colours: Vec<Colour> = vec![[None; 4]; count];
+    let channels: [_; 4] = each(table, "expect", None, |node| Ok(Some(node)))?;
+    for (slot, (channel, node)) in "RGBA".chars().zip(channels).enumerate() {
+        let component = format.components().iter().find(|component| component.channel == channel);
+        let Some((node, component)) = node.zip(component) else { continue };
+        let formula = scope.formula(node, &format!("draw {channel}"), count)?;
+        for (index, colour) in colours.iter_mut().enumerate() {
+            let value = scope.element(&formula, index).and_then(|value| match value {
+                Value::Any => Ok(None),
+                value if (component.numeric, component.bits) == (Numeric::Sfloat, 32) => {
+                    Ok(Some(f64::from(value.float()? as f32)))
+                }
+                value => value.float().map(Some),
+            });
+            let (x, y) = (index % rect.width as usize, index / rect.width as usize);
+            colour[slot] = value.map_err(|message| node.fault(format!("at ({x}, {y}): {message}")))?;
+        }
+    }
+    if colours.iter().flatten().all(Option::is_none) {
+        return Err(table.fault("no pixel is checked, so the picture could not be wrong"));
+    }
+    let tolerance = each(table, "absolute", 0.0, |node| match scope.float(node)? {
+        most if most >= 0.0 && most.is_finite() => Ok(most),
+        _ => Err(node.fault("a tolerance is a finite number that is not negative")),
+    })?;
+    Ok(PixelRule::Colours { rect, colours, tolerance: tolerance.map(Tolerance::Absolute) })
+}
+
+/// A key with a value for each of `N` things, or one value for all of them.
+fn each<'a, T: Copy, const N: usize>(
+    table: &'a Node,
+    key: &str,
+    default: T,
+    read: impl FnMut(&'a Node) -> Result<T, Fault>,
+) -> Result<[T; N], Fault> {
+    let Some(node) = table.get(key) else { return Ok([default; N]) };
+    match node.items().iter().map(read).collect::<Result<Vec<_>, _>>()?[..] {
+        [all] => Ok([all; N]),
+        ref items => items.try_into().map_err(|_| node.fault(format!("takes 1 or {N} values, not {}", items.len()))),
+    }
+}
+
+/// A key whose value is one of Vulkan's names.
+fn named<T: Named>(table: &Node, key: &str, scope: &mut Scope, allowed: fn(&T) -> bool) -> Result<Option<T>, Fault> {
+    let Some(node) = table.get(key) else { return Ok(None) };
+    let word = scope.text(node)?;
+    T::named(&word).filter(allowed).map(Some).ok_or_else(|| {
+        let known: Vec<_> = T::all().filter(allowed).map(|value| value.to_string()).collect();
+        node.fault(unknown(key, &word, known.iter().map(String::as_str)))
+    })
 }

@@ -29,7 +29,6 @@ pub enum Shape {
     /// Plain values, a table of named rows, or `false`.
     Axis,
     /// Checked by its own type, once its strings are substituted.
-    Draw,
     Measure,
 }
 
@@ -94,7 +93,7 @@ pub const CASE: &[Key] = &[
     key("define", DEFINITIONS, "Names for formulas, for ${NAME} and, in upper case, for the preprocessor"),
     key("let", Shape::Lets, "Named values, lists and functions for formulas"),
     key("seed", Formula, "Changes what random gives"),
-    key("draw", Shape::Draw, "Draws a fragment shader instead of launching a kernel"),
+    key("draw", Table(DRAW), "Draws a fragment shader instead of launching a kernel"),
     key("measure", Shape::Measure, "Makes it a throughput test"),
 ];
 
@@ -117,6 +116,16 @@ pub const ARGUMENT: &[Key] = &[
     key("any-zero", Formula, "true: a zero of either sign will do"),
     key("also", Many(&Elements), "Further right answers, each a formula"),
     key("unordered", Formula, "true: the elements may come in any order"),
+];
+
+const DRAW: &[Key] = &[
+    required("expect", Many(&Formula), "Red, green, blue and alpha of the pixel at x, y"),
+    key("absolute", Many(&Formula), "Tolerance of each channel, as a distance"),
+    key("size", Many(&Formula), "Width and height of the picture"),
+    key("format", Text, "A colour format of Vulkan, such as R8G8B8A8_UNORM"),
+    key("clear", Many(&Formula), "Red, green, blue and alpha before the draw"),
+    key("vertices", Formula, "How many vertices the vertex shader makes"),
+    key("topology", Text, "What they are drawn as, such as triangle_strip"),
 ];
 
 pub const RULE: &[Key] = &[

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::arguments::{self, DataFiles};
-use super::draw::Draw;
+use super::draw;
 use super::formula::{Scope, Value, in_word};
 use super::node::{Data, Fault, Node};
 use super::rules;
@@ -125,7 +125,7 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
     let nodes = template.get("arg").map_or(&[][..], Node::items);
     let (args, values) = arguments::lower(nodes, scope, data, &mut job.work.buffers)?;
     if let Some(node) = template.get("draw") {
-        deserialize::<Draw>(node, scope)?.lower(job, &args).map_err(|message| node.fault(message))?;
+        draw::lower(node, scope, &args, job)?;
     } else if let Some(first) = nodes.first() {
         if job.work.programs.iter().any(|program| program.stage != Stage::Compute) {
             return Err(first.fault("only a kernel can be launched; a fragment shader needs `draw`"));

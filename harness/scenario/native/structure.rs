@@ -13,7 +13,7 @@ const RESERVED: [&str; 4] = ["i", "ext", "arch", "opt"];
 pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
     let mut each = |nodes: &[Node], shape| nodes.iter().for_each(|node| check(node, shape, faults));
     match (shape, &node.data) {
-        (Shape::Draw | Shape::Measure, _)
+        (Shape::Measure, _)
         | (Shape::Text | Shape::Word(_) | Shape::Plain, Data::Text(_))
         | (Shape::Axis, Data::Flag(false))
         | (Shape::Plain | Shape::Formula, Data::Number(_) | Data::Bits(_) | Data::Flag(_)) => {}

@@ -91,6 +91,11 @@ impl Scope {
         self.bound.clear();
     }
 
+    /// Adds to `let`, where the case's own names come first.
+    pub fn set_formula(&mut self, name: &str, formula: &str) {
+        self.lets.push(Node::given(name, Data::Text(formula.into())));
+    }
+
     /// Reserves a name for an argument.
     pub fn declare_argument(&mut self, name: &str) -> Result<(), String> {
         if name == "i" || self.arguments.iter().any(|(known, _)| known == name) {
