@@ -13,8 +13,8 @@ fn scratch() -> Scratch {
     let cases = CASES.map(|case| format!("[[case]]\nname = \"{case}\"\nsource = \"k.ll\"\ndefine.CASE = \"{case}\"\n"));
     scratch.write("suite/s/scenario.toml", format!("title = \"t\"\n{}", cases.concat()));
     scratch.write("suite/s/k.ll", "; ${CASE}\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n");
-    // By the first name deqp-runner decides how to ask for the renderer, and of EGL it asks nothing.
-    scratch.write("caselist", format!("dEQP-EGL.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
+    // By the first name deqp-runner decides how to ask for the renderer, and the mock answers only for GLES2.
+    scratch.write("caselist", format!("dEQP-GLES2.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
     let fetched = scratch.gauntlet(&["fetch", "llvm-20"]).exits(0).stdout.clone();
     let llvm = fetched.lines().find(|line| line.starts_with("llvm-20")).unwrap();
     let stand_in = format!(
@@ -62,9 +62,7 @@ fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
     let deqp_runner = |lists: &str, output: &str| {
         let lists = format!("--baseline {lists}fails.txt --flakes {lists}flakes.txt --skips {lists}skips.txt");
         let run = format!("deqp-runner run --deqp \"$(command -v deqp-runner)\" --caselist caselist --jobs 1 {lists}");
-        // It names some of its files after tests, and expects no slash in those.
-        std::fs::create_dir_all(scratch.path(output).join("s")).unwrap();
-        shell(&scratch, &format!("{run} --output {output} -- mock-deqp")).exits(1).says("Some failures found");
+        shell(&scratch, &format!("{run} --output {output} -- mock-deqp")).exits(1).says("Unexpected results");
         statuses(&scratch, output).split_off(1)
     };
     let theirs = deqp_runner("", "theirs");
