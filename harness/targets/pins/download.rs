@@ -19,9 +19,11 @@ const ATTEMPTS: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 static AGENT: LazyLock<ureq::Agent> = LazyLock::new(|| {
+    #[allow(deprecated, reason = "it lacks post-quantum key exchange, and every download is checked by its hash")]
+    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(Arc::new(provider))
         .build();
     ureq::Agent::config_builder()
         .tls_config(tls)
