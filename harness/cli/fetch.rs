@@ -6,9 +6,9 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::{Error, Exit};
 use crate::input::nearest;
-use crate::targets::Target;
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::{Cache, FetchError, Progress};
+use crate::targets::pins::{Cache, FetchError, Pin, Progress};
+use crate::targets::{Api, Identity, Target};
 
 /// Download and install pinned toolchains and software drivers, without root
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ use crate::targets::pins::{Cache, FetchError, Progress};
   gauntlet fetch llvm-20 pocl-7   two targets
   gauntlet fetch history          the targets that prove the suite")]
 pub struct Args {
-    /// Targets, or the sets `software`, `history` and `all`
+    /// Targets, or the sets `hardware`, `software`, `history` and `all`
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// Install only from archives that are already on this machine
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let pins = pins_of(&catalog, &args.targets)?;
     install(&catalog.cache, &pins, args.offline)?;
     let mut out = std::io::stdout();
-    for pin in pins.iter().filter_map(|pin| crate::targets::pins::Pin::named(pin)) {
+    for pin in pins.iter().filter_map(|pin| Pin::named(pin)) {
         writeln!(out, "{:<12} {:<8} {}", pin.name, pin.version, catalog.cache.prefix(pin).display())?;
     }
     Ok(Exit::Pass)
@@ -44,21 +44,27 @@ pub fn install(cache: &Cache, pins: &[String], offline: bool) -> Result<(), Fetc
 /// The pins that the named targets and sets need. With no name, those that a default run can need.
 pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>, Error> {
     let targets = || catalog.entries.iter().map(|entry| &entry.target);
+    let usual = || [catalog.stand_ins(), vec![catalog.default_toolchain()]].concat();
     let members = |name: &String| match name.as_str() {
         "all" => targets().map(|target| target.name.clone()).collect(),
         "history" => catalog.history(),
-        "software" => catalog.stand_ins(),
-        // A card needs no pin but the one that makes its SPIR-V.
-        "hardware" => vec!["spirv-tools".to_owned()],
+        // Both sets also run HLSL through the default toolchain on each Vulkan device.
+        "software" => usual(),
+        "hardware" => vec![catalog.default_toolchain()],
         _ => vec![name.clone()],
     };
     let names: Vec<String> = match names {
-        [] => [catalog.stand_ins(), vec![catalog.default_toolchain()]].concat(),
+        [] => usual(),
         _ => names.iter().flat_map(members).collect(),
     };
     let mut pins = Vec::new();
     for name in names.iter().flat_map(|name| name.split('+')) {
-        let target: &Target = targets().find(|target| target.name == name).ok_or_else(|| {
+        // A device is found only on its own machine, and needs what every target of its API does.
+        let device = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda]
+            .into_iter()
+            .find(|api| name.starts_with(&format!("{api}-")));
+        let device = device.map(|api| catalog.discovered(&Identity { api, ..Identity::default() }));
+        let target: &Target = targets().find(|target| target.name == name).or(device.as_ref()).ok_or_else(|| {
             let known = nearest(name, targets().map(|target| target.name.as_str()));
             let hint = known.map_or("`gauntlet targets` lists them".into(), |known| format!("did you mean {known}?"));
             Error::usage(format!("there is no target named {name}; {hint}"))

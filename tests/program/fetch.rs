@@ -148,7 +148,7 @@ fn a_download_that_stays_cut_or_corrupt_leaves_nothing_and_no_green_run() {
     });
     for (mirror, cause) in [(cut, "the transfer was cut"), (corrupt, "but the lock file says")] {
         let scratch = Scratch::new();
-        let run = scratch.command(&["run", "canary", "--target", PIN, "--output", "run"]);
+        let run = scratch.command(&["run", "stack-array", "--target", PIN, "--output", "run"]);
         Ran::from(&mut mirror.serve(&scratch, run)).exits(4).says("cannot download glslang-").says(cause);
         assert_eq!(
             [files_in(&scratch.path("cache/archives")), files_in(&scratch.path("cache/pins"))],

@@ -24,7 +24,7 @@ pub(super) fn of(target: &Target) -> Result<Identity, Stop> {
     if let Some(pin) = target.name.split('+').next().and_then(Pin::named) {
         identity.version.clone_from(&pin.version);
     } else {
-        identity.version = version(main).unwrap_or_else(|| "0 (unknown)".into());
+        identity.version = version(main).unwrap_or_else(|| "unknown".into());
         for tool in &tools {
             let name = tool.file_name().unwrap_or_default().display();
             let build = fingerprint(tool).map_err(|error| Stop::Error(format!("{}: {error}", tool.display())))?;
