@@ -216,11 +216,12 @@ fn features(device: &Device) -> Result<BTreeSet<String>> {
         features.extend(super::language::CORE_IN_2_0.iter().map(|(feature, _)| (*feature).to_owned()));
     }
     let has = |name: &str| features.contains(name);
+    let narrow_stores = has("CL1.1") || has("cl_khr_byte_addressable_store");
     let derived = [
         ("f16", has("cl_khr_fp16")),
         ("f64", has("cl_khr_fp64")),
-        ("i8", has("opencl-1.1")),
-        ("i16", has("opencl-1.1")),
+        ("i8", narrow_stores),
+        ("i16", narrow_stores),
         ("i64", device.profile()? == "FULL_PROFILE" || has("cles_khr_int64") || has("__opencl_c_int64")),
         ("atomic-i64", has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")),
         ("subgroups", has("cl_khr_subgroups") || has("__opencl_c_subgroups")),
