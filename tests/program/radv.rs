@@ -18,9 +18,15 @@ fn code(scratch: &Scratch, result: &Value) -> String {
 /// How the export rule judges `assembly`, which a stand-in for llc hands back as its own.
 fn export_rule(assembly: &str) -> Value {
     let scratch = Scratch::new();
-    scratch.script("llvm/bin/llc", "[ \"$1\" != --version ] || { echo LLVM version 99.1.0; exit; }\ncat \"$(dirname \"$0\")/code\"");
+    scratch.script(
+        "llvm/bin/llc",
+        "[ \"$1\" != --version ] || { echo LLVM version 99.1.0; exit; }\ncat \"$(dirname \"$0\")/code\"",
+    );
     scratch.write("llvm/bin/code", assembly).write("suite/a/a.ll", "; The stand-in reads no input.");
-    scratch.write("suite/a/scenario.toml", "title = 'a'\n[[case]]\nname = 'a'\nsource = 'a.ll'\nisa = { rule = 'final-export' }");
+    scratch.write(
+        "suite/a/scenario.toml",
+        "title = 'a'\n[[case]]\nname = 'a'\nsource = 'a.ll'\nisa = { rule = 'final-export' }",
+    );
     scratch.gauntlet(&["run", "--suite", "suite", "--output", "run", "--toolchain", "own=llvm"]);
     scratch.results("run").of("a.ll")["outcome"].clone()
 }
@@ -45,7 +51,8 @@ fn kill_loop_obeys_the_export_rule_on_both_back_ends_and_breaks_it_without_its_e
 #[test]
 fn each_generation_is_compiled_for_by_the_back_end_that_the_name_says() {
     // An instruction that only this generation's code has.
-    let chips = [("bonaire", "v_add_i32"), ("polaris10", "v_add_u32"), ("navi10", "v_add_nc_u32"), ("navi31", "v_add_nc_u32")];
+    let chips =
+        [("bonaire", "v_add_i32"), ("polaris10", "v_add_u32"), ("navi10", "v_add_nc_u32"), ("navi31", "v_add_nc_u32")];
     for ((chip, instruction), compiler) in chips.into_iter().zip(["llvm", "aco", "aco", "llvm"]) {
         let (scratch, target) = (Scratch::new(), format!("radv-{compiler}-{chip}"));
         if have_target(&target) {
@@ -94,7 +101,8 @@ fn a_null_device_or_a_shim_that_is_discovered_never_counts_as_executing() {
     for pretence in [&[("RADV_FORCE_FAMILY", "navi21")][..], &[("LD_PRELOAD", &shim), ("AMDGPU_GPU_ID", "navi21")]] {
         let scratch = Scratch::new();
         let run = |more: &[&str]| {
-            let mut command = scratch.command(&["run", REPORTED, "--output", "run", "--overwrite", "--target", "vulkan-radv-73bf"]);
+            let mut command =
+                scratch.command(&["run", REPORTED, "--output", "run", "--overwrite", "--target", "vulkan-radv-73bf"]);
             Ran::from(command.args(more).env("VK_ICD_FILENAMES", &radv).envs(pretence.iter().copied()))
         };
         run(&[]);

@@ -46,7 +46,10 @@ fn on_lavapipe(scratch: &Scratch, validate: bool, code: i32) -> Results {
 }
 
 fn have_layers() -> bool {
-    have("vulkan-validationlayers", Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists())
+    have(
+        "vulkan-validationlayers",
+        Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(),
+    )
 }
 
 #[track_caller]
@@ -57,7 +60,11 @@ fn ends(results: &Results, test: &str, outcome: &str, signature: &str) {
 
 #[test]
 fn a_shader_that_spins_is_a_hang_on_time_and_the_next_test_passes() {
-    let spin = |name, flag, more| format!("[[case]]\nname = '{name}'\nsource = 'spin.comp'\narg = [{{ type = 'i32', input = [{flag}], expect = 1 }}]\n{more}\n");
+    let spin = |name, flag, more| {
+        format!(
+            "[[case]]\nname = '{name}'\nsource = 'spin.comp'\narg = [{{ type = 'i32', input = [{flag}], expect = 1 }}]\n{more}\n"
+        )
+    };
     let cases = [spin("a-ends", 1, ""), spin("b-spins", 0, "timeout = 1"), fill("c-next", 8, "i + 5")];
     let results = on_lavapipe(&suite(&[&cases.concat()], &[("spin.comp", SPIN)]), false, 1);
     let hung = results.has("a-ends", "pass").has("c-next", "pass").has("b-spins", "hang").of("b-spins");
@@ -106,12 +113,16 @@ fn what_the_device_lacks_is_a_skip_and_what_the_test_lacks_an_error() {
     ];
     let named = "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %f \"f\"\nOpExecutionMode %f LocalSize 1 1 1
         %void = OpTypeVoid\n%type = OpTypeFunction %void\n%f = OpFunction %void None %type\n%start = OpLabel\nOpReturn\nOpFunctionEnd";
-    let vendors = "#version 450\n#extension GL_NV_shader_sm_builtins : require\nshared uint id;\nvoid main() { id = gl_SMIDNV; }";
+    let vendors =
+        "#version 450\n#extension GL_NV_shader_sm_builtins : require\nshared uint id;\nvoid main() { id = gl_SMIDNV; }";
     let sources = [
         ("named.spvasm", named),
         ("elsewhere.comp", &FILL.replace("binding = 0", "binding = 3")),
         ("vendors.comp", vendors),
-        ("shared.comp", "#version 450\nshared vec4 room[1 << 20];\nvoid main() { room[gl_LocalInvocationIndex] = vec4(1); }"),
+        (
+            "shared.comp",
+            "#version 450\nshared vec4 room[1 << 20];\nvoid main() { room[gl_LocalInvocationIndex] = vec4(1); }",
+        ),
     ];
     let results = on_lavapipe(&suite(&[&cases.concat()], &sources), false, 1);
     ends(&results, "feature", "skip", "the device lacks sparseResidency16Samples");
@@ -127,11 +138,18 @@ fn what_the_device_lacks_is_a_skip_and_what_the_test_lacks_an_error() {
 #[test]
 fn a_wrong_picture_says_where_and_is_saved() {
     let shader = "#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() { colour = vec4(ivec2(gl_FragCoord.xy), 0, 1); }";
-    let case = |name, green| format!("[[case]]\nname = '{name}'\nsource = 'at.frag'\ndraw = {{ size = [5, 3], expect = ['x', '{green}', 0, 1] }}\n");
+    let case = |name, green| {
+        format!(
+            "[[case]]\nname = '{name}'\nsource = 'at.frag'\ndraw = {{ size = [5, 3], expect = ['x', '{green}', 0, 1] }}\n"
+        )
+    };
     let scratch = suite(&[&case("right", "y"), &case("other", "y + (x == 4 && y == 1)")], &[("at.frag", shader)]);
     let results = on_lavapipe(&scratch, false, 1);
     let wrong = results.has("right", "pass").has("other", "wrong").of("other");
-    assert_eq!(wrong["mismatches"], serde_json::json!([{ "at": "(4, 1)", "expected": "4 2 0 1", "actual": "4 1 0 1" }]));
+    assert_eq!(
+        wrong["mismatches"],
+        serde_json::json!([{ "at": "(4, 1)", "expected": "4 2 0 1", "actual": "4 1 0 1" }])
+    );
     for name in ["expected", "actual", "difference"] {
         let file = std::fs::read(scratch.path("run").join(wrong["files"][name].as_str().unwrap())).unwrap();
         assert!(file.starts_with(b"\x89PNG"));
@@ -153,7 +171,8 @@ fn a_draw_that_is_written_wrongly_is_refused_with_its_line() {
         ("a.frag", "expect = 1, vertices = 6", "needs a `.vert`"),
     ];
     for (source, keys, message) in table {
-        let scratch = suite(&[&format!("[[case]]\nname = 'a'\nsource = '{source}'\ndraw = {{ {keys} }}\n")], &[("a.frag", "")]);
+        let scratch =
+            suite(&[&format!("[[case]]\nname = 'a'\nsource = '{source}'\ndraw = {{ {keys} }}\n")], &[("a.frag", "")]);
         scratch.gauntlet(&["check", "--suite", "suite"]).exits(2).says("scenario.toml:5:").says(message);
     }
 }
@@ -197,6 +216,7 @@ fn the_systems_software_drivers_compute_and_draw() {
         for test in tests {
             assert_eq!(results.has(test, "pass").of(test)["depth"], "executed");
         }
-        run(&suite(&[&fill("fill", 8, "i + 5")], &[]), &["--suite", "suite", "--target", target], false, 0).has("fill", "pass");
+        run(&suite(&[&fill("fill", 8, "i + 5")], &[]), &["--suite", "suite", "--target", target], false, 0)
+            .has("fill", "pass");
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
     let mut staging = Staging::new(&queue, largest.unwrap_or(0))?;
     images.iter().try_for_each(|image| image.initialise(&mut staging))?;
     let buffers =
-        work.buffers.iter().map(|buffer| DeviceBuffer::new(&mut staging, buffer)).collect::<Result<_, _>>()?;
+        (0..work.buffers.len()).map(|index| DeviceBuffer::new(&mut staging, plan, index)).collect::<Result<_, _>>()?;
     let resources = Resources { work, buffers, images };
     let mut engine = Engine { plan, built, staging, resources, bound: built.iter().map(|_| None).collect() };
 

@@ -24,22 +24,20 @@ pub(super) fn usage(plan: &Plan, index: usize) -> Usage {
     let attachment =
         if format.has('D') || format.has('S') { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
     let mut usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-    for pipeline in &plan.pipelines {
-        if pipeline.graphics.iter().flat_map(|state| state.framebuffer.attachments()).any(|level| level.image == index)
-        {
-            usage |= attachment;
-        }
-        for descriptor in pipeline.bindings.iter().flat_map(|binding| &binding.descriptors) {
-            usage |= match *descriptor {
-                Descriptor::StorageImage(level) if level.image == index => Usage::STORAGE,
-                Descriptor::SampledImage(level) | Descriptor::CombinedImage { image: level, .. }
-                    if level.image == index =>
-                {
-                    Usage::SAMPLED
-                }
-                _ => Usage::empty(),
-            };
-        }
+    let states = plan.pipelines.iter().flat_map(|pipeline| &pipeline.graphics);
+    if states.flat_map(|state| state.framebuffer.attachments()).any(|level| level.image == index) {
+        usage |= attachment;
+    }
+    for descriptor in plan.descriptors() {
+        usage |= match *descriptor {
+            Descriptor::StorageImage(level) if level.image == index => Usage::STORAGE,
+            Descriptor::SampledImage(level) | Descriptor::CombinedImage { image: level, .. }
+                if level.image == index =>
+            {
+                Usage::SAMPLED
+            }
+            _ => Usage::empty(),
+        };
     }
     usage
 }

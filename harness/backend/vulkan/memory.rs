@@ -6,8 +6,10 @@ use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Property};
 
 use super::adapter::offers;
 use super::device::{Call, Scope};
+use super::plan::Plan;
 use super::queue::Queue;
 use crate::backend::guard::Fenced;
+use crate::job::pipeline::Descriptor;
 use crate::job::{Buffer, Stop};
 
 /// The most that Vulkan lets a device ask of a buffer's offset.
@@ -27,13 +29,17 @@ impl DeviceBuffer {
         Fenced::new(buffer, Some(ALIGNMENT))
     }
 
-    pub fn new(staging: &mut Staging, buffer: &Buffer) -> Result<Self, Stop> {
-        let usage = Usage::UNIFORM_BUFFER
-            | Usage::STORAGE_BUFFER
-            | Usage::UNIFORM_TEXEL_BUFFER
-            | Usage::STORAGE_TEXEL_BUFFER
-            | Usage::VERTEX_BUFFER
-            | Usage::INDEX_BUFFER;
+    pub fn new(staging: &mut Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {
+        let buffer = &plan.work.buffers[index];
+        let mut usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+        // The format of a view must suit every texel usage that its buffer has.
+        for descriptor in plan.descriptors() {
+            usage |= match *descriptor {
+                Descriptor::UniformTexels { buffer, .. } if buffer == index => Usage::UNIFORM_TEXEL_BUFFER,
+                Descriptor::StorageTexels { buffer, .. } if buffer == index => Usage::STORAGE_TEXEL_BUFFER,
+                _ => Usage::empty(),
+            };
+        }
         let fenced = Self::layout(buffer);
         let (handle, _) =
             create(staging.queue.scope, fenced.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;

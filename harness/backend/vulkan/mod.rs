@@ -121,7 +121,11 @@ impl Vulkan {
     fn device(&mut self, extras: BTreeSet<String>) -> Result<Rc<Device>, Stop> {
         let device = match self.devices.iter().position(|device| device.extras == extras) {
             Some(position) => self.devices.remove(position),
-            None => Rc::new(Device::new(&self.adapter, extras)?),
+            None => {
+                let device = Device::new(&self.adapter, extras)?;
+                validation::understood(&device.extras)?;
+                Rc::new(device)
+            }
         };
         if self.devices.len() == KEPT_DEVICES {
             self.devices.remove(0);

@@ -7,7 +7,7 @@ use ash::vk;
 use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass};
 
 use super::adapter::GRAPHICS;
-use super::features::subgroup_stages;
+use super::features::{self, subgroup_stages};
 use super::pipeline::stage_flag;
 use super::plan::Plan;
 use super::spirv::{self, Module};
@@ -57,8 +57,11 @@ fn of_instruction(module: &Module, op: Op, operands: &[u32]) -> Option<String> {
         (Op::Extension, name) => {
             let name = spirv::string(name);
             let (vendor, rest) = name.strip_prefix("SPV_")?.split_once('_')?;
-            let known = EXTENSIONS.iter().find(|pair| pair.0 == name).map(|pair| pair.1.to_owned());
-            known.or_else(|| Some(format!("{name}|VK_{vendor}_{rest}|VK_{vendor}_shader_{rest}")))
+            let guesses = [format!("VK_{vendor}_{rest}"), format!("VK_{vendor}_shader_{rest}")];
+            let renamed = EXTENSIONS.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+            let known = renamed.or_else(|| guesses.iter().map(String::as_str).find(|guess| features::has_group(guess)));
+            // A skip must not name a guess, which may not exist.
+            Some(known.map_or_else(|| format!("{name}|{}", guesses.join("|")), str::to_owned))
         }
         (Op::ExecutionMode | Op::ExecutionModeId, &[_, mode, width, ..]) => {
             use ExecutionMode::*;

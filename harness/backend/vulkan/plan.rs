@@ -50,6 +50,11 @@ impl<'a> Plan<'a> {
         pipeline.shaders.iter().flat_map(|shader| self.modules[shader.program].resources())
     }
 
+    /// All that any pipeline binds.
+    pub fn descriptors(&self) -> impl Iterator<Item = &Descriptor> {
+        self.pipelines.iter().flat_map(|pipeline| &pipeline.bindings).flat_map(|binding| &binding.descriptors)
+    }
+
     /// The size of a shader's work-groups in each axis, with the constant that can change it.
     pub fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
         let module = &self.modules[shader.program];

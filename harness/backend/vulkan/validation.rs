@@ -1,5 +1,6 @@
 //! Khronos's validation layers, which judge the engine's and the test's use of Vulkan.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 
@@ -37,6 +38,20 @@ pub(super) fn messenger() -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
 pub(super) fn findings() -> Result<(), Stop> {
     let messages = std::mem::take(&mut *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner));
     if messages.is_empty() { Ok(()) } else { Err(Stop::Error(messages.join("\n"))) }
+}
+
+/// As [`findings`], just after a device was made with some `extras`. Layers that do not know one of them
+/// cannot judge a job that uses it.
+pub(super) fn understood(extras: &BTreeSet<String>) -> Result<(), Stop> {
+    findings().map_err(|stop| match stop {
+        Stop::Error(text)
+            if text.contains("unknown VkStructureType") || text.contains("not supported by this layer") =>
+        {
+            let extras: Vec<_> = extras.iter().map(String::as_str).collect();
+            Stop::Unsupported(format!("the validation layers are too old for {}", extras.join(", ")))
+        }
+        other => other,
+    })
 }
 
 unsafe extern "system" fn note(

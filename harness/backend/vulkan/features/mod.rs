@@ -157,6 +157,11 @@ pub(super) fn plain(name: &str) -> &str {
     }
 }
 
+/// Whether this is an extension with features of its own.
+pub(super) fn has_group(extension: &str) -> bool {
+    GROUPS.iter().any(|group| group.extension == extension)
+}
+
 /// The names that say that subgroup operations work in these stages.
 pub(super) fn subgroup_stages(stages: vk::ShaderStageFlags) -> impl Iterator<Item = String> {
     bits("SubgroupSupportedStages", STAGES, stages.as_raw())
