@@ -2,12 +2,12 @@
 
 use super::formula::{Scope, Value};
 use super::node::{Fault, Node};
-use super::structure::unknown;
 use crate::job::pipeline::{
     self, ClearValue, Colour, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Numeric, Pipeline, PixelCheck,
     PixelRule, Rect, Shader, Tolerance,
 };
 use crate::job::{Arg, Check, Command, Job, Stage};
+use crate::scenario::unknown;
 
 /// Every device can draw this wide and high.
 const MAX_SIDE: u32 = 4096;

@@ -4,7 +4,6 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::draw::Draw;
 use super::keys::{CASE, DATA_FILE, DEFINITIONS, FILE, Key, Shape};
 use crate::job::{EXTENSIONS, Measure};
 
@@ -62,7 +61,6 @@ fn of(shape: Shape, generator: &mut SchemaGenerator) -> Value {
         Shape::Names(value) => map(of(*value)),
         Shape::Lets => map(of(Shape::Formulas)),
         Shape::Axis => json!({ "anyOf": [of(Shape::Many(&Shape::Plain)), map(of(DEFINITIONS))] }),
-        Shape::Draw => generator.subschema_for::<Draw>().into(),
         Shape::Measure => generator.subschema_for::<Measure>().into(),
     }
 }
