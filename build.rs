@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
     let mut files = Vec::new();
     for folder in ["suite", "expectations"] {
         println!("cargo::rerun-if-changed={folder}");

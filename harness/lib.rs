@@ -7,6 +7,9 @@ mod backend;
 mod cli;
 mod discover;
 mod expectation;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod input;
 mod job;
 mod journal;

@@ -21,8 +21,8 @@ pub use name::name_from;
 use name::{is_plain, processor, unknown};
 pub use native::{schema, write};
 
-/// The most bytes that the buffers of one case may take together.
-const MAX_BUFFER_BYTES: usize = 1 << 30;
+/// The most bytes that the buffers of one case may take together. A fuzzer needs every input to be quick.
+const MAX_BUFFER_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 1 << 30 };
 
 /// The cases of one `scenario.toml`, one script or one lone source.
 #[derive(Clone, Default)]

@@ -1,1 +1,90 @@
-//! piglit.
+//! piglit's OpenCL program tests, on PoCL. `ci/compare-piglit` compares all of them; a sample is compared here.
+
+use std::path::Path;
+
+use crate::support::{PROGRAM, Ran, Scratch, have, repository};
+
+const TESTS: &str = "/*!
+[config]
+kernel_name: copy
+platform_regex: ^Portable
+[test]
+name: near
+arg_in: 1 float 1000.05
+arg_out: 0 buffer float[1] 1000.0 tolerance 0.1
+[test]
+name: far
+arg_in: 1 float 1.0
+arg_out: 0 buffer float[1] 1000.0 tolerance 0.1
+[test]
+name: must differ and does
+expect_test_fail: true
+arg_in: 1 float 1.0
+arg_out: 0 buffer float[1] 2.0
+[test]
+name: must differ but is the same
+expect_test_fail: true
+arg_in: 1 float 1.0
+arg_out: 0 buffer float[1] 1.0
+!*/
+kernel void copy(global float *out, float x) { *out = x; }
+";
+
+#[test]
+fn each_subtest_gets_its_own_outcome() {
+    let scratch = Scratch::new();
+    let only_config = |entries: &str, source: &str| format!("/*!\n[config]\n{entries}\n!*/\n{source}");
+    scratch
+        .write(
+            "p/values.CL",
+            format!("\u{feff}{}", TESTS.replace('\n', "\t\r\n").replace("buffer float", "buffer FLOAT")),
+        )
+        .write("p/refused.cl", only_config("expect_build_fail: true", "nonsense"))
+        .write("p/not-refused.cl", only_config("expect_build_fail: true", "kernel void k() {}"))
+        .write("p/extension.cl", only_config("require_device_extensions: cl_no_such", "nonsense"))
+        .write("p/device.cl", only_config("device_regex: RV300", "nonsense"))
+        .write("p/options.program_test", "[config]\nbuild_options: -D BODY={}\nprogram_source_file: body.inc")
+        .write("p/body.inc", "kernel void k() BODY");
+    scratch.gauntlet(&["run", "--suite", "p", "--target", "pocl-7", "--jobs", "1", "--output", "out"]).exits(1);
+    let results = scratch.results("out");
+    results
+        .has("values/near.cl", "pass")
+        .has("values/far.cl", "wrong")
+        .has("and_does", "pass")
+        .has("the_same", "wrong");
+    results
+        .has("not-refused/", "accepted")
+        .has("extension/", "skip")
+        .has("device/", "skip")
+        .has("options/build", "pass");
+    assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 4);
+}
+
+fn piglit() -> Option<String> {
+    let folder = format!("/usr/lib/{}-linux-gnu/piglit", std::env::consts::ARCH);
+    have("piglit", Path::new(&folder).is_dir()).then_some(folder)
+}
+
+#[test]
+fn every_test_of_the_package_loads() {
+    let Some(piglit) = piglit() else { return };
+    let (written, generated) = (format!("{piglit}/tests/cl/program"), format!("{piglit}/generated_tests/cl"));
+    let ran = Scratch::new().gauntlet(&["check", "--suite", &written, "--suite", &generated]);
+    let cases = ran.exits(0).stdout.split(' ').nth(4).unwrap().parse::<usize>().unwrap();
+    assert!(cases > 4000, "{}", ran.stdout);
+}
+
+#[test]
+fn a_sample_gets_the_verdicts_that_piglit_gives() {
+    let Some(_) = piglit() else { return };
+    let scratch = Scratch::new();
+    let sample = [
+        "build/fail/warnings-as-errors.cl",
+        "execute/image-read-2d.cl",
+        "execute/scalar-load-char.program_test",
+        "execute/call-clobbers-amdgcn.cl",
+    ];
+    let mut compare = scratch.program(&repository("ci/compare-piglit"), &["out"]);
+    compare.args(sample.map(|file| format!("tests/cl/program/{file}"))).env("GAUNTLET", PROGRAM);
+    Ran::from(&mut compare).exits(0).says("subtests agree");
+}

@@ -11,7 +11,7 @@ use crate::job::pipeline::{ClearValue, Command, Format, Framebuffer, Level, Pipe
 use crate::job::{Check, Program};
 
 /// The most bytes that a script's buffers, shaders and checks take together.
-const MAX_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = crate::scenario::MAX_BUFFER_BYTES;
 const MAX_STEPS: usize = 100_000;
 /// The most of any one kind of thing: buffers, shaders, pipelines and so on.
 pub const MAX_OBJECTS: usize = 4096;

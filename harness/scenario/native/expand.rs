@@ -16,7 +16,7 @@ use crate::scenario::unknown;
 use crate::scenario::{Case, Needs, processor};
 
 /// The most cases of one scenario, before `when`.
-const MAX_CASES: usize = 1_000_000;
+const MAX_CASES: usize = if cfg!(fuzzing) { 1000 } else { 1_000_000 };
 const MAX_NAME_BYTES: usize = 160;
 const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 

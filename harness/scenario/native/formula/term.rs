@@ -9,7 +9,7 @@ use crate::job::Scalar;
 use crate::scenario::number::{Type, mix};
 
 /// The operations that the formulas of one case may take.
-pub const MAX_OPERATIONS: u64 = 1_000_000_000;
+pub const MAX_OPERATIONS: u64 = if cfg!(fuzzing) { 1_000_000 } else { 1_000_000_000 };
 
 #[derive(Debug)]
 pub struct Term {

@@ -186,3 +186,11 @@ proptest! {
         prop_assert_eq!(value(&format!("{down} <= {x:?} && {x:?} <= {up} && {up} <= nextafter(f32, {down}, inf)")), "1");
     }
 }
+
+#[test]
+fn the_manual_has_every_function() {
+    let words: Vec<_> = include_str!("../../../../docs/formulas.md").split(|letter| !in_word(letter)).collect();
+    for (name, _) in functions::FUNCTIONS.iter().filter(|(name, _)| is_name(name)) {
+        assert!(words.contains(name), "{name}");
+    }
+}

@@ -1,0 +1,113 @@
+//! What the targets in `fuzz/` call. Each gives bytes to our parsers, which must not panic.
+//!
+//! Where a target serves several formats, the input's first line is the name of the file that the rest is saved as.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::expectation::{Expectations, Kind};
+use crate::input::Files;
+use crate::job::{Artifact, Check, CodeKind, IsaCheck, Job, Observation, Stage};
+use crate::oracle::{examine, snapshot::Stored};
+use crate::report::deqp::import::Import;
+use crate::scenario::{LoneSource, Root, Suite, write};
+use crate::targets::Identity;
+use crate::targets::catalog::Catalog;
+use crate::targets::pins::Cache;
+
+/// How many cases of one input are lowered.
+const CASES: usize = 4;
+
+/// Saves an input in a new folder, if its first line is one of `names`.
+fn save(input: &[u8], names: &[&str]) -> Option<(TempDir, PathBuf)> {
+    let (name, contents) =
+        names.iter().find_map(|name| Some((name, input.strip_prefix(name.as_bytes())?.strip_prefix(b"\n")?)))?;
+    let folder = tempfile::tempdir().ok()?;
+    let path = folder.path().join(name);
+    fs::write(&path, contents).ok().map(|()| (folder, path))
+}
+
+/// The first jobs of a file.
+fn jobs(path: &Path) -> Vec<Job> {
+    let suite = Suite::load(&[Root { files: Files::Disk, path: path.into() }], &LoneSource::default(), &|_| true)
+        .unwrap_or_default();
+    suite
+        .scenarios
+        .iter()
+        .flat_map(|scenario| &scenario.cases)
+        .take(CASES)
+        .filter_map(|case| (case.lower)().ok())
+        .collect()
+}
+
+/// `scenario.toml`, or a `formula` alone. Each function returns whether its input was accepted.
+pub fn scenario(input: &[u8]) -> bool {
+    let Some((folder, mut path)) = save(input, &["scenario.toml", "formula"]) else { return false };
+    if path.ends_with("formula") {
+        let formula = toml::Value::from(fs::read_to_string(&path).unwrap_or_default());
+        let arguments = format!(
+            "[{{ name = 'a', type = 'f16', input = [1, nan] }}, {{ type = 'i64', count = 2, expect = {formula} }}]"
+        );
+        path.set_file_name("scenario.toml");
+        let _ = fs::write(
+            &path,
+            format!("title = ''\ncase = {{ name = 'a', source = 'k.cl', define.T = 'u8', arg = {arguments} }}"),
+        );
+    }
+    for name in ["k.cl", "k.comp", "k.frag", "k.ll"] {
+        let _ = fs::write(folder.path().join(name), "#version 450\n${ext}\n");
+    }
+    let jobs = jobs(&path);
+    for job in &jobs {
+        let _ = write(job, "again", "", &[]);
+    }
+    !jobs.is_empty()
+}
+
+/// piglit's tests, AmberScript and VkScript.
+pub fn script(input: &[u8]) -> bool {
+    save(input, &["t.cl", "t.program_test", "t.amber", "t.vkscript"])
+        .is_some_and(|(_folder, path)| !jobs(&path).is_empty())
+}
+
+/// Expectations, config files and deqp-runner's lists.
+pub fn list(input: &[u8]) -> bool {
+    let Some((_folder, path)) = save(input, &["llvm-20.toml", "config.toml", "fails.txt", "skips.txt"]) else {
+        return false;
+    };
+    if path.ends_with("config.toml") {
+        return Cache::locate().is_ok_and(|cache| Catalog::new(cache, &[], Some(&path)).is_ok());
+    }
+    if path.ends_with("llvm-20.toml") {
+        let identity = Identity { version: "20.1.8".into(), ..Identity::default() };
+        let loaded = Expectations::load(&[Root { files: Files::Disk, path }]);
+        return loaded.is_ok_and(|loaded| loaded.about("llvm-20", &identity).expected("a/b.cl").conflict().is_none());
+    }
+    let kind = if path.ends_with("fails.txt") { Kind::Known } else { Kind::Skip };
+    Import::new(&Suite::default(), "llvm-20").read(kind, &path).is_ok()
+}
+
+/// The assembly of an AMD pixel shader, for the walk of the export rule and for normalising.
+pub fn isa(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input).into_owned();
+    let code = Artifact { stage: Stage::Fragment, kind: CodeKind::Amdgcn, text, ..Artifact::default() };
+    let job = Job { checks: vec![Check::Isa(IsaCheck::FinalExport), Check::Snapshot], ..Job::default() };
+    let seen = Observation { artifacts: vec![code], ..Observation::default() };
+    examine(&job, &seen, false, Stored::File("")).outcome != crate::job::Outcome::Wrong
+}
+
+#[test]
+fn every_seed_is_accepted() {
+    let targets: [(_, fn(&[u8]) -> bool); 4] =
+        [("scenario", scenario), ("script", script), ("list", list), ("isa", isa)];
+    for (name, target) in targets {
+        // The published crate leaves `fuzz/` out.
+        let seeds =
+            Files::Disk.walk(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name)).unwrap_or_default();
+        for seed in seeds {
+            assert!(target(&fs::read(&seed).unwrap()), "{}", seed.display());
+        }
+    }
+}
