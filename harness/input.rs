@@ -158,7 +158,7 @@ impl Files {
 }
 
 /// `path` with `.` and `..` resolved by its spelling alone.
-fn without_dots(path: &Path) -> PathBuf {
+pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         match part {

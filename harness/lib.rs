@@ -20,6 +20,7 @@ mod report;
 mod run;
 mod scenario;
 mod targets;
+mod triage;
 mod worker;
 
 pub use cli::libtest::Tests;

@@ -1,10 +1,110 @@
 //! `gauntlet bisect`.
 
+use std::io::{self, Write};
+
+use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::job::Language;
+use crate::plan::is_offline;
+use crate::report::terminal::table;
+use crate::report::text::line;
+use crate::targets::catalog::Catalog;
+use crate::targets::pins::Pin;
+use crate::targets::{Api, Origin, Target};
+use crate::triage::Subject;
+use crate::triage::bisect::{Sought, conclusion, map};
 
+/// Show which versions fail a test, how, and in which pass
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Without --target or --toolchain it tries every packaged version.
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+Examples:
+  gauntlet bisect crash.ll --arch gfx942
+  gauntlet bisect hlsl/add-uint64/reported.hlsl@llvm-21 --json
+  gauntlet bisect crash.ll --toolchain may=builds/may --toolchain june=builds/june")]
+pub struct Args {
+    /// A part of the signature of the failure sought [default: that on the test's target, or else the commonest]
+    #[arg(long, value_name = "TEXT")]
+    signature: Option<String>,
+    /// Print one JSON object for each version, a line each
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    subject: SubjectFlags,
+}
+
+pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error> {
+    let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
+    let own = flags.targets.own.toolchain.iter().map(|(name, _)| name.clone());
+    let mut names = if flags.targets.target.is_empty() { own.collect() } else { flags.targets.target.clone() };
+    if names.is_empty() {
+        let named = flags.resolve(&catalog, flags.named_target().map(str::to_owned).as_slice())?.pop();
+        // What fails in the driver of one chip is looked for in LLVM, for that chip.
+        subject.job.work.arch = subject.job.work.arch.take().or_else(|| named.as_ref()?.arch.clone());
+        names = packaged_versions(&catalog, &subject, named.as_ref());
+    }
+    let targets = flags.resolve(&catalog, &names)?;
+    let sought = match (&signature, flags.named_target()) {
+        (Some(part), _) => Sought::Signature(part),
+        (None, Some(target)) => Sought::On(target),
+        (None, None) => Sought::Guess,
+    };
+    let versions = map(&subject, &flags.bench(&catalog, &targets, &subject), &targets, &sought);
+
+    let mut out = io::stdout().lock();
+    if json {
+        versions.iter().try_for_each(|version| writeln!(out, "{}", serde_json::json!(version)))?;
+    } else {
+        let rows = versions.iter().map(|version| {
+            vec![
+                version.target.clone(),
+                version.status.to_string(),
+                version.outcome.to_string(),
+                version.signature.clone(),
+            ]
+        });
+        writeln!(out, "{}", table(rows.collect(), 4))?;
+        conclusion(&versions).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
+    }
+    Ok(if versions.iter().all(|version| version.version.is_some()) { Exit::Pass } else { Exit::Incomplete })
+}
+
+/// The versions of whatever is under test on `named`, or else of the compiler of the subject's language, oldest first.
+fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Target>) -> Vec<String> {
+    let language = subject.case.needs.language.unwrap_or_default();
+    let present = || catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
+    let takers = || present().filter(|target| target.languages.contains(&language));
+    let major =
+        |target: &&Target| Pin::named(&target.name).and_then(|pin| pin.version.split('.').next()?.parse::<u32>().ok());
+    let sorted = |targets: &mut dyn Iterator<Item = &Target>| {
+        let mut targets: Vec<_> = targets.collect();
+        targets.sort_by_key(major);
+        targets.into_iter().map(|target| target.name.clone()).collect::<Vec<_>>()
+    };
+    let compilers =
+        sorted(&mut takers().filter(|target| target.api == Api::Toolchain && target.origin == Origin::Pinned));
+    let drivers_like = |device: &Target| {
+        sorted(&mut takers().filter(|target| {
+            !target.compile_only && target.api == device.api && target.device.driver == device.device.driver
+        }))
+    };
+    let stand_ins = catalog.stand_ins();
+    let stand_in = |api| present().find(|target| target.api == api && stand_ins.contains(&target.name));
+    let needs_device = subject.case.needs.driver && subject.job.work.arch.is_none();
+    let device = match named {
+        Some(named) => Some(named).filter(|named| !is_offline(named)),
+        None => {
+            stand_in(if language == Language::OpenclC { Api::Opencl } else { Api::Vulkan }).filter(|_| needs_device)
+        }
+    };
+    let mut names = match device {
+        Some(device) if language == Language::Hlsl => {
+            let device = device.name.rsplit('+').next().unwrap_or_default();
+            compilers.iter().map(|compiler| format!("{compiler}+{device}")).collect()
+        }
+        Some(device) if !drivers_like(device).is_empty() => drivers_like(device),
+        _ => compilers,
+    };
+    names.extend(named.map(|named| named.name.clone()));
+    names
 }

@@ -99,3 +99,17 @@ pub(super) fn show_progress() -> impl FnMut(Progress) {
         }
     }
 }
+
+/// Installs what `targets` need, in one go. Returns what says whether each of them is ready, or why not.
+pub fn all_of<'a, 't>(
+    cache: &'a Cache,
+    targets: impl IntoIterator<Item = &'t Target>,
+    offline: bool,
+) -> Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a> {
+    let pins: Vec<_> = targets.into_iter().flat_map(|target| target.pins.clone()).collect();
+    let failure = install(cache, &pins, offline).err().map(|error| error.to_string());
+    Box::new(move |target| match &failure {
+        Some(why) if !target.pins.iter().all(|pin| cache.is_installed(pin)) => Err(why.clone()),
+        _ => Ok(()),
+    })
+}

@@ -20,6 +20,7 @@ mod repro;
 mod run;
 mod schema;
 mod select;
+mod subject;
 mod targets;
 
 use std::process::ExitCode;

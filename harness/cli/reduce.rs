@@ -1,10 +1,82 @@
 //! `gauntlet reduce`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use super::repro::does_not_fail;
+use super::select::seconds;
+use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::report::text::{count, line};
+use crate::targets::{Api, Origin, Target};
+use crate::triage::reduce::{Goal, Progress, Reduction};
+use crate::triage::{is_bug, require_empty};
+use crate::worker::catch_signals;
 
+/// How often progress is told where there is no terminal.
+const HEARTBEAT: Duration = Duration::from_secs(10);
+
+/// Shrink a failing input while its signature holds, and write it as a scenario
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gauntlet reduce crash.ll --arch gfx942 --target llvm-20 --output small
+  gauntlet reduce my/test.cl@pocl-7 --suite my-suite --good oclgrind --output small")]
+pub struct Args {
+    /// The folder to make. It always holds the smallest input so far
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+    /// A target on which the result must still pass [default: the newest fetched version that does, of the same compiler]
+    #[arg(long, value_name = "TARGET", help_heading = "Targets")]
+    good: Option<String>,
+    /// When to stop with the best so far
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "600")]
+    budget: Duration,
+    #[command(flatten)]
+    subject: SubjectFlags,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, Error> {
+    require_empty(&output)?;
+    let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
+    let target = &flags.target(&catalog)?;
+    let named = flags.resolve(&catalog, good.as_slice())?.pop();
+    // No compiler is fetched on a guess, but for the default one.
+    let is_at_hand = |other: &Target| {
+        other.name == catalog.default_toolchain() && target.llvm.is_some() || catalog.cache.is_installed(&other.name)
+    };
+    let compilers = catalog
+        .entries
+        .iter()
+        .map(|entry| &entry.target)
+        .filter(|other| other.api == Api::Toolchain && other.origin == Origin::Pinned);
+    let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
+    let bench = flags.bench(&catalog, compilers.iter().copied().chain([target]).chain(&named), &subject);
+
+    let failure = subject.attempt(&bench, target).map_err(Error::incomplete)?;
+    if !is_bug(&failure.finding) {
+        return Err(does_not_fail(&subject.name(), &target.name, &failure.finding));
+    }
+    let goal = Goal::find(&subject, &bench, target, failure, named.as_ref(), &compilers).map_err(Error::usage)?;
+    let mut out = io::stdout();
+    goal.describe().iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
+
+    catch_signals()?;
+    let (bar, mut told) = (ProgressBar::new_spinner(), Instant::now());
+    let mut show = |Progress { stage, lines, tries }| {
+        let text = format!("{stage}: {} after {}", count(lines, "line"), count(tries, "attempt"));
+        if bar.is_hidden() && told.elapsed() > HEARTBEAT {
+            told = Instant::now();
+            let _ = writeln!(io::stderr(), "{text}");
+        }
+        bar.set_message(text);
+    };
+    let ended = Reduction::run(goal, &output, budget, &mut show);
+    bar.finish_and_clear();
+    let ended = ended?;
+    let stopped = if ended.stopped { " It was stopped early; this is the best so far." } else { "" };
+    writeln!(out, "Reduced {} to {}: {}.{stopped}", count(ended.before, "line"), ended.after, ended.source.display())?;
+    Ok(Exit::Pass)
 }

@@ -1,10 +1,51 @@
 //! `gauntlet repro`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::report::text::line;
+use crate::triage::repro::Failure;
+use crate::triage::{is_bug, require_empty};
 
+/// Write a folder with which a maintainer can repeat a failure without this program
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gauntlet repro memory/stack-array/flat-alloca.ll.gfx942@llvm-20 --output report
+  gauntlet repro crash.ll --arch gfx942 --target llvm-20 --output report")]
+pub struct Args {
+    /// The folder to make
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    subject: SubjectFlags,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
+    require_empty(&output)?;
+    let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
+    let target = &flags.target(&catalog)?;
+    let bench = flags.bench(&catalog, [target], &subject);
+    let attempt = subject.attempt(&bench, target).map_err(Error::incomplete)?;
+    if !is_bug(&attempt.finding) {
+        return Err(does_not_fail(&subject.name(), &target.name, &attempt.finding));
+    }
+    let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
+    Failure { subject: &subject, target, record: bench.start(target).0, attempt }.write(&output)?;
+    writeln!(
+        io::stdout(),
+        "{said}\nThe report is {}, and repro.sh beside it repeats the failure.",
+        output.join("report.md").display()
+    )?;
+    Ok(Exit::Pass)
+}
+
+pub(super) fn does_not_fail(test: &str, target: &str, finding: &crate::oracle::Finding) -> Error {
+    let ending = finding.to_string();
+    let message = format!(
+        "{test} ends in {} on {target}; name a target that fails it with --target, which `gauntlet bisect` finds",
+        ending.trim_end_matches(": ")
+    );
+    Error { exit: Exit::Fail, message }
 }

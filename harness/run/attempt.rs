@@ -39,6 +39,14 @@ pub struct Attempt {
     pub counted: bool,
 }
 
+impl Attempt {
+    /// One that ended before any worker was asked.
+    pub fn of(finding: Finding) -> Self {
+        let (seen, log, after, kernel_log) = Default::default();
+        Self { finding, seen, depth: Depth::Compiled, seconds: 0.0, log, after, kernel_log, counted: true }
+    }
+}
+
 /// The error says why the device cannot be used.
 pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Result<Attempt, String> {
     station.regain_trust(pool)?;

@@ -15,6 +15,7 @@ mod trial;
 pub use attempt::Attempt;
 pub use bench::{Bench, Settings};
 pub use pool::DIED_IDLE;
+pub use trial::log_of;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -191,7 +191,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
 }
 
 /// What each attempt printed, and how it failed. A silent pass has no log.
-fn log_of(attempts: &[Attempt]) -> String {
+pub fn log_of(attempts: &[Attempt]) -> String {
     let mut log = String::new();
     for (number, Attempt { finding, seen, log: printed, kernel_log, .. }) in attempts.iter().enumerate() {
         if attempts.len() > 1 {

@@ -1,9 +1,11 @@
 //! The process boundary. A worker is this executable started again; all driver code runs there,
 //! and the parent owns the deadlines.
 
+mod interrupt;
 mod protocol;
 mod serve;
 
+pub use interrupt::{catch_signals, interrupted};
 pub use serve::serve_if_worker;
 
 use std::borrow::Cow;
@@ -13,8 +15,6 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
@@ -23,13 +23,6 @@ use crate::process::{self, Log};
 use crate::targets::catalog::is_driver_variable;
 use crate::targets::{Identity, Target};
 use protocol::{MARKER, Reply, Request};
-
-/// Once this is set, every wait for a worker ends at once.
-pub static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-pub fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
 
 /// How often a wait looks for an interruption, and for a worker that died with its socket left open.
 const TICK: Duration = Duration::from_millis(100);

@@ -11,13 +11,17 @@ fn accept(lab: &Scratch) -> Ran {
 fn it_edits_in_place_and_keeps_comments_and_order() {
     let lab = lab(&[("fixed", PASS), ("same", &crash("same")), ("other", &crash("after")), ("new", &crash("fresh"))]);
     let entry = |case: &str, signature: &str, reason: &str| {
-        format!("[[known]]\ntest = \"s/{case}.ll\"\noutcome = \"crash\"\nsignature = \"{signature}\"\nreason = \"{reason}\"\n")
+        format!(
+            "[[known]]\ntest = \"s/{case}.ll\"\noutcome = \"crash\"\nsignature = \"{signature}\"\nreason = \"{reason}\"\n"
+        )
     };
     let same = entry("same", "same", "old").replace("\"old\"", "\"old\" # beside");
-    let before = format!("# Top\n\n{same}\n{}\n# Above\n{}", entry("fixed", "x", "old"), entry("other", "before", "old"));
+    let before =
+        format!("# Top\n\n{same}\n{}\n# Above\n{}", entry("fixed", "x", "old"), entry("other", "before", "old"));
     lab.write("known/fake.toml", before.replace('\n', "\r\n")).run(&[]).exits(1);
     accept(&lab).exits(0).says("removed as fixed: s/fixed.ll");
-    let after = format!("# Top\n\n{same}\n# Above\n{}\n{}", entry("other", "after", "new"), entry("new", "fresh", "new"));
+    let after =
+        format!("# Top\n\n{same}\n# Above\n{}\n{}", entry("other", "after", "new"), entry("new", "fresh", "new"));
     assert_eq!(lab.read("known/fake.toml"), after.replace('\n', "\r\n"));
     lab.run(&[]).exits(0);
     accept(&lab).exits(0).says("Nothing to accept");

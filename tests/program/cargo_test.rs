@@ -8,11 +8,16 @@ use crate::support::{Ran, Scratch, have, repository};
 
 /// The executable of `suite/main.rs`, which Cargo builds beside this one. It reads `suite` and `expectations` where it starts.
 fn entry(scratch: &Scratch, arguments: &[&str]) -> Option<Command> {
-    let beside = std::fs::read_dir(std::env::current_exe().unwrap().parent().unwrap()).unwrap().map(|file| file.unwrap().path());
-    let is_entry = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().starts_with("suite-") && path.extension().is_none();
+    let beside =
+        std::fs::read_dir(std::env::current_exe().unwrap().parent().unwrap()).unwrap().map(|file| file.unwrap().path());
+    let is_entry = |path: &PathBuf| {
+        path.file_name().unwrap().to_string_lossy().starts_with("suite-") && path.extension().is_none()
+    };
     let newest = beside.filter(is_entry).max_by_key(|path| path.metadata().unwrap().modified().unwrap());
     have("the executable of `cargo test --test suite`", newest.is_some());
-    scratch.write("config.toml", "[[target]]\nname = 'fake'\napi = 'toolchain'\ndir = 'fake'\n").write("expectations/README", "");
+    scratch
+        .write("config.toml", "[[target]]\nname = 'fake'\napi = 'toolchain'\ndir = 'fake'\n")
+        .write("expectations/README", "");
     let mut command = scratch.program(newest?.to_str().unwrap(), arguments);
     command.env("GAUNTLET_CONFIG", "config.toml").env("GAUNTLET_TARGETS", "fake");
     Some(command)
@@ -24,7 +29,10 @@ fn known(case: &str) -> String {
 
 /// The canary's first line is IR, which must do nothing as a command.
 fn with_canary(lab: Scratch) -> Scratch {
-    lab.script("fake/bin/llc", &lab.read("fake/bin/llc").replace("read -r _ line", "read -r first line; [ \"$first\" = ';' ] || line="));
+    lab.script(
+        "fake/bin/llc",
+        &lab.read("fake/bin/llc").replace("read -r _ line", "read -r first line; [ \"$first\" = ';' ] || line="),
+    );
     lab
 }
 
@@ -45,7 +53,10 @@ fn listing_runs_nothing_and_an_exact_name_loads_only_its_scenario() {
     let lab = lab(&[("a", ": >ran"), ("b", PASS)]);
     lab.write("expectations/fake.toml", "[[skip]]\ntest = 's/b.ll'\nreason = 'r'\n");
     let Some(mut list) = entry(&lab, &["--list", "--format", "terse"]) else { return };
-    assert_eq!(Ran::from(&mut list).stdout, "gate/requirements: test\ncanary@fake: test\ns/a.ll@fake: test\ns/b.ll@fake: test\n");
+    assert_eq!(
+        Ran::from(&mut list).stdout,
+        "gate/requirements: test\ncanary@fake: test\ns/a.ll@fake: test\ns/b.ll@fake: test\n"
+    );
     assert_eq!(Ran::from(list.arg("--ignored")).stdout, "s/b.ll@fake: test\n");
     assert!(!lab.path("ran").exists());
 
@@ -73,7 +84,8 @@ fn a_changed_snapshot_awaits_review_and_then_passes() {
     test.env_remove("CI").env_remove("INSTA_UPDATE").env("INSTA_WORKSPACE_ROOT", repository(""));
     Ran::from(&mut test).exits(101).says("changed");
     // Accepting in `cargo insta review` takes `.new` off the name.
-    let offered = std::fs::read_dir(lab.path("expectations/snapshots/llvm-22")).unwrap().next().unwrap().unwrap().path();
+    let offered =
+        std::fs::read_dir(lab.path("expectations/snapshots/llvm-22")).unwrap().next().unwrap().unwrap().path();
     assert!(offered.to_string_lossy().ends_with(".snap.new"));
     std::fs::rename(&offered, offered.with_extension("")).unwrap();
     Ran::from(&mut test).exits(0);

@@ -32,7 +32,9 @@ fn a_second_run_is_kept_out_of_a_folder_in_use() {
 fn an_unwritable_output_is_refused_before_any_test() {
     let lab = lab(&[("a", ": >ran")]);
     // Permissions would not stop root.
-    Ran::from(&mut lab.write("file", "").lab_command(&["--output", "file/out"])).exits(2).says("file/out: cannot be written");
+    Ran::from(&mut lab.write("file", "").lab_command(&["--output", "file/out"]))
+        .exits(2)
+        .says("file/out: cannot be written");
     assert!(!lab.path("ran").exists());
 }
 
@@ -72,7 +74,8 @@ fn a_worker_killed_in_a_test_costs_only_that_attempt() {
 
 #[test]
 fn a_worker_killed_between_tests_is_blamed_on_no_test() {
-    let kill_the_last = "if [ -e worker ]; then read -r pid <worker; kill -s KILL $pid; sleep 0.2; else echo $PPID >worker; fi";
+    let kill_the_last =
+        "if [ -e worker ]; then read -r pid <worker; kill -s KILL $pid; sleep 0.2; else echo $PPID >worker; fi";
     let lab = lab(&[("a", kill_the_last)]);
     lab.run(&["--toolchain", "second=fake", "--jobs", "1"]).exits(1).says("a worker died between tests, after s/a.ll@");
     assert_eq!(lab.verdicts(), "a=ok a=ok");
@@ -149,17 +152,37 @@ fn a_driver_that_prints_or_closes_descriptors_costs_only_its_own_test() {
         return;
     }
     let scratch = Scratch::new();
-    Ran::from(&mut scratch.write("meddler.c", MEDDLER).program("cc", &["-shared", "-fPIC", "meddler.c", "-o", "meddler.so"])).exits(0);
+    Ran::from(
+        &mut scratch.write("meddler.c", MEDDLER).program("cc", &["-shared", "-fPIC", "meddler.c", "-o", "meddler.so"]),
+    )
+    .exits(0);
     let icd = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
     let preload = scratch.path("meddler.so");
-    scratch.write("config.toml", format!("[[target]]\nname = 'odd'\napi = 'opencl'\nicd = '{icd}'\nenv.LD_PRELOAD = {preload:?}\n"));
+    scratch.write(
+        "config.toml",
+        format!("[[target]]\nname = 'odd'\napi = 'opencl'\nicd = '{icd}'\nenv.LD_PRELOAD = {preload:?}\n"),
+    );
     let mut scenario = String::from("title = 't'\n");
     for name in ["closes", "prints"] {
-        scenario += &format!("[[case]]\nname = '{name}'\nsource = '{name}.cl'\nthreads = [1]\narg = [{{ type = 'u32', expect = [7] }}]\n");
+        scenario += &format!(
+            "[[case]]\nname = '{name}'\nsource = '{name}.cl'\nthreads = [1]\narg = [{{ type = 'u32', expect = [7] }}]\n"
+        );
         scratch.write(&format!("suite/s/{name}.cl"), format!("kernel void {name}(global uint *out) {{ *out = 7; }}"));
     }
     scratch.write("suite/s/scenario.toml", scenario);
-    let ran = scratch.gauntlet(&["run", "--config", "config.toml", "--target", "odd", "--suite", "suite", "--output", "out", "-j", "1"]);
+    let ran = scratch.gauntlet(&[
+        "run",
+        "--config",
+        "config.toml",
+        "--target",
+        "odd",
+        "--suite",
+        "suite",
+        "--output",
+        "out",
+        "-j",
+        "1",
+    ]);
     assert!(!ran.exits(1).stdout.contains("chatter"));
     let results = scratch.results("out");
     let log = results.has("closes", "crash").has("prints", "pass").of("prints")["files"]["log"].as_str().unwrap();
@@ -170,26 +193,37 @@ fn a_driver_that_prints_or_closes_descriptors_costs_only_its_own_test() {
 #[test]
 fn a_soak_blames_no_innocent_test_and_leaks_nothing() {
     let tests: usize = std::env::var("GAUNTLET_SOAK").map_or(1000, |tests| tests.parse().unwrap());
-    let acts = format!("case ${{N % 100}} in 7|41|77) {};; 23) kill -s SEGV $PPID;; 59) exec sleep 600;; esac", crash("boom"));
+    let acts =
+        format!("case ${{N % 100}} in 7|41|77) {};; 23) kill -s SEGV $PPID;; 59) exec sleep 600;; esac", crash("boom"));
     let lab = lab(&[("n", &acts)]);
     let numbers: Vec<_> = (0..tests).collect();
     lab.write("suite/s/scenario.toml", format!("{}matrix.N = {numbers:?}\n", lab.read("suite/s/scenario.toml")));
     let mut command = lab.lab_command(&["--output", "out", "--timeout", "2", "--jobs", "8"]);
-    let mut run = command.env("TMPDIR", lab.write("temporary/.keep", "").path("temporary")).stdout(Stdio::null()).spawn().unwrap();
+    let mut run = command
+        .env("TMPDIR", lab.write("temporary/.keep", "").path("temporary"))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
 
     let entries = |folder: String| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let (pid, mut descriptors, mut workers, mut memory) = (run.id(), 0, 0, BTreeMap::new());
     while run.try_wait().unwrap().is_none() {
         descriptors = descriptors.max(entries(format!("/proc/{pid}/fd")).count());
-        let children = entries(format!("/proc/{pid}/task")).filter_map(|task| fs::read_to_string(task.join("children")).ok());
+        let children =
+            entries(format!("/proc/{pid}/task")).filter_map(|task| fs::read_to_string(task.join("children")).ok());
         workers = workers.max(children.map(|children| children.split_whitespace().count()).sum());
-        let done = fs::read(lab.path("out/results.jsonl")).unwrap_or_default().iter().filter(|&&byte| byte == b'\n').count();
+        let done =
+            fs::read(lab.path("out/results.jsonl")).unwrap_or_default().iter().filter(|&&byte| byte == b'\n').count();
         if let Some(resident) = status(pid, "VmRSS").filter(|_| (tests / 4..tests).contains(&done)) {
             memory.insert(done, resident.parse::<usize>().unwrap());
         }
         std::thread::sleep(std::time::Duration::from_millis(200));
     }
-    eprintln!("at most {descriptors} descriptors and {workers} workers; kB by tests done: {:?} to {:?}", memory.first_key_value(), memory.last_key_value());
+    eprintln!(
+        "at most {descriptors} descriptors and {workers} workers; kB by tests done: {:?} to {:?}",
+        memory.first_key_value(),
+        memory.last_key_value()
+    );
     assert!(descriptors < 100 && workers <= 24);
     if let (Some(early), Some(late)) = (memory.first_key_value(), memory.last_key_value()) {
         // Each result is kept for the report, at about a kilobyte.

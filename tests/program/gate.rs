@@ -58,7 +58,12 @@ fn a_flake_fails_the_gate_unless_it_is_listed_and_passes_at_last() {
 
     lab.write("known/fake.toml", "[[flaky]]\ntest = 's/b.ll'\nbug = 'https://example.org/1'\n");
     lab.cases(&[("b", &once("one", &crash("boom"), &once("two", &crash("boom"), PASS)))]).run(&[]).exits(0);
-    let outcomes: Vec<_> = lab.results("out").of("s/b")["attempts"].as_array().unwrap().iter().map(|attempt| attempt["outcome"].clone()).collect();
+    let outcomes: Vec<_> = lab.results("out").of("s/b")["attempts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|attempt| attempt["outcome"].clone())
+        .collect();
     assert_eq!(outcomes, ["crash", "crash", "pass"]);
 
     lab.cases(&[("b", &crash("boom"))]).run(&[]).exits(1);
@@ -101,7 +106,9 @@ fn stale_and_conflicting_entries_are_reported() {
     lab.write("known/fake.toml", [known("a", "boom"), known("a", "other"), known("gone", "x")].concat());
     let check = lab.gauntlet(&[&["check"], &LAB[..]].concat());
     for ran in [lab.run(&[]), check] {
-        ran.exits(0).says("known/fake.toml:1: conflicts with known/fake.toml:6").says("known/fake.toml:11: `s/gone.ll` matches no test");
+        ran.exits(0)
+            .says("known/fake.toml:1: conflicts with known/fake.toml:6")
+            .says("known/fake.toml:11: `s/gone.ll` matches no test");
     }
 }
 
@@ -115,7 +122,10 @@ fn a_lost_feature_is_a_regression() {
 fn check_names_every_error_with_its_file_and_line() {
     let lab = lab(&[("a", PASS)]);
     lab.write("suite/t/scenario.toml", "title = 't'\n[[case]]\nname = 'x'\nsorce = 'x.ll'\n");
-    lab.write("known/a.toml", "[[known]]\ntest = 'x'\noutcome = 'crash'\n\n[[known]]\ntest = 'y'\noutcome = 'error'\nreason = 'r'\n");
+    lab.write(
+        "known/a.toml",
+        "[[known]]\ntest = 'x'\noutcome = 'crash'\n\n[[known]]\ntest = 'y'\noutcome = 'error'\nreason = 'r'\n",
+    );
     lab.write("known/b.toml", "[[known]]\ntest = 'x'\noutcom = 'crash'\n");
     let ran = lab.gauntlet(&[&["check"], &LAB[..]].concat());
     ran.exits(2).says("suite/t/scenario.toml:4: ").says("known/a.toml:1: [[known]] needs a `bug` link or a `reason`");
@@ -176,7 +186,9 @@ fn isolate_gives_each_test_a_process_of_its_own() {
 fn completions_and_manual_pages_name_the_flags() {
     let scratch = Scratch::new();
     scratch.gauntlet(&["completions", "bash", "--man", "man"]).exits(0).says("--resume");
-    assert!(scratch.read("man/gauntlet-run.1").contains("resume") && scratch.read("man/gauntlet.1").contains("Exit status"));
+    assert!(
+        scratch.read("man/gauntlet-run.1").contains("resume") && scratch.read("man/gauntlet.1").contains("Exit status")
+    );
 }
 
 #[test]
@@ -186,7 +198,11 @@ fn colour_is_for_terminals_that_do_not_refuse_it() {
     }
     let lab = lab(&[("a", &crash("boom"))]);
     let on_terminal = |variable: &str| {
-        Ran::from(lab.shell(&format!("{variable} script -qec 'gauntlet run {}' /dev/null", LAB.join(" "))).env_remove("NO_COLOR")).stdout
+        Ran::from(
+            lab.shell(&format!("{variable} script -qec 'gauntlet run {}' /dev/null", LAB.join(" ")))
+                .env_remove("NO_COLOR"),
+        )
+        .stdout
     };
     assert!(on_terminal("").contains("\x1b[1;31mREGRESSED"));
     assert!(on_terminal("NO_COLOR=1").contains("\nREGRESSED"));

@@ -92,7 +92,9 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 pub fn signal(pid: impl ToString, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -s {name} {}", pid.to_string())]).status().unwrap().success());
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -s {name} {}", pid.to_string())]).status().unwrap().success()
+    );
 }
 
 /// A field of `/proc/PID/status`.

@@ -34,11 +34,15 @@ fn the_page_of_open_failures_is_current() {
 #[test]
 fn proven_is_derived_from_the_expectations() {
     let scratch = Scratch::new();
-    let list = |more: &[&str]| scratch.gauntlet(&[&["list", "--scenarios", "stack-array", "fract-local"], more].concat());
+    let list =
+        |more: &[&str]| scratch.gauntlet(&[&["list", "--scenarios", "stack-array", "fract-local"], more].concat());
     list(&[]).says("memory/stack-array  proven").says("math/fract-local  guard");
     scratch.write("none/README", "");
     list(&["--expectations", "none"]).says("memory/stack-array  guard");
-    scratch.gauntlet(&["run", "stack-array/flat", "--target", "llvm-20", "--expectations", "none"]).exits(1).says("FrameIndex");
+    scratch
+        .gauntlet(&["run", "stack-array/flat", "--target", "llvm-20", "--expectations", "none"])
+        .exits(1)
+        .says("FrameIndex");
 }
 
 #[test]
@@ -54,18 +58,27 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     }
     // A failure in executing is proven only by a pass that was executed too.
     let is_proof = |failure: &Value, pass: &Value| {
-        failure["verdict"] == "known" && pass["outcome"] == "pass" && (failure["depth"] == "compiled" || pass["depth"] == "executed")
+        failure["verdict"] == "known"
+            && pass["outcome"] == "pass"
+            && (failure["depth"] == "compiled" || pass["depth"] == "executed")
     };
     let proofs = |scenario: &str| -> Vec<(&Value, &Value)> {
-        let own = cases.iter().filter(|(case, _)| case.rsplit_once('/').unwrap().0 == scenario).map(|(_, results)| results);
+        let own =
+            cases.iter().filter(|(case, _)| case.rsplit_once('/').unwrap().0 == scenario).map(|(_, results)| results);
         let pairs = own.flat_map(|results| results.iter().flat_map(|&a| results.iter().map(move |&b| (a, b))));
         pairs.filter(|(failure, pass)| is_proof(failure, pass)).collect()
     };
 
     for (scenario, outcome, broken, mended) in CORE {
-        let is_it = |(failure, pass): &(&Value, &Value)| failure["outcome"] == outcome && failure["target"] == broken && pass["target"] == mended;
+        let is_it = |(failure, pass): &(&Value, &Value)| {
+            failure["outcome"] == outcome && failure["target"] == broken && pass["target"] == mended
+        };
         assert!(proofs(scenario).iter().any(is_it), "{scenario} is not {outcome} on {broken} and pass on {mended}");
-        let is_control = |result: &Value| result["test"].as_str().unwrap().starts_with(scenario) && result["target"] == broken && result["outcome"] == "pass";
+        let is_control = |result: &Value| {
+            result["test"].as_str().unwrap().starts_with(scenario)
+                && result["target"] == broken
+                && result["outcome"] == "pass"
+        };
         assert!(results.iter().any(is_control), "{scenario} has no control that passes on {broken}");
     }
     let (mut proven, mut silent) = (0, 0);
@@ -73,10 +86,20 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         let proofs = proofs(scenario["scenario"].as_str().unwrap());
         assert!(!proofs.is_empty(), "{} is listed as proven, and the run does not show it", scenario["scenario"]);
         proven += 1;
-        silent += usize::from(proofs.iter().any(|(failure, _)| failure["outcome"] == "wrong" || failure["outcome"] == "hang"));
+        silent += usize::from(
+            proofs.iter().any(|(failure, _)| failure["outcome"] == "wrong" || failure["outcome"] == "hang"),
+        );
     }
-    let executed: BTreeSet<_> = cases.iter().filter(|(_, results)| results.iter().any(|result| result["depth"] == "executed")).map(|(case, _)| case).collect();
-    eprintln!("{proven} proven, {silent} of them by wrong code or a hang; {} cases, {} executed", cases.len(), executed.len());
+    let executed: BTreeSet<_> = cases
+        .iter()
+        .filter(|(_, results)| results.iter().any(|result| result["depth"] == "executed"))
+        .map(|(case, _)| case)
+        .collect();
+    eprintln!(
+        "{proven} proven, {silent} of them by wrong code or a hang; {} cases, {} executed",
+        cases.len(),
+        executed.len()
+    );
     assert!(proven >= 50 && silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
 }
 

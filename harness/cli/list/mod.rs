@@ -48,7 +48,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         let witnesses = witnesses(&args.targets.own.load()?, &expectations);
         let wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|filter| filter.matches(name));
         let chosen: Vec<_> = suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)).collect();
-        let text = if args.known { known::page(&chosen, &witnesses) } else { scenarios::describe(&chosen, &witnesses, args.json) };
+        let text = if args.known {
+            known::page(&chosen, &witnesses)
+        } else {
+            scenarios::describe(&chosen, &witnesses, args.json)
+        };
         out.write_all(text.as_bytes())
     } else {
         let selection = args.targets.select(&args.targets.own.load()?, &[])?;

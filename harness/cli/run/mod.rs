@@ -3,12 +3,9 @@
 mod manifest;
 mod resume;
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
 use super::{Error, Exit, fetch};
@@ -20,7 +17,7 @@ use crate::plan::{Filter, Plan, Shard, Test, is_offline};
 use crate::report::{self, terminal::Terminal};
 use crate::run::{Bench, Event, Settings, default_jobs, in_parallel};
 use crate::targets::Target;
-use crate::worker::{INTERRUPTED, interrupted};
+use crate::worker::{catch_signals, interrupted};
 use resume::Earlier;
 
 /// Where runs go without `--output`.
@@ -111,12 +108,7 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
             || !args.require.require.is_empty() && !is_offline(target)
     };
     let targets: Vec<_> = selection.targets.iter().filter(needed).collect();
-    let pins: Vec<_> = targets.iter().flat_map(|target| target.pins.clone()).collect();
-    let unfetched = fetch::install(&catalog.cache, &pins, args.work.offline).err();
-    let prepare = |target: &Target| match &unfetched {
-        Some(error) if !target.pins.iter().all(|pin| catalog.cache.is_installed(pin)) => Err(error.to_string()),
-        _ => Ok(()),
-    };
+    let prepare = fetch::all_of(&catalog.cache, targets.iter().copied(), args.work.offline);
     let jobs = args.jobs.map_or_else(default_jobs, Into::into);
     let settings = Settings {
         timeout: args.work.timeout,
@@ -173,23 +165,6 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
         Err(Problem::in_file(&path, "holds an earlier run; choose another folder, or add --resume or --overwrite")
             .into())
     }
-}
-
-/// The first signal ends the run in good order, and a second ends the program.
-fn catch_signals() -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        // SAFETY: all zeroes are a valid `sigaction`, and with no new action the call only writes the old one.
-        let ignored = unsafe {
-            let mut old: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &raw mut old) == 0 && old.sa_sigaction == libc::SIG_IGN
-        };
-        // Under nohup a hang-up must stay ignored.
-        if signal != SIGHUP || !ignored {
-            signal_hook::flag::register_conditional_default(signal, INTERRUPTED.clone())?;
-            signal_hook::flag::register(signal, INTERRUPTED.clone())?;
-        }
-    }
-    Ok(())
 }
 
 /// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.

@@ -1,0 +1,121 @@
+//! The one test or file that `repro`, `bisect` and `reduce` are about.
+
+use std::path::Path;
+
+use super::select::{SuiteFlags, TargetFlags, WorkFlags, roots};
+use super::{Error, fetch};
+use crate::expectation::Expectations;
+use crate::plan::case_of;
+use crate::run::{Bench, Settings};
+use crate::targets::Target;
+use crate::targets::catalog::Catalog;
+use crate::triage::Subject;
+
+/// How many cases are named when a name fits several.
+const NAMED: usize = 20;
+
+#[derive(Debug, clap::Args)]
+pub struct SubjectFlags {
+    /// A test's name, with or without its target, or a part that fits one; or a source file or a scenario with one case
+    #[arg(value_name = "TEST-or-FILE")]
+    name: String,
+    #[command(flatten)]
+    pub work: WorkFlags,
+    #[command(flatten)]
+    pub targets: TargetFlags,
+    #[command(flatten)]
+    suite: SuiteFlags,
+}
+
+impl SubjectFlags {
+    fn is_file(&self) -> bool {
+        self.suite.suite.is_empty() && Path::new(&self.name).exists()
+    }
+
+    /// The target in the test's name.
+    pub fn named_target(&self) -> Option<&str> {
+        self.name.rsplit_once('@').map(|(_, target)| target).filter(|_| !self.is_file())
+    }
+
+    /// `--arch` and compiler flags apply to a test of a scenario too.
+    pub fn load(&self) -> Result<Subject, Error> {
+        let (paths, wanted) = if self.is_file() {
+            (vec![self.name.clone().into()], "")
+        } else {
+            (self.suite.suite.clone(), case_of(&self.name))
+        };
+        let lone = &self.suite.lone;
+        if lone.arch.len() > 1 {
+            return Err(Error::usage("give one --arch"));
+        }
+        let suite = SuiteFlags { suite: paths.clone(), ..SuiteFlags::default() }.load()?;
+        let all = || {
+            suite.scenarios.iter().flat_map(|scenario| {
+                scenario.cases.iter().map(move |case| (format!("{}/{}", scenario.name, case.name), scenario, case))
+            })
+        };
+        // The name of a lone source's test ends in the processor that --arch gave it.
+        let plain = lone.arch.first().and_then(|arch| wanted.strip_suffix(&format!(".{arch}"))).unwrap_or(wanted);
+        let exact = all().find(|(name, ..)| name == wanted).or_else(|| all().find(|(name, ..)| name == plain));
+        let found: Vec<_> =
+            exact.map_or_else(|| all().filter(|(name, ..)| name.contains(wanted)).collect(), |one| vec![one]);
+        let (scenario, case) = match found[..] {
+            [(_, scenario, case)] => (scenario, case),
+            [] => {
+                return Err(Error::usage(format!(
+                    "`{}` is neither a file nor a test; `gauntlet list` shows the tests",
+                    self.name
+                )));
+            }
+            _ => {
+                let names: String = found.iter().take(NAMED).map(|(name, ..)| format!("\n  {name}")).collect();
+                let suite = if self.is_file() { format!(", with --suite {}", self.name) } else { String::new() };
+                return Err(Error::usage(format!(
+                    "`{}` fits {} cases; name one of them{suite}:{names}",
+                    self.name,
+                    found.len()
+                )));
+            }
+        };
+        let mut job = (case.lower)()?;
+        job.work.arch = lone.arch.first().map(|arch| arch.to_lowercase()).or(job.work.arch);
+        job.work.programs.iter_mut().for_each(|program| program.flags.extend(lone.flags.iter().cloned()));
+        let root = roots(&paths, "suite").into_iter().find(|root| scenario.file.starts_with(&root.path));
+        let root = root.ok_or_else(|| Error::usage(format!("{} is outside the suite", scenario.file.display())))?;
+        Ok(Subject { root, scenario: scenario.clone(), case: case.clone(), job })
+    }
+
+    /// The targets of these names and sets, in the order given.
+    pub fn resolve(&self, catalog: &Catalog, names: &[String]) -> Result<Vec<Target>, Error> {
+        let mut targets = Vec::<Target>::new();
+        for name in names {
+            let selection = TargetFlags { target: vec![name.clone()], ..self.targets.clone() }.select(catalog, &[])?;
+            let new: Vec<_> =
+                selection.targets.into_iter().filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
+            targets.extend(new);
+        }
+        Ok(targets)
+    }
+
+    /// The one target: that of `--target`, of the test's name, or of `--toolchain`; or else the default toolchain.
+    pub fn target(&self, catalog: &Catalog) -> Result<Target, Error> {
+        let own = self.targets.own.toolchain.first().map(|(name, _)| name.clone());
+        let other = || self.named_target().map(str::to_owned).or(own).unwrap_or_else(|| catalog.default_toolchain());
+        let names = if self.targets.target.is_empty() { vec![other()] } else { self.targets.target.clone() };
+        let targets: [_; 1] = self.resolve(catalog, &names)?.try_into().map_err(|_| Error::usage("name one target"))?;
+        Ok(targets.into_iter().next().expect("there is one"))
+    }
+
+    /// Fetches what `targets` need, saying the size first. One that cannot be fetched does not start.
+    pub fn bench<'a>(
+        &self,
+        catalog: &'a Catalog,
+        targets: impl IntoIterator<Item = &'a Target> + Clone,
+        subject: &Subject,
+    ) -> Bench<'a> {
+        static NONE: Expectations = Expectations { layers: Vec::new() };
+        let settings = Settings { timeout: self.work.timeout.or(subject.case.timeout), ..Settings::default() };
+        let prepare = fetch::all_of(&catalog.cache, targets.clone(), self.work.offline);
+        Bench::new(targets, &NONE, settings, prepare)
+    }
+}

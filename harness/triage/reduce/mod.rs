@@ -1,0 +1,138 @@
+//! Shrinks an input while the same signature holds.
+
+mod external;
+mod goal;
+mod lines;
+
+pub use goal::Goal;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::write_files;
+use crate::input::{Problem, digest};
+use crate::job::Job;
+use crate::scenario;
+use crate::worker::interrupted;
+
+pub struct Progress {
+    pub stage: &'static str,
+    pub lines: usize,
+    pub tries: usize,
+}
+
+pub struct Ended {
+    /// Lines of source.
+    pub before: usize,
+    pub after: usize,
+    pub source: PathBuf,
+    /// Whether the budget or an interruption ended it.
+    pub stopped: bool,
+}
+
+pub struct Reduction<'a> {
+    goal: Goal<'a>,
+    folder: &'a Path,
+    show: &'a mut dyn FnMut(Progress),
+    began: Instant,
+    budget: Duration,
+    /// Whether each source that has been tried met the goal, by its hash.
+    tried: HashMap<String, bool>,
+    /// What is being reduced. Its source is the smallest so far in its language.
+    job: Job,
+    /// The size and the source file of what the folder holds.
+    saved: Option<((usize, usize), PathBuf)>,
+    unwritten: Option<Problem>,
+}
+
+fn size(text: &str) -> (usize, usize) {
+    (text.lines().count(), text.len())
+}
+
+impl<'a> Reduction<'a> {
+    /// `folder` holds the smallest input from the start, so that it can be stopped in any way.
+    pub fn run(
+        goal: Goal<'a>,
+        folder: &'a Path,
+        budget: Duration,
+        show: &'a mut dyn FnMut(Progress),
+    ) -> Result<Ended, Problem> {
+        let original = goal.job.clone();
+        let (began, job) = (Instant::now(), original.clone());
+        let mut reduction =
+            Self { goal, folder, show, began, budget, tried: HashMap::new(), job, saved: None, unwritten: None };
+        reduction.save()?;
+        if let Some(lowered) = reduction.goal.lowered(&original) {
+            reduction.job = lowered;
+        }
+        loop {
+            let before = size(reduction.text());
+            external::reduce(&mut reduction);
+            lines::reduce(&mut reduction);
+            if size(reduction.text()).0 >= before.0 || reduction.is_over() {
+                break;
+            }
+        }
+        // IR that could not be made smaller than its source is no gain.
+        let before = size(&original.work.programs[0].text);
+        if reduction.job.work.programs[0].language != original.work.programs[0].language
+            && size(reduction.text()) > before
+        {
+            reduction.job = original;
+            lines::reduce(&mut reduction);
+        }
+        let stopped = reduction.is_over();
+        let ((after, _), source) = reduction.saved.unwrap_or_default();
+        reduction.unwritten.map_or(Ok(Ended { before: before.0, after, source, stopped }), Err)
+    }
+
+    fn text(&self) -> &str {
+        &self.job.work.programs[0].text
+    }
+
+    fn is_over(&self) -> bool {
+        interrupted() || self.began.elapsed() > self.budget || self.unwritten.is_some()
+    }
+
+    /// Whether `text` meets the goal. If it is also the smallest so far, it is kept.
+    fn attempt(&mut self, stage: &'static str, text: String) -> bool {
+        if self.is_over() {
+            return false;
+        }
+        let mut job = self.job.clone();
+        job.work.programs[0].text = text;
+        let text = &job.work.programs[0].text;
+        // An interrupted attempt looks like a hang.
+        let holds = *self.tried.entry(digest(text)).or_insert_with(|| self.goal.holds(&job) && !interrupted());
+        if holds && size(text) < size(self.text()) {
+            self.job = job;
+            self.unwritten = self.save().err();
+        }
+        let progress = Progress { stage, lines: size(self.text()).0, tries: self.tried.len() };
+        (self.show)(progress);
+        holds
+    }
+
+    fn save(&mut self) -> Result<(), Problem> {
+        let size = size(self.text());
+        if self.saved.as_ref().is_some_and(|(saved, _)| *saved <= size) {
+            return Ok(());
+        }
+        let Goal { subject, target, failure, .. } = &self.goal;
+        let mut job = self.job.clone();
+        job.work.programs[0].name = "reduced".into();
+        let title = format!("Reduced from {}, which ends on {} in {failure}", subject.name(), target.name);
+        let mut files = scenario::write(&job, "reduced", &title, &subject.scenario.bugs)
+            .map_err(|why| Problem::in_file(self.folder, why))?;
+        let source = self.folder.join(&files[1].0);
+        // The scenario comes last, so that it never names a file that is not there.
+        files.reverse();
+        write_files(self.folder, &files)?;
+        if let Some((_, old)) = self.saved.replace((size, source.clone())).filter(|(_, old)| *old != source) {
+            fs::remove_file(&old).map_err(|error| Problem::unwritable(&old, &error))?;
+        }
+        Ok(())
+    }
+}
