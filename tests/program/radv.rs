@@ -35,7 +35,7 @@ fn export_rule(assembly: &str) -> Value {
 fn kill_loop_obeys_the_export_rule_on_both_back_ends_and_breaks_it_without_its_export() {
     for target in ["radv-aco-navi21", "radv-llvm-vega10"].into_iter().filter(|target| have_target(target)) {
         let scratch = Scratch::new();
-        let results = run(&scratch, &["kill-loop/drawn-*-kill.*", "--target", target], 0);
+        let results = run(&scratch, &["*/kill-loop/drawn-*-kill.*", "--target", target], 0);
         assert!(results.0.iter().all(|result| result["outcome"] == "pass" && result["depth"] == "compiled"));
 
         let assembly = code(&scratch, results.of(REPORTED));
@@ -98,11 +98,12 @@ fn a_null_device_or_a_shim_that_is_discovered_never_counts_as_executing() {
     }
     let shim = format!("/usr/lib/{}-linux-gnu/libamdgpu_noop_drm_shim.so", std::env::consts::ARCH);
     let radv = format!("/usr/share/vulkan/icd.d/radeon_icd.{}.json", std::env::consts::ARCH);
-    for pretence in [&[("RADV_FORCE_FAMILY", "navi21")][..], &[("LD_PRELOAD", &shim), ("AMDGPU_GPU_ID", "navi21")]] {
+    let null = [("RADV_FORCE_FAMILY", "navi21")];
+    let shimmed = [("LD_PRELOAD", shim.as_str()), ("AMDGPU_GPU_ID", "navi21")];
+    for (target, pretence) in [("vulkan-radv-73a0", &null[..]), ("vulkan-radv-73bf", &shimmed)] {
         let scratch = Scratch::new();
         let run = |more: &[&str]| {
-            let mut command =
-                scratch.command(&["run", REPORTED, "--output", "run", "--overwrite", "--target", "vulkan-radv-73bf"]);
+            let mut command = scratch.command(&["run", REPORTED, "--output", "run", "--overwrite", "--target", target]);
             Ran::from(command.args(more).env("VK_ICD_FILENAMES", &radv).envs(pretence.iter().copied()))
         };
         run(&[]);

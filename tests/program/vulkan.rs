@@ -78,9 +78,9 @@ fn wrong_and_unwritten_outputs_are_wrong() {
     let cases = [fill("a-right", 8, "i + 5"), fill("b-other", 8, "i + 5 + (i == 6)"), fill("c-unwritten", 0, "i + 5")];
     let results = on_lavapipe(&suite(&[&cases.concat()], &[]), false, 1);
     assert_eq!(results.has("a-right", "pass").of("a-right")["depth"], "executed");
-    ends(&results, "b-other", "wrong", "out has wrong values");
+    ends(&results, "b-other", "wrong", "(out) has wrong values");
     assert_eq!(results.of("b-other")["mismatches"][0]["at"], "6");
-    ends(&results, "c-unwritten", "wrong", "out was never written");
+    ends(&results, "c-unwritten", "wrong", "(out) was never written");
 }
 
 #[test]
