@@ -39,7 +39,7 @@ impl<'a> Overview<'a> {
         let mut numbers = Vec::new();
         for (number, run) in (1..).zip(runs) {
             let own = run.gate();
-            let prefix = if runs.len() > 1 { format!("run {number}: ") } else { String::new() };
+            let prefix = if runs.len() > 1 { format!("{}: ", run.folder.display()) } else { String::new() };
             own.reasons.iter().for_each(|reason| gate.add(own.exit, format!("{prefix}{reason}")));
             columns.extend(Column::all(run));
             numbers.resize(columns.len(), number);

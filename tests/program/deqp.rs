@@ -18,12 +18,12 @@ fn scratch() -> Scratch {
     let fetched = scratch.gauntlet(&["fetch", "llvm-20"]).exits(0).stdout.clone();
     let llvm = fetched.lines().find(|line| line.starts_with("llvm-20")).unwrap();
     let stand_in = format!(
-        r#"for word; do
-            case $word in *.ll) ;; *) continue ;; esac
-            grep -qF .c. "$word" && kill -SEGV $$
-            grep -qF .f. "$word" && echo "error: refused" >&2 && exit 1
-        done
-        exec '{}/bin/llc' "$@""#,
+        r#"input=$(cat)
+        case $input in
+            *a.c.*) kill -SEGV $$ ;;
+            *a.f.*) echo "error: refused" >&2 && exit 1 ;;
+        esac
+        printf '%s\n' "$input" | '{}/bin/llc' "$@""#,
         &llvm[llvm.find('/').unwrap()..]
     );
     scratch.script("own/bin/llc", &stand_in);

@@ -12,7 +12,8 @@ function story(strip) {
   const turns = seen.filter((result, place) => failed(result) !== (place > 0 && failed(seen[place - 1])));
   const words = turns.map((result) => {
     const verb = !failed(result) ? "fixed in" : result === seen[0] ? "fails from" : "broke in";
-    return `${verb} ${result.target.label}`;
+    const { label, identity } = result.target;
+    return `${verb} ${label}${label.includes("~") && identity ? ` (${identity.version})` : ""}`;
   });
   return [...words, ...(failed(seen.at(-1)) ? ["still failing"] : [])].join(", ");
 }
@@ -28,7 +29,7 @@ function stripCell(result) {
 function stripTable(versions, groups) {
   const first = (strip) => strip.find((result) => result && failed(result));
   const link = (strip) => h("div", testLink(first(strip), first(strip).case));
-  return table("matrix.strip", ["case", ...versions.map(slanted), "history"], groups, ([strip, ...alike]) => [
+  return table("matrix.strip", ["case", ...headingsOf(versions), "history"], groups, ([strip, ...alike]) => [
     h("th", { scope: "row" }, link(strip), alike.length > 0 && h("details", h("summary", `${alike.length} more alike`), pagedList("div", alike, link, 5))),
     ...strip.map(stripCell),
     h("td.story", story(strip), h("code.signature.quiet", first(strip).signature)),
@@ -49,6 +50,8 @@ function versionsPage() {
   const series = allSeries.map(([name, versions]) => {
     const cases = new Set(versions.flatMap((target) => (byTarget.get(target) ?? []).filter(failed).map((result) => result.case)));
     const strips = [...cases].sort(naturally).map((each) => along(versions, byCase.get(each)));
+    const isSteady = (strip) => strip.every((result) => !result || !ran(result) || failed(result));
+    strips.sort((a, b) => isSteady(a) - isSteady(b));
     const body = strips.length ? stripTable(versions, [...groupBy(strips, look).values()]) : h("p.quiet", "Nothing fails on any version.");
     return section(name, body);
   });

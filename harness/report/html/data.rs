@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::evidence::{self, Shown};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Phase, Rate};
-use crate::journal::{ScenarioRecord, TargetRecord};
+use crate::journal::{Run, ScenarioRecord, TargetRecord};
 use crate::report::overview::{Overview, VERDICTS, case_of, headline, is_news, total_headings};
 use crate::report::{text, versions};
 
@@ -36,6 +36,8 @@ pub struct Data<'a> {
 
 #[derive(Serialize)]
 struct RunData<'a> {
+    /// Given only to tell several runs apart.
+    folder: Option<String>,
     started: u64,
     gauntlet: &'a str,
     suite: &'a str,
@@ -117,7 +119,8 @@ impl<'a> Data<'a> {
         }
         let evidence = evidence::gather(overview, &mut texts);
         let manifests = overview.runs.iter().map(|run| &run.manifest);
-        let runs = manifests.clone().map(|manifest| RunData {
+        let runs = overview.runs.iter().map(|Run { folder, manifest, .. }| RunData {
+            folder: (overview.runs.len() > 1).then(|| folder.display().to_string()),
             started: manifest.started,
             gauntlet: &manifest.gauntlet,
             suite: &manifest.suite_digest,

@@ -4,7 +4,7 @@ function overviewPage() {
   const news = bySignature(results.filter((result) => result.state.news));
   return [
     gateBanner(),
-    section("News", news.length ? causes(news) : h("p.quiet", "No result differs from what is expected.")),
+    section("News", news.length ? causes(news, 4) : h("p.quiet", "No result differs from what is expected.")),
     section("Targets", totalsTable(targets)),
     section("Scenarios by target", matrix()),
     data.notes.length > 0 && section("Notes", pagedList("ul.notes", data.notes, (note) => h("li", note), 10)),
@@ -17,7 +17,7 @@ function gateBanner() {
   const onHardware = executed.filter((result) => result.target.kind === "hardware");
   const started = ({ started }) => new Date(started * 1000).toUTCString().replace(/^\w+, |:\d\d(?= GMT)/g, "").replace("GMT", "UTC");
   const about = (run, place) =>
-    h("p.quiet", data.runs.length > 1 && `Run ${place + 1} · `, `${started(run)} · gauntlet ${run.gauntlet} · suite ${run.suite.slice(0, 12)}`);
+    h("div.quiet.name", run.folder && `Run ${place + 1}: ${run.folder} · `, `${started(run)} · gauntlet ${run.gauntlet} · suite ${run.suite.slice(0, 12)}`);
   return h(
     `section.gate.${mark}`,
     h("h1", h("span.shape", MARKS[mark][0]), " ", data.headline, " ", h("span.quiet", `exit ${data.exit}`)),
@@ -69,7 +69,7 @@ function matrix() {
   return [
     h("p.quiet", "A cell shows its gravest verdict and how many tests have it."),
     legend(),
-    table("matrix", ["scenario", ...targets.map(slanted)], rows, row),
+    table("matrix", ["scenario", ...headingsOf(targets)], rows, row),
   ];
 }
 
@@ -81,7 +81,7 @@ function targetPage(query) {
   const cited = ({ expectation }) => `${expectation?.file}:${expectation?.line}`;
   const listing = (title, wanted, extraKey) => {
     const groups = bySignature(own.filter(wanted), extraKey);
-    return groups.length > 0 && section(title, causes(groups));
+    return groups.length > 0 && section(title, causes(groups, 10));
   };
   const folded = (items, noun) => items.length > 0 && h("details", h("summary", count(items.length, noun)), h("pre", items.join("\n")));
   return [

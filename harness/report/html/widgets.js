@@ -89,14 +89,15 @@ function facts(pairs) {
   return h("dl", pairs.filter(([, value]) => value || value === 0).map(([name, value]) => [h("dt", name), h("dd", [value])]));
 }
 
-const slanted = (target) => h("th.slanted", { scope: "col" }, h("span", targetLink(target)));
+// Many targets fit only with their names turned.
+const headingsOf = (some) => some.map((target) => h(`th.${some.length > 6 ? "turned" : "level"}`, { scope: "col" }, h("span", targetLink(target))));
 
 function citation({ file, line, bug, reason }) {
   return [bug && [bugLink(bug), " "], reason && [reason, " "], h("span.quiet.name", `${file}:${line}`)];
 }
 
 // A card for each list of results that share a signature.
-function causes(groups) {
+function causes(groups, shown) {
   const card = (group) => {
     const [first] = group;
     const shared = first.expectation && group.every((result) => result.expectation === first.expectation);
@@ -105,8 +106,8 @@ function causes(groups) {
       h("h3", badge(first), !["pass", "skip"].includes(first.state.outcome) && h("span", first.state.outcome), h("span.quiet", count(group.length, "test"))),
       first.signature && h("p", h("code.signature", first.signature)),
       shared && h("p", citation(first.expectation)),
-      pagedList("ul", group, (result) => h("li", testLink(result)), 4),
+      pagedList("ul", group, (result) => h("li", testLink(result)), 3),
     );
   };
-  return pagedList("div", groups, card, 10);
+  return pagedList("div.causes", groups, card, shown);
 }

@@ -76,7 +76,7 @@ fn a_reader_gets_from_the_news_to_the_evidence() {
         await follow("card~2");
         shows("Known failures", "bugs.example/1", "card.toml:7", "radv", "25.1", "compiled only");
         await follow("versions");
-        shows("broke in card~2, still failing", "fails from card~1, fixed in card~2");
+        shows("broke in card~2 (25.1), still failing", "fails from card~1 (24.3), fixed in card~2");
         await follow("rates");
         shows("412.5 GB/s");
         await follow("results");
