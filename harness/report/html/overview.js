@@ -5,7 +5,7 @@ function overviewPage() {
   return [
     gateBanner(),
     section("News", news.length ? causes(news, 4) : h("p.quiet", "No result differs from what is expected.")),
-    section("Targets", totalsTable(targets)),
+    section("Targets", totalsTable()),
     section("Scenarios by target", matrix()),
     data.notes.length > 0 && section("Notes", pagedList("ul.notes", data.notes, (note) => h("li", note), 10)),
   ];
@@ -32,20 +32,22 @@ function gateBanner() {
   );
 }
 
-function totalsTable(some) {
-  const total = (target, heading, value) => {
-    if (!value) return h("td.number.quiet", "·");
-    const filter = data.verdicts.includes(heading) ? { verdict: heading } : { depth: heading.split(" ")[0] };
-    const href = address("results", { target: target.label, ...filter });
-    const stands = filter.verdict && !["ok", "skipped"].includes(heading);
-    return h("td.number", h(stands ? `a.badge.${heading}` : "a", { href }, number(value)));
-  };
+// A target's count under one of the headings, as a link to those results.
+function total(target, heading) {
+  const value = target.totals[data.headings.indexOf(heading)];
+  if (!value) return h("span.quiet", "0");
+  const filter = data.verdicts.includes(heading) ? { verdict: heading } : { depth: heading.split(" ")[0] };
+  const stands = filter.verdict && !["ok", "skipped"].includes(heading);
+  return h(stands ? `a.badge.${heading}` : "a", { href: address("results", { target: target.label, ...filter }) }, number(value));
+}
+
+function totalsTable() {
   const headings = ["target", "kind", "version", ...data.headings.map((heading) => h("th.number", heading))];
-  return table("totals", headings, some, (target) => [
+  return table("totals", headings, targets, (target) => [
     h("th", { scope: "row" }, targetLink(target)),
     target.kind,
     h("td.version", { title: target.identity?.version }, target.identity?.version),
-    ...target.totals.map((value, place) => total(target, data.headings[place], value)),
+    ...data.headings.map((heading) => h("td.number", total(target, heading))),
   ]);
 }
 
@@ -81,13 +83,13 @@ function targetPage(query) {
   const cited = ({ expectation }) => `${expectation?.file}:${expectation?.line}`;
   const listing = (title, wanted, extraKey) => {
     const groups = bySignature(own.filter(wanted), extraKey);
-    return groups.length > 0 && section(title, causes(groups, 10));
+    return groups.length > 0 && section(title, causes(groups, 6));
   };
   const folded = (items, noun) => items.length > 0 && h("details", h("summary", count(items.length, noun)), h("pre", items.join("\n")));
   return [
     h("h1.name", target.label),
-    h("p.quiet", identity.description),
-    section("Totals", totalsTable([target])),
+    h("p.quiet", [target.kind, identity.version, identity.description].filter(Boolean).join(" · ")),
+    h("div.tiles", data.headings.map((heading) => h("div", total(target, heading), h("div.quiet", heading)))),
     listing("News", ({ state }) => state.news),
     listing("Known failures and flakes", ({ state }) => !state.news && ["known", "flaky"].includes(state.verdict), cited),
     section(

@@ -13,7 +13,7 @@ function testPage(query) {
     h("h1.name", nameOf(result)),
     facts([
       ["verdict", badge(result)],
-      ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)} s` : state.outcome],
+      ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)}\u00a0s` : state.outcome],
       [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
       ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
       ["target", [targetLink(target), ` · ${target.kind}`, target.identity && ` · ${target.identity.version}`]],
@@ -50,6 +50,7 @@ function evidenceSections({ texts, diff_from, files, mismatches, attempts, after
   const block = (title, role, body = () => h("pre", text(role))) =>
     text(role) ? section([title, files[role] && h("span.quiet.name", files[role])], body()) : null;
   const images = ["expected", "actual", "difference"].filter(text);
+  const onload = ({ target: image }) => image.parentNode.classList.toggle("wide", image.naturalWidth > 3 * image.naturalHeight);
   const absent = ["source", "log", "expected", "actual", "difference"].filter((role) => files[role] && !text(role));
   const diffStyle = (line) => ({ "+": "added", "-": "removed", "@": "quiet" })[line[0]] ?? "same";
   return [
@@ -57,7 +58,7 @@ function evidenceSections({ texts, diff_from, files, mismatches, attempts, after
     mismatches.length > 0 &&
       section("Values that differ", table("values", ["at", "expected", "actual"], mismatches, (each) => [each.at, each.expected, each.actual])),
     images.length > 0 &&
-      section("Images", h("div.images", images.map((role) => h("figure", h("img", { src: text(role), alt: `${role} image` }), h("figcaption", role))))),
+      section("Images", h("div.images", images.map((role) => h("figure", h("img", { src: text(role), alt: `${role} image`, onload }), h("figcaption", role))))),
     block(`Code: from ${diff_from} (−) to this result (+)`, "diff", () => h("pre.lines", lines("diff", diffStyle))),
     attempts.length > 0 &&
       section(
