@@ -75,6 +75,8 @@ impl Compiler for Nvrtc {
     fn compile(&self, source: &Program, arch: Option<&str>, _: &mut Recorder) -> Result<Code, Stop> {
         let architecture = self.architecture(arch)?;
         let mut options = vec![format!("--gpu-architecture={architecture}")];
+        // nvcc and hiprtc need no flag for `__int128`.
+        options.extend((self.version >= [11, 5]).then(|| "--device-int128".to_owned()));
         // It has no levels, and optimises unless it compiles for a debugger.
         options.extend((source.opt == Some(0)).then(|| "--device-debug".to_owned()));
         options.extend(source.flags.iter().cloned());
