@@ -232,9 +232,13 @@ fn essence(job: &Job) -> String {
     format!("{work:?} {buffers:?} {}", checks.collect::<String>())
 }
 
+pub fn shipped() -> Suite {
+    load_root(Files::Disk, concat!(env!("CARGO_MANIFEST_DIR"), "/suite"), &|_| true)
+}
+
 #[test]
 fn a_job_that_is_written_back_loads_as_the_same_job() {
-    let shipped = load_root(Files::Disk, concat!(env!("CARGO_MANIFEST_DIR"), "/suite"), &|_| true);
+    let shipped = shipped();
     let firsts = shipped.scenarios.iter().map(|scenario| (scenario.name.clone(), (scenario.cases[0].lower)().unwrap()));
     let plain =
         firsts.filter(|(_, job)| !job.work.commands.iter().any(|command| matches!(command, Command::Pipeline(_))));

@@ -88,3 +88,26 @@ fn a_sample_gets_the_verdicts_that_piglit_gives() {
     compare.args(sample.map(|file| format!("tests/cl/program/{file}"))).env("GAUNTLET", PROGRAM);
     Ran::from(&mut compare).exits(0).says("subtests agree");
 }
+
+#[test]
+fn a_wrong_value_comes_as_a_file_that_piglit_judges_alike() {
+    let Some(piglit) = piglit() else { return };
+    let scratch = Scratch::new();
+    let arguments = "{ name = 'x', type = 'f32', lanes = 3, count = 4, input = 'i / 7.0', expect = 'x[i] * by', ulp = 1 }, \
+                     { name = 'by', type = 'i16', value = -3 }, { type = 'f32', local = 3 }";
+    scratch.write(
+        "s/scenario.toml",
+        format!("title = 't'\n[[case]]\nname = 'a'\nsource = 'k.cl'\nthreads = 2\ngroups = 2\narg = [{arguments}]"),
+    );
+    scratch.write(
+        "s/k.cl",
+        "kernel void k(global float3 *x, short by, local float *spare) { x[get_global_id(0)] *= by + 1.0f; }",
+    );
+    scratch.gauntlet(&["repro", "s/a.cl@pocl-7", "--suite", "s", "--output", "report"]).exits(0);
+    scratch.write("mended.cl", scratch.read("report/repro.cl").replace("+ 1.0f", "+ 0.0f"));
+    for (file, verdict) in [("report/repro.cl", "fail"), ("mended.cl", "pass")] {
+        let mut tester = scratch.program(&format!("{piglit}/bin/cl-program-tester"), &[file]);
+        tester.env("OCL_ICD_VENDORS", "pocl.icd").env("POCL_CACHE_DIR", scratch.path("kernels"));
+        Ran::from(&mut tester).says(&format!(r#"{{"subtest": {{"launch" : "{verdict}"}}}}"#));
+    }
+}

@@ -7,7 +7,7 @@ use crate::job::{Comparison, ImageArg, Number, POISON, SamplerArg, Scalar};
 use crate::scenario::number::{Type, hex_float, mix};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
-const TYPES: [(&str, Scalar); 11] = [
+pub const TYPES: [(&str, Scalar); 11] = [
     ("char", Scalar::I8),
     ("uchar", Scalar::U8),
     ("short", Scalar::I16),

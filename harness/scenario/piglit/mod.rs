@@ -6,6 +6,7 @@ mod header;
 mod subtest;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,6 +19,7 @@ use crate::job::{Check, Job, Language, Program};
 use config::Config;
 use header::{Fault, Section};
 use subtest::Subtest;
+pub use write::write;
 
 /// Where a subtest's name is cut.
 const MAX_NAME_BYTES: usize = 120;

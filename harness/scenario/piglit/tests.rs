@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use crate::job::{Arg, Comparison};
-use crate::scenario::tests::{jobs, load, parts, problems, seeded};
+use crate::job::{Arg, Comparison, Job};
+use crate::scenario::tests::{jobs, load, parts, problems, seeded, shipped};
 
 const FILE: &str = "/*! A comment for Doxygen. */
 /*!
@@ -72,6 +72,37 @@ fn mistakes_are_named_with_their_line() {
         let found = problems(&load(&[("t.cl", FILE.replacen(from, to, 1))]));
         assert!(found.contains(cause), "{to}: {found}");
     }
+}
+
+#[test]
+fn a_job_that_is_written_for_piglit_keeps_its_launch_and_its_answers() {
+    let suite = shipped();
+    let firsts =
+        suite.scenarios.iter().filter_map(|scenario| scenario.cases.iter().find(|case| case.name.ends_with(".cl")));
+    let mut launches = 0;
+    for job in firsts.map(|case| (case.lower)().unwrap()).filter(|job| !job.work.commands.is_empty()) {
+        let Ok(text) = super::write(&job) else { continue };
+        let again = jobs(&load(&[("t.cl", &text)])).remove(0).1;
+        let essence = |job: &Job| {
+            let (launch, checks) = parts(job);
+            let args =
+                launch.args.iter().map(|arg| if let Arg::Local(_) = arg { String::new() } else { format!("{arg:?}") });
+            let inputs: Vec<_> = job.work.buffers.iter().map(|buffer| buffer.bytes.clone()).collect();
+            let unchecked: Vec<_> = checks.iter().map(|check| check.unchecked.clone()).collect();
+            (launch.groups.clone(), launch.threads.clone(), args.collect::<Vec<_>>(), inputs, unchecked)
+        };
+        assert!(essence(&again) == essence(&job), "{text}");
+        for (old, new) in parts(&job).1.into_iter().zip(parts(&again).1) {
+            for (index, bits) in old.checked().map(|index| (index, old.scalar.element(&old.expected, index))) {
+                assert!(
+                    new.accepts(index, bits) && new.accepts(index, bits ^ 2) == old.accepts(index, bits ^ 2),
+                    "{index} in {text}"
+                );
+            }
+        }
+        launches += 1;
+    }
+    assert!(launches >= 15, "{launches}");
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 //! A folder with which a maintainer can repeat a failure without this program.
 
 mod amber;
-mod piglit;
+
 mod private;
 mod script;
 

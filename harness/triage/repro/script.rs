@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::private::Private;
-use super::{Failure, amber, piglit};
+use super::{Failure, amber};
 use crate::backend::toolchain::{Invocation, validator};
 use crate::job::{Check, CodeKind, EXTENSIONS, IsaCheck, Language, Outcome, Program};
 use crate::targets::pins::Pin;
@@ -88,7 +88,7 @@ impl Script {
         );
         let written = match target.api {
             Api::Vulkan => amber::script(target, job).map(|text| ("repro.amber", text, "amber")),
-            Api::Opencl => piglit::test(job)
+            Api::Opencl => crate::scenario::write_piglit(job)
                 .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester")),
             _ => Err("neither Amber nor piglit runs HIP or CUDA".into()),
         };
