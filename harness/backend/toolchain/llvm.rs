@@ -139,10 +139,13 @@ fn opencl_prelude(work: &Work) -> String {
             "f64" => "cl_khr_fp64",
             "atomic-i64" => "cl_khr_int64_base_atomics",
             "subgroups" => "cl_khr_subgroups",
-            name if name.starts_with("cl_") && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric()) => name,
+            name if !name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric()) => continue,
+            name if name.starts_with("cl_") || name.starts_with("__opencl_c_") => name,
             _ => continue,
         };
-        let _ = writeln!(prelude, "#ifndef {extension}\n#error {LACKS} {extension}\n#endif");
+        // Only OpenCL C 3.0 has a macro for each feature.
+        let applies = if extension.starts_with("cl_") { "1" } else { "__OPENCL_C_VERSION__ >= 300" };
+        let _ = writeln!(prelude, "#if {applies} && !defined({extension})\n#error {LACKS} {extension}\n#endif");
     }
     prelude + include_str!("prelude/opencl.h")
 }
