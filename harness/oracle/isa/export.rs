@@ -115,6 +115,12 @@ mod tests {
     }
 
     #[test]
+    fn a_mask_may_start_from_registers_that_were_never_set() {
+        let merge = "s_or_b64 s[6:7], s[6:7], exec | s_and_b64 exec, exec, s[6:7]";
+        assert_eq!(outcome(&format!("{merge} | s_cbranch_execz A | {DONE} | A: | s_endpgm")), Outcome::Pass);
+    }
+
+    #[test]
     fn an_endless_loop_is_no_fault() {
         assert_eq!(outcome("A: | s_mov_b64 exec, 0 | s_branch A | s_endpgm"), Outcome::Pass);
     }

@@ -163,6 +163,12 @@ impl Wave {
             }
         }
         let values: Vec<_> = sources.iter().map(|source| self.read(source)).collect();
+        // LLVM builds the mask of a boolean in a loop by merging lanes into registers that it never set.
+        if let (Some(target), [merged, "exec" | "exec_lo"], [None, _]) = (target, sources, values.as_slice())
+            && operands[0] == *merged
+        {
+            return Some(self.decided(target, BOTH));
+        }
         let (operation, _type) = operation.rsplit_once('_').unwrap_or((operation, ""));
         let next = self.advanced();
         Some(match (operation, values.as_slice()) {
