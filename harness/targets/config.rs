@@ -138,7 +138,7 @@ impl Own {
             target = with_tools(target, existing(folder, &dir)?, cache)?;
         }
         if let Some(icd) = self.icd {
-            if self.api == Api::Vulkan && !icd.extension().is_some_and(|extension| extension == "json") {
+            if self.api == Api::Vulkan && icd.extension().is_none_or(|extension| extension != "json") {
                 return Err("`icd` must be a Vulkan driver's manifest, a .json file that names its library".into());
             }
             target.env.extend(only_driver(self.api, &existing(folder, &icd)?));

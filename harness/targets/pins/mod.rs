@@ -1,5 +1,7 @@
 //! Pinned toolchains and software drivers: the lock file, and the cache that they are installed in.
 
+#![cfg_attr(not(feature = "fetch"), allow(dead_code, reason = "errors and progress that only a download gives"))]
+
 #[cfg(feature = "fetch")]
 mod download;
 #[cfg(feature = "fetch")]
