@@ -196,8 +196,10 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         format!("-T{profile}_6_5"),
         format!("-E{}", program.entry.as_deref().filter(|entry| !entry.is_empty()).unwrap_or("main")),
     ];
-    // Without a list, clang 23 uses SPIR-V extensions that Vulkan drivers do not have.
-    args.extend((llvm.version >= 23).then(|| "-fspv-extension=DXC".into()));
+    // Without a list, clang uses SPIR-V extensions that Vulkan or its drivers do not have. Clang 21 does not know the
+    // list called DXC, and gets one harmless extension instead.
+    let extensions = if llvm.version >= 22 { "DXC" } else { "SPV_KHR_non_semantic_info" };
+    args.extend((llvm.version >= 21).then(|| format!("-fspv-extension={extensions}")));
     args.extend(program.opt.map(|level| format!("-O{level}")));
     args.extend(program.flags.iter().cloned());
     args.push("-".into());
