@@ -47,7 +47,8 @@ impl<'a> Kernels<'a> {
             unsafe {
                 match arg {
                     Arg::Buffer(buffer) => kernel.set_arg(index, &memory[*buffer].handle()),
-                    Arg::Null => kernel.set_arg::<cl_mem>(index, &ptr::null_mut()),
+                    // Of the two ways to say null, this one also gives a `__local` pointer a few bytes, as piglit expects.
+                    Arg::Null => kernel.set_arg_local_buffer(index, size_of::<cl_mem>()),
                     Arg::Local(size) => kernel.set_arg_local_buffer(index, *size),
                     Arg::Value(bytes) => {
                         set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast()).map_err(ClError)
