@@ -1,1 +1,194 @@
-//! amber.
+//! AmberScript and VkScript on lavapipe.
+
+use std::fs;
+use std::path::Path;
+
+use regex::Regex;
+
+use crate::support::{Ran, Results, Scratch, have, repository};
+
+const TARGET: &str = "lavapipe-26";
+
+/// Why a Khronos file may be a skip. Each was checked against what lavapipe itself reports.
+const EXCUSES: &[&str] = &[
+    "ray tracing is not supported",
+    "a template for other scripts",
+    "lacks SPV_KHR_subgroup_uniform_control_flow",
+    "lacks VK_AMD_shader_early_and_late_fragment_tests",
+    "lacks depthClampZeroOne",
+    "lacks longVector",
+    "lacks R8_SRGB images",
+    "lacks B8G8R8_SRGB images",
+    "lacks B8G8R8_SNORM images",
+    "lacks R16G16B16_SNORM images",
+];
+
+/// The file of each script that passed, below its suite.
+fn passing(results: &Results, suite: &str) -> Vec<String> {
+    let passed = results.0.iter().filter(|result| result["outcome"] == "pass");
+    let stems = passed.map(|result| result["test"].as_str().unwrap().rsplit_once('/').unwrap().0);
+    let file = |stem| {
+        ["amber", "vkscript"]
+            .map(|extension| format!("{stem}.{extension}"))
+            .into_iter()
+            .find(|file| Path::new(suite).join(file).exists())
+    };
+    stems.map(|stem| file(stem).unwrap()).collect()
+}
+
+/// A number that `tolerance` does not bring near `word`.
+fn other_number(word: &str, tolerance: f64) -> String {
+    let whole = word.strip_prefix("0x").map_or_else(|| word.parse().ok(), |hex| i128::from_str_radix(hex, 16).ok());
+    match whole {
+        Some(whole) if tolerance == 0.0 => (whole ^ 1).to_string(),
+        _ => match word.parse::<f64>().unwrap() {
+            real if real.is_finite() => {
+                (real + (1.0 + 4.0 * tolerance + real.abs() / 2.0).copysign(-real)).round().to_string()
+            }
+            _ => "1".into(),
+        },
+    }
+}
+
+/// Changes an expected value in `line`, if it has one. `script` may gain a buffer at its top.
+fn change(line: &str, script: &str) -> Option<(String, String)> {
+    let find = |pattern: &str, text| Regex::new(pattern).unwrap().captures(text);
+    let with = |found: regex::Match, new: String| format!("{}{new}{}", &line[..found.start()], &line[found.end()..]);
+    let line = line.split('#').next().unwrap().trim_end();
+    if let Some(found) = find(r"^\s*EXPECT .* EQ_RGBA?\s+([0-9]+)", line) {
+        let steps = if line.contains('%') { 64 } else { 4 };
+        return Some((with(found.get(1)?, (found[1].parse::<u8>().unwrap() ^ steps).to_string()), String::new()));
+    }
+    if let Some(found) = find(r"probe .*rgba? *\([^)]*\) *\(([0-9.]+)", line) {
+        return Some((
+            with(found.get(1)?, ((found[1].parse::<f32>().unwrap() + 0.25) % 1.0).to_string()),
+            String::new(),
+        ));
+    }
+    if let Some(found) = find(r"^\s*(?:EXPECT .* EQ|probe ssbo .*==)\s(?:.*\s)?([^ \t]+)$", line) {
+        let tolerance = find(r"TOLERANCE +([-+0-9.e]+)", line).map_or(0.0, |found| found[1].parse().unwrap());
+        return Some((with(found.get(1)?, other_number(&found[1], tolerance)), String::new()));
+    }
+    // The expected values are those of another buffer, so one like it that holds others takes its place.
+    let found = find(r"^\s*EXPECT [^ ]+ +EQ_BUFFER +([^ ]+)", line)?;
+    let declared = find(
+        &format!(r"(?m)^(BUFFER|IMAGE) +{} +(.*?)(?:(FILL|SERIES_FROM).*|DATA(\s[\s\S]*?)END)?$", &found[1]),
+        script,
+    )?;
+    let contents = match declared.get(4) {
+        Some(data) => {
+            let mut values: Vec<_> =
+                data.as_str().lines().flat_map(|line| line.split('#').next().unwrap().split_whitespace()).collect();
+            let last = other_number(values.pop()?, 0.0);
+            format!("DATA {} {last} END", values.join(" "))
+        }
+        None if declared[2].contains("SIZE") || declared[2].contains("WIDTH") => "FILL 77".into(),
+        None => {
+            let size = find(r"FRAMEBUFFER_SIZE +([0-9]+) +([0-9]+)", script)?;
+            format!("WIDTH {} HEIGHT {} FILL 77", &size[1], &size[2])
+        }
+    };
+    Some((with(found.get(1)?, "changed".into()), format!("{} changed {} {contents}\n", &declared[1], &declared[2])))
+}
+
+/// Changes one expected value in each file, and requires that very line to fail. Returns the files that expect nothing.
+fn each_fails_when_changed(scratch: &Scratch, suite: &str, files: &[String]) -> Vec<String> {
+    let (mut changed, mut without) = (Vec::new(), Vec::new());
+    for (index, file) in files.iter().enumerate() {
+        let script = fs::read_to_string(Path::new(suite).join(file)).unwrap();
+        let mut lines: Vec<_> = script.lines().map(str::to_owned).collect();
+        let is_check =
+            |line: &str| ["EXPECT ", "probe ", "relative "].iter().any(|start| line.trim_start().starts_with(start));
+        let mut checks: Vec<_> = (0..lines.len()).filter(|&at| is_check(&lines[at])).collect();
+        if checks.is_empty() {
+            without.push(file.clone());
+            continue;
+        }
+        let turn = index % checks.len();
+        checks.rotate_left(turn);
+        let (at, (line, buffer)) = checks.iter().find_map(|&at| Some((at, change(&lines[at], &script)?))).expect(file);
+        changed.push((file.rsplit_once('.').unwrap().0, at + 1 + buffer.lines().count()));
+        lines[at] = format!("{buffer}{line}");
+        scratch.write(&format!("changed/{file}"), lines.join("\n"));
+    }
+    // A known failure is not run a second time.
+    scratch.write(
+        &format!("known/{TARGET}.toml"),
+        "[[known]]\ntest = '*'\noutcome = 'wrong'\nsignature = 'at line'\nreason = 'changed'\n",
+    );
+    let ran = scratch.gauntlet(&[
+        "run",
+        "--suite",
+        "changed",
+        "--expectations",
+        "known",
+        "--target",
+        TARGET,
+        "--output",
+        "changed-run",
+    ]);
+    let results = scratch.results("changed-run");
+    for (stem, line) in changed {
+        let result = results.0.iter().find(|result| result["test"] == format!("{stem}/script.amber@{TARGET}")).unwrap();
+        assert!(
+            result["outcome"] == "wrong" && result["signature"].as_str().unwrap().contains(&format!("at line {line} ")),
+            "{line}: {result:#}"
+        );
+    }
+    ran.exits(0);
+    without
+}
+
+#[test]
+fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
+    let (scratch, suite) = (Scratch::new(), repository("../shared/amber"));
+    if !have("../shared/amber", Path::new(&suite).is_dir()) {
+        return;
+    }
+    scratch.gauntlet(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]).exits(0);
+    let results = scratch.results("run");
+    for result in results.0.iter().filter(|result| result["outcome"] != "pass") {
+        assert!(EXCUSES.iter().any(|excuse| result["signature"].as_str().unwrap().contains(excuse)), "{result:#}");
+    }
+    let files = passing(&results, &suite);
+    assert_eq!((results.0.len(), files.len()), (298, 195));
+    let without = each_fails_when_changed(&scratch, &suite, &files);
+    assert_eq!(without, ["spirv_assembly/instruction/graphics/fragment/mixedrelaxedprecisionoperands.amber"]);
+}
+
+#[test]
+fn the_rest_of_both_languages_runs_cleanly_under_the_validation_layers() {
+    let (scratch, suite) = (Scratch::new(), repository("tests/amber"));
+    let layers = have(
+        "the validation layers",
+        Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(),
+    );
+    let mut run = scratch.command(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]);
+    Ran::from(run.envs(layers.then_some(("GAUNTLET_VALIDATE", "1")))).exits(0);
+    let files = passing(&scratch.results("run"), &suite);
+    assert_eq!(files.len(), 9);
+    for name in ["data/numbers.txt", "data/increment.comp"] {
+        scratch.write(&format!("changed/{name}"), fs::read(Path::new(&suite).join(name)).unwrap());
+    }
+    assert_eq!(each_fails_when_changed(&scratch, &suite, &files), [""; 0]);
+}
+
+#[test]
+fn one_file_s_trouble_is_its_own() {
+    let blend = fs::read_to_string(repository("tests/amber/blend-stencil.amber")).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("-my tests/good.AMBER", &blend);
+    scratch.write("-my tests/unknown.amber", blend.replace("CLEAR mark", "WIPE mark"));
+    scratch.write("-my tests/lacking.amber", format!("{blend}DEVICE_FEATURE sparseResidency16Samples\n"));
+    scratch.write("-my tests/bad-shader.amber", blend.replace("vec4(1.0", "vec5(1.0"));
+    scratch.write("-my tests/rmse.amber", blend.replace("TOLERANCE 32", "TOLERANCE 30"));
+    scratch.write("-my tests/histogram.amber", blend.replace("TOLERANCE 0.11", "TOLERANCE 0.09"));
+    let line = blend.lines().position(|line| line == "CLEAR mark").unwrap() + 1;
+    let problem = format!("unknown.amber:{line}: unknown command `WIPE`");
+    scratch.gauntlet(&["check", "--suite=-my tests"]).exits(2).says(&problem);
+    scratch.gauntlet(&["run", "--suite=-my tests", "--target", TARGET, "--output", "run"]).exits(1).says(&problem);
+    let results = scratch.results("run");
+    results.has("good", "pass").has("unknown", "error").has("lacking", "skip").has("bad-shader", "rejected");
+    results.has("rmse", "wrong").has("histogram", "wrong");
+    assert!(results.of("lacking")["signature"].as_str().unwrap().contains("sparseResidency16Samples"));
+}

@@ -101,7 +101,7 @@ impl Layout {
             slots.extend(member.slots_at(offset));
             (size, align) = (offset + member.size, align.max(member.align));
             if slots.len() > MAX_SLOTS || size > u32::MAX as usize {
-                refuse!("a struct is limited to {MAX_SLOTS} numbers and 4 GiB");
+                refuse!("the struct is past the limit of {MAX_SLOTS} numbers or of 4 GiB");
             }
         }
         if slots.is_empty() {

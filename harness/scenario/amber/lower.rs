@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::script::{Script, Step};
 use super::shader;
-use super::words::{Parsed, refuse};
+use super::words::{Fault, Parsed, refuse};
 use crate::input::Problem;
 use crate::job::pipeline::{self, Descriptor, Level, Pipeline, PixelRule, Place};
 use crate::job::{Buffer, Check, Command, Job};
@@ -24,7 +24,7 @@ pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
 pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     let steps = std::mem::take(&mut script.steps);
     if steps.is_empty() {
-        script.note(1, Err(super::words::Fault::Wrong("the script runs no command".into())));
+        script.note(1, Err(Fault::Wrong("the script runs no command".into())));
     }
     let mut lowering = Lowering { script, job: Job::default(), readbacks: HashMap::new(), read: 0 };
     for (line, step) in steps {

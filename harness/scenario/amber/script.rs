@@ -160,10 +160,8 @@ impl<'a> Script<'a> {
     }
 
     pub fn program(&mut self, program: Program) -> Parsed<usize> {
-        let (size, known) = (program.text.len(), self.programs.len());
-        let index = intern(&mut self.programs, program, "shaders")?;
-        self.spend(if index == known { size } else { 0 })?;
-        Ok(index)
+        self.spend(program.text.len())?;
+        intern(&mut self.programs, program, "shaders")
     }
 
     pub fn pipeline(&mut self, pipeline: Pipeline) -> Parsed<usize> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use super::script::MAX_OBJECTS;
 use super::words::{Parsed, Words, refuse};
 use crate::job::{Language, Program, Stage};
 
@@ -99,7 +100,7 @@ pub fn least_environment(program: &Program, requires: &[String]) -> String {
     });
     let (mut words, mut interface, mut globals) = (HashSet::new(), HashSet::new(), Vec::new());
     for line in lines {
-        match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+        match line.split_ascii_whitespace().take(MAX_OBJECTS).collect::<Vec<_>>()[..] {
             ["OpEntryPoint", ref rest @ ..] => interface.extend(rest.iter().copied()),
             ["OpCapability" | "OpExtension" | "extension" | "pragma", name, ..] => {
                 words.extend([name.trim_matches('"')])

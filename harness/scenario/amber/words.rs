@@ -5,6 +5,10 @@ use crate::input::nearest;
 use crate::job::Number;
 use crate::job::pipeline::Named;
 
+const MAX_WORD: usize = 4096;
+/// The most values in one statement, but for a block of data.
+const MAX_NUMBERS: usize = 1_000_000;
+
 /// Why a statement was not understood. Whoever catches it knows the line.
 #[derive(Debug)]
 pub enum Fault {
@@ -162,7 +166,11 @@ impl<'a> Words<'a> {
     }
 
     pub fn word(&mut self, what: &str) -> Parsed<&'a str> {
-        self.next().ok_or_else(|| Fault::Wrong(format!("{what} is missing")))
+        match self.next() {
+            Some(word) if word.len() > MAX_WORD => refuse!("{what} is longer than the limit of {MAX_WORD} bytes"),
+            Some(word) => Ok(word),
+            None => refuse!("{what} is missing"),
+        }
     }
 
     /// Takes `keyword` if it comes next.
@@ -200,6 +208,9 @@ impl<'a> Words<'a> {
     pub fn numbers(&mut self) -> Parsed<Vec<Number>> {
         let mut numbers = vec![self.number("a value")?];
         while let Some(word) = self.next() {
+            if numbers.len() == MAX_NUMBERS {
+                refuse!("the line has more than the limit of {MAX_NUMBERS} values");
+            }
             numbers.push(number::parse(word)?);
         }
         Ok(numbers)
@@ -220,9 +231,10 @@ impl<'a> Words<'a> {
     }
 
     pub fn positive(&mut self, what: &str) -> Parsed<u32> {
-        Ok(std::num::NonZeroU32::new(self.whole(what)?)
-            .ok_or_else(|| Fault::Wrong(format!("{what} cannot be 0")))?
-            .get())
+        match self.whole(what)? {
+            0 => refuse!("{what} cannot be 0"),
+            positive => Ok(positive),
+        }
     }
 
     /// The whole number after `keyword`.

@@ -5,6 +5,7 @@ use super::{Parser, RAY_TRACING};
 use crate::job::pipeline::{Attribute, Constants, Descriptor, Format, Level, Range};
 use crate::scenario::amber::draw;
 use crate::scenario::amber::layout::Layout;
+use crate::scenario::amber::script::MAX_OBJECTS;
 use crate::scenario::amber::words::{Parsed, refuse, unknown};
 
 /// More colour attachments or vertex attributes than any device has.
@@ -53,8 +54,9 @@ impl Parser<'_, '_, '_> {
         while kind.ends_with("_ARRAY") && !matches!(self.words.peek(), None | Some("AS" | "DESCRIPTOR_SET")) {
             things.push(*names.find(&mut self.words)?);
         }
-        // A derived pipeline, and each draw, copies the bindings.
-        self.script.spend(things.len() << 16)?;
+        if draft.pipeline.bindings.len() >= MAX_OBJECTS {
+            refuse!("the pipeline has more than the limit of {MAX_OBJECTS} bindings");
+        }
         if kind.starts_with("SAMPLER") {
             let place = self.set_and_binding()?;
             draft.pipeline.bind(place, things.into_iter().map(Descriptor::Sampler).collect());

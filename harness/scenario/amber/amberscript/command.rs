@@ -78,6 +78,7 @@ impl Parser<'_, '_, '_> {
         if draft.is_compute {
             refuse!("this command needs a graphics pipeline");
         }
+        self.script.spend(draft.weight)?;
         let mut graphics = draft.graphics.clone();
         graphics.framebuffer.colours.extend(draft.default_colour.map(Some));
         Ok((index, graphics))
@@ -90,6 +91,7 @@ impl Parser<'_, '_, '_> {
         let draft = &self.drafts[*self.pipelines.find(&mut ahead)?];
         if draft.is_compute {
             self.words = ahead;
+            self.script.spend(draft.weight)?;
             let groups = self.words.several(|words| words.whole("the number of work-groups"))?;
             let (pipeline, constants) = (self.script.pipeline(draft.pipeline.clone())?, draft.constants.clone());
             return self.script.step(line, Step::Command(Command::Dispatch { pipeline, constants, groups }));

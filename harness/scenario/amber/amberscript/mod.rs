@@ -57,8 +57,8 @@ impl<'t, T> Names<'t, T> {
     /// Reads a new name.
     fn declare(&mut self, words: &mut Words<'t>) -> Parsed<&'t str> {
         let name = words.word("the name")?;
-        if self.known.len() >= MAX_OBJECTS || name.len() > 1024 {
-            refuse!("the limit is {MAX_OBJECTS} names of 1024 bytes for each kind of thing");
+        if self.known.len() >= MAX_OBJECTS {
+            refuse!("the script has more than the limit of {MAX_OBJECTS} {}s", self.kind);
         }
         if self.known.contains_key(name) {
             refuse!("there is already a {} called `{name}`", self.kind);

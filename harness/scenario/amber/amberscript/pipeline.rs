@@ -1,5 +1,7 @@
 //! `PIPELINE` and `DERIVE_PIPELINE`, and the shaders in them.
 
+use std::collections::BTreeMap;
+
 use super::shader::{Source, stage};
 use super::state::{self, switch};
 use super::{Parser, RAY_TRACING, all_statements, types};
@@ -44,6 +46,8 @@ pub struct Draft<'t> {
     /// Its colour attachment, if it binds none. A derived pipeline does not inherit it.
     pub default_colour: Option<Level>,
     pub clear: ClearValue,
+    /// About how many bytes a copy of it takes, judged by its text.
+    pub weight: usize,
 }
 
 impl<'t> Parser<'t, '_, '_> {
@@ -62,6 +66,7 @@ impl<'t> Parser<'t, '_, '_> {
             indices: None,
             default_colour: None,
             clear: ClearValue::default(),
+            weight: 0,
         };
         [draft.graphics.framebuffer.width, draft.graphics.framebuffer.height] = DEFAULT_FRAMEBUFFER;
         self.pipeline_body(name?, draft)
@@ -76,7 +81,7 @@ impl<'t> Parser<'t, '_, '_> {
 
     fn pipeline_body(&mut self, name: &'t str, mut draft: Draft<'t>) -> Parsed {
         self.words.finish()?;
-        let mut sound = true;
+        let (mut sound, left) = (true, self.words.left());
         loop {
             let before = self.words;
             let Some(word) = self.words.in_block("PIPELINE")? else { break };
@@ -96,6 +101,8 @@ impl<'t> Parser<'t, '_, '_> {
         if !sound {
             return Err(Fault::Follows);
         }
+        draft.weight += 4 * (left - self.words.left());
+        self.script.spend(draft.weight)?;
         self.link(&mut draft)?;
         self.size_attachments(&mut draft)?;
         draft.clear = ClearValue { depth: 1.0, ..ClearValue::default() };
@@ -163,8 +170,7 @@ impl<'t> Parser<'t, '_, '_> {
             }
         }
         // The last value of each constant counts.
-        attached.shader.constants =
-            std::collections::BTreeMap::from_iter(attached.shader.constants).into_iter().collect();
+        attached.shader.constants = BTreeMap::from_iter(attached.shader.constants).into_iter().collect();
         draft.attached.push(attached);
         Ok(())
     }

@@ -140,7 +140,7 @@ impl Parser<'_, '_> {
 
     /// Sizes every buffer, and binds it in every pipeline, even one that ran before the buffer was named.
     pub(super) fn bind_memory(&mut self) {
-        let size = self.script.pipelines.len() * self.memory.len() * 256;
+        let size = self.script.pipelines.len() * self.memory.len() * 128;
         let result = self.script.spend(size);
         if self.script.problems.is_empty() && self.script.note(1, result) {
             for (&place, bound) in &self.memory {

@@ -1,7 +1,7 @@
 //! The sections of a script.
 
 use crate::job::Stage;
-use crate::scenario::amber::script::Script;
+use crate::scenario::amber::script::{MAX_OBJECTS, Script};
 use crate::scenario::amber::words::{Fault, unknown};
 
 pub const STAGES: [(&str, Stage); 6] = [
@@ -81,7 +81,11 @@ pub fn split<'t>(text: &'t str, script: &mut Script) -> Vec<Section<'t>> {
                 Kind::Comment
             }
         };
-        if script.stopped() {
+        if sections.len() == MAX_OBJECTS {
+            script
+                .note(line, Err(Fault::Wrong(format!("the script has more than the limit of {MAX_OBJECTS} sections"))));
+        }
+        if script.stopped() || sections.len() == MAX_OBJECTS {
             break;
         }
         sections.push(Section { kind, line, text: "" });
