@@ -10,6 +10,8 @@ mod opencl;
 pub mod toolchain;
 mod vulkan;
 
+pub use vulkan::Explicit;
+
 use crate::job::{Observation, Phase, Program, Stop, Work};
 use crate::targets::{Api, Identity, Target};
 

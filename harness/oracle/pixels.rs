@@ -134,17 +134,26 @@ fn differences(actual: Picture, wrong: &[usize], count: usize, expected: impl Fn
         finding.mismatches.push(Mismatch { at, expected: show(expected(index), found), actual: show(found, found) });
     }
     if !is_row && actual.count() <= MOST_SAVED_PIXELS {
-        let (red, black) = ([1.0, 0.0, 0.0, 1.0].map(Some), [0.0, 0.0, 0.0, 1.0].map(Some));
-        // What is not checked is shown as it is, so that the two pictures differ only where that matters.
-        let filled = |index| std::array::from_fn(|channel| expected(index)[channel].or(actual.colour(index)[channel]));
-        let pictures: [(_, &dyn Fn(usize) -> Colour); 3] = [
-            ("expected", &filled),
-            ("actual", &|index| actual.colour(index)),
-            ("difference", &|index| if wrong.binary_search(&index).is_ok() { red } else { black }),
-        ];
-        finding.images = pictures
+        let level = |channel: f64| (channel * 255.0).round() as u8;
+        let mut seen: Vec<[u8; 3]> = Vec::with_capacity(actual.count());
+        for index in 0..actual.count() {
+            // Most pixels repeat the one before, and decoding is what takes the time.
+            let repeated = seen.last().filter(|_| actual.texel(index - 1) == actual.texel(index)).copied();
+            seen.push(repeated.unwrap_or_else(|| {
+                let [red, green, blue, _] = actual.colour(index);
+                [red, green, blue].map(|channel| channel.map_or(0, level))
+            }));
+        }
+        // What is right or not checked is shown as it is, so that the two pictures differ only where that matters.
+        let (mut wanted, mut difference) = (seen.clone(), vec![[0; 3]; seen.len()]);
+        for &index in wrong {
+            let ([red, green, blue, _], own) = (expected(index), seen[index]);
+            wanted[index] = [red.map_or(own[0], level), green.map_or(own[1], level), blue.map_or(own[2], level)];
+            difference[index] = [255, 0, 0];
+        }
+        finding.images = [("expected", wanted), ("actual", seen), ("difference", difference)]
             .into_iter()
-            .filter_map(|(name, colour)| Some((name, png(*width, *height, colour).ok()?)))
+            .filter_map(|(name, pixels)| Some((name, png(*width, *height, &pixels).ok()?)))
             .collect();
     }
     finding
@@ -162,17 +171,13 @@ fn show(colour: Colour, present: Colour) -> String {
 }
 
 /// Without alpha, which would hide the colour of a transparent pixel.
-fn png(width: u32, height: u32, colour: &dyn Fn(usize) -> Colour) -> Result<Vec<u8>, png::EncodingError> {
-    let mut pixels = Vec::new();
-    for index in 0..width as usize * height as usize {
-        pixels.extend(colour(index)[..3].iter().map(|channel| (channel.unwrap_or(0.0) * 255.0).round() as u8));
-    }
+fn png(width: u32, height: u32, pixels: &[[u8; 3]]) -> Result<Vec<u8>, png::EncodingError> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels)?;
+    writer.write_image_data(pixels.as_flattened())?;
     writer.finish()?;
     Ok(file)
 }

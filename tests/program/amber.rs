@@ -13,7 +13,7 @@ const TARGET: &str = "lavapipe-26";
 const EXCUSES: &[&str] = &[
     "ray tracing is not supported",
     "a template for other scripts",
-    "lacks SPV_KHR_subgroup_uniform_control_flow",
+    "lacks VK_KHR_shader_subgroup_uniform_control_flow",
     "lacks VK_AMD_shader_early_and_late_fragment_tests",
     "lacks depthClampZeroOne",
     "lacks longVector",
@@ -191,4 +191,30 @@ fn one_file_s_trouble_is_its_own() {
     results.has("good", "pass").has("unknown", "error").has("lacking", "skip").has("bad-shader", "rejected");
     results.has("rmse", "wrong").has("histogram", "wrong");
     assert!(results.of("lacking")["signature"].as_str().unwrap().contains("sparseResidency16Samples"));
+}
+
+#[test]
+fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
+    let cases = [
+        "arguments/by-value/mixed.comp",
+        "control-flow/kill-loop/drawn-switch-kill.frag",
+        "layout/blocks/vectors-std140.comp",
+        "math/vulkan-precision/divide-f32.comp",
+        "memory/colour-outputs/unsigned-rgba8.frag",
+    ];
+    let scratch = Scratch::new();
+    for (index, case) in cases.into_iter().enumerate() {
+        // No driver meets this deadline, so there is a failure to report.
+        let (scenario, name) = case.rsplit_once('/').unwrap();
+        let (suite, output) = (repository(&format!("suite/{scenario}")), index.to_string());
+        let arguments =
+            ["repro", &format!("/{name}@{TARGET}"), "--suite", &suite, "--timeout", "0.0001", "--output", &output];
+        scratch.gauntlet(&arguments).exits(0);
+        scratch.write(&format!("written/{index}.amber"), scratch.read(&format!("{index}/repro.amber")));
+    }
+    scratch.gauntlet(&["run", "--suite", "written", "--target", TARGET, "--output", "run"]).exits(0);
+    let written = scratch.path("written").display().to_string();
+    let files = passing(&scratch.results("run"), &written);
+    assert_eq!(files.len(), cases.len());
+    assert_eq!(each_fails_when_changed(&scratch, &written, &files), [""; 0]);
 }

@@ -12,7 +12,7 @@ pub(super) mod stats;
 mod validator;
 
 pub use invocation::Invocation;
-pub use validator::validator;
+pub use validator::{disassemble, validator};
 
 use super::{Backend, Driver, Recorder};
 use crate::input::digest;

@@ -39,7 +39,7 @@ pub(super) fn validate(target: &Target, work: &Work, program: &Program, module: 
 }
 
 /// The text of a valid module.
-pub(super) fn disassemble(target: &Target, module: &[u8]) -> Result<String, Stop> {
+pub fn disassemble(target: &Target, module: &[u8]) -> Result<String, Stop> {
     let argv = args![tool(target.spirv_tools.as_deref(), "spirv-dis")?.display(), "--no-color", "--no-indent", "-"];
     let ended = child::run(&argv, module, Stdout::Output)?;
     if !ended.status.success() {

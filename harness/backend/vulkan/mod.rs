@@ -9,6 +9,7 @@ mod cover;
 mod descriptors;
 mod device;
 mod execute;
+mod explicit;
 mod features;
 mod graphics;
 mod identity;
@@ -27,6 +28,7 @@ use std::rc::Rc;
 
 use self::adapter::Adapter;
 use self::device::{Device, Scope};
+pub use self::explicit::Explicit;
 use self::instance::Instance;
 use self::plan::Plan;
 use self::spirv::Module;

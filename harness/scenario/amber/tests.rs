@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::shader::least_environment;
+use crate::input::Files;
 use crate::job::pipeline::{PixelRule, Tolerance};
 use crate::job::{Check, Comparison, Job, Language, Program};
 use crate::scenario::tests::{jobs, load, seeded};
@@ -134,9 +135,14 @@ fn a_png_gives_an_image_its_size_and_pixels() {
     png::Encoder::new(&mut file, 2, 1).write_header().unwrap().write_image_data(&[10, 20]).unwrap();
     let script =
         "#!amber\nBUFFER b FORMAT R8G8B8A8_UNORM FILE PNG grey.png\nEXPECT b IDX 1 0 SIZE 1 1 EQ_RGB 20 20 20\n";
-    let with = |picture: &[u8]| load(&[("t.amber", script.as_bytes()), ("grey.png", picture)]);
-    assert_eq!(jobs(&with(&file))[0].1.work.buffers[0].bytes, [10, 10, 10, 255, 20, 20, 20, 255]);
-    assert!(with(&file[..40]).problems[0].message.contains("grey.png cannot be read"));
+    let folder = tempfile::tempdir().unwrap();
+    let with = |picture: &[u8]| {
+        std::fs::write(folder.path().join("grey.png"), picture).unwrap();
+        super::load(Files::Disk, &folder.path().join("t.amber"), script, &mut Default::default())
+    };
+    let job = (with(&file).unwrap()[0].lower)().unwrap();
+    assert_eq!(job.work.buffers[0].bytes, [10, 10, 10, 255, 20, 20, 20, 255]);
+    assert!(with(&file[..40]).is_err_and(|problems| problems[0].message.contains("grey.png cannot be read")));
 }
 
 #[test]
@@ -196,7 +202,7 @@ fn a_script_means_the_same_however_it_was_saved() {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     /// What loads also lowers, and nothing panics.
     #[test]

@@ -87,7 +87,7 @@ impl Script {
             failure.record.environment.iter().map(|(name, value)| format!("export {name}={}", quoted(value, private))),
         );
         let written = match target.api {
-            Api::Vulkan => amber::script(target, job).map(|text| ("repro.amber", text, "amber")),
+            Api::Vulkan => amber::script(target, failure.subject).map(|text| ("repro.amber", text, "amber")),
             Api::Opencl => crate::scenario::write_piglit(job)
                 .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester")),
             _ => Err("neither Amber nor piglit runs HIP or CUDA".into()),

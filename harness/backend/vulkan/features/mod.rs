@@ -157,6 +157,11 @@ pub(super) fn plain(name: &str) -> &str {
     }
 }
 
+/// Whether this is a member of `VkPhysicalDeviceFeatures`.
+pub(super) fn is_basic(name: &str) -> bool {
+    GROUPS[0].members().any(|member| member == name)
+}
+
 /// Whether this is an extension with features of its own.
 pub(super) fn has_group(extension: &str) -> bool {
     GROUPS.iter().any(|group| group.extension == extension)

@@ -1,0 +1,286 @@
+//! A job as AmberScript, in only the forms that Amber's own parser takes.
+
+mod expect;
+mod features;
+
+use ash::vk::DescriptorType;
+
+use self::expect::{Storage, number};
+use crate::backend::{Explicit, toolchain};
+use crate::job::pipeline::{self, ClearValue, Constants, Descriptor, Graphics, Level, Range, Shader};
+use crate::job::{Check, Command, Job, Language, Phase, Scalar, Stage, ValueCheck};
+use crate::oracle;
+use crate::targets::Target;
+use crate::triage::Subject;
+
+/// Every device has this many bytes of push constants.
+const SPARE_BYTES: usize = 128;
+
+/// A script that needs no other file is its own. The error says why Amber cannot express it.
+pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
+    if subject.case.name.ends_with(".amber")
+        && let Ok(own) = subject.root.files.text(&subject.scenario.file)
+        && !own.split_whitespace().any(|word| word == "FILE")
+    {
+        return Ok(own);
+    }
+    let job = &subject.job;
+    let explicit = Explicit::of(target, &job.work).map_err(|stop| {
+        format!("its shaders give no pipeline: {}", oracle::stopped(&stop, Phase::Compile).signature)
+    })?;
+    let mut writer = Writer { job, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
+    if job.checks.iter().any(|check| !matches!(check, Check::Values(_) | Check::Pixels(_))) {
+        writer.lines.push("# The test also checks the compiled code, which Amber cannot see.".into());
+    }
+    writer.lines.extend(features::lines(&explicit.needs));
+    let mut shaders: Vec<_> = explicit.pipelines.iter().flat_map(|pipeline| &pipeline.shaders).collect();
+    shaders.sort_by_key(|shader| (shader.program, shader.stage));
+    shaders.dedup_by_key(|shader| (shader.program, shader.stage));
+    shaders.into_iter().try_for_each(|shader| writer.shader(target, shader))?;
+    if explicit.commands.is_empty() {
+        (0..explicit.pipelines.len()).try_for_each(|index| writer.only_create(index))?;
+    } else {
+        writer.commands()?;
+    }
+    Ok(writer.lines.join("\n") + "\n")
+}
+
+fn unsaid<T>(what: &str) -> Result<T, String> {
+    Err(format!("{what} cannot be written as AmberScript"))
+}
+
+fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Compute => "compute",
+        Stage::Vertex => "vertex",
+        Stage::TessellationControl => "tessellation_control",
+        Stage::TessellationEvaluation => "tessellation_evaluation",
+        Stage::Geometry => "geometry",
+        Stage::Fragment => "fragment",
+    }
+}
+
+/// Amber ends a shader at these letters, wherever they stand.
+fn without_end(text: &str) -> String {
+    text.replace("END", "End")
+}
+
+struct Writer<'a> {
+    job: &'a Job,
+    explicit: &'a Explicit,
+    lines: Vec<String>,
+    /// How many have been written.
+    pipelines: usize,
+}
+
+impl Writer<'_> {
+    fn shader(&mut self, target: &Target, shader: &Shader) -> Result<(), String> {
+        let module = &self.explicit.modules[shader.program];
+        let source = self.job.work.programs.get(shader.program).filter(|program| {
+            let as_it_is = program.flags.is_empty() && program.passes.is_empty() && program.opt.unwrap_or(0) == 0;
+            let main = program.entry.as_deref().is_none_or(|entry| entry == "main");
+            program.language == Language::Glsl && as_it_is && main && !program.text.contains("END")
+        });
+        let (format, text) = if let Some(program) = source {
+            ("GLSL", program.text.clone())
+        } else {
+            let bytes: Vec<_> = module.iter().flat_map(|word| word.to_le_bytes()).collect();
+            (
+                "SPIRV-ASM",
+                without_end(
+                    &toolchain::disassemble(target, &bytes).or_else(|_| unsaid("SPIR-V that does not disassemble"))?,
+                ),
+            )
+        };
+        let (stage, minor) = (stage_name(shader.stage), module[1] >> 8 & 0xff);
+        self.lines.push(format!(
+            "\nSHADER {stage} {stage}_{} {format} TARGET_ENV spv1.{minor}\n{}\nEND",
+            shader.program,
+            text.trim_end()
+        ));
+        Ok(())
+    }
+
+    /// Declares a pipeline with the further statements `more`, and gives its name.
+    fn pipeline(&mut self, index: usize, constants: &[u8], mut more: Vec<String>) -> Result<String, String> {
+        let (pipeline, name) = (&self.explicit.pipelines[index], format!("pipeline_{}", self.pipelines));
+        self.pipelines += 1;
+        self.lines.push(String::new());
+        if !constants.is_empty() {
+            let mut bytes = constants.to_vec();
+            bytes.resize(bytes.len().next_multiple_of(4), 0);
+            self.lines.push(Storage::Bits(Scalar::U32).declare(&format!("{name}_constants"), &bytes));
+            more.push(format!("BIND BUFFER {name}_constants AS push_constant"));
+        }
+        self.lines
+            .push(format!("PIPELINE {} {name}", if pipeline.graphics.is_some() { "graphics" } else { "compute" }));
+        for shader in &pipeline.shaders {
+            let entry = without_end(shader.entry.as_deref().unwrap_or("main"));
+            let mut line = format!("  ATTACH {}_{} ENTRY_POINT {entry}", stage_name(shader.stage), shader.program);
+            for (id, bytes) in &shader.constants {
+                let Ok(bytes) = bytes[..].try_into() else { return unsaid("a constant that has not 32 bits") };
+                line += &format!(" SPECIALIZE {id} AS uint32 {}", u32::from_le_bytes(bytes));
+            }
+            if shader.subgroups != pipeline::Subgroups::default() {
+                return unsaid("its control of subgroups");
+            }
+            self.lines.push(line);
+        }
+        for binding in &pipeline.bindings {
+            let is_whole = |range: Range| range == Range { buffer: range.buffer, ..Range::default() };
+            let (buffer, kind) = match binding.descriptors[..] {
+                [Descriptor::Storage(range)] if is_whole(range) => (range.buffer, "storage"),
+                [Descriptor::Uniform(range)] if is_whole(range) => (range.buffer, "uniform"),
+                _ => return unsaid("a descriptor that is not one whole buffer"),
+            };
+            more.push(format!(
+                "BIND BUFFER buffer_{buffer} AS {kind} DESCRIPTOR_SET {} BINDING {}",
+                binding.set, binding.binding
+            ));
+        }
+        self.lines.extend(more.iter().map(|line| format!("  {line}")).chain(["END".into()]));
+        Ok(name)
+    }
+
+    /// Amber creates a pipeline only to run it, so it is run on nothing.
+    fn only_create(&mut self, index: usize) -> Result<(), String> {
+        let mut bindings = Vec::new();
+        for &(set, binding, kind) in &self.explicit.declared[index] {
+            let kind = match kind {
+                DescriptorType::STORAGE_BUFFER => "storage",
+                DescriptorType::UNIFORM_BUFFER => "uniform",
+                _ => return unsaid("a descriptor that is not a buffer"),
+            };
+            let name = format!("unused_{index}_{}", bindings.len());
+            self.lines.push(Storage::Bits(Scalar::U32).declare(&name, &[0; SPARE_BYTES]));
+            bindings.push(format!("BIND BUFFER {name} AS {kind} DESCRIPTOR_SET {set} BINDING {binding}"));
+        }
+        let name = self.pipeline(index, &[0; SPARE_BYTES], bindings)?;
+        let nothing =
+            if self.explicit.pipelines[index].graphics.is_some() { "DRAW_RECT POS 0 0 SIZE 0 0" } else { "0 0 0" };
+        self.lines.push(format!("RUN {name} {nothing}"));
+        Ok(())
+    }
+
+    fn commands(&mut self) -> Result<(), String> {
+        let (job, commands) = (self.job, &self.explicit.commands);
+        let read: Vec<_> = commands.iter().filter(|command| is_read(command)).collect();
+        let mut storages = Vec::new();
+        for (index, buffer) in job.work.buffers.iter().enumerate() {
+            let checks = job.checks.iter().filter_map(|check| match check {
+                Check::Values(check) => matches!(read[check.readback], Command::Read { buffer } | Command::Map { buffer } if *buffer == index).then_some(check),
+                _ => None,
+            });
+            let storage = Storage::suiting(&checks.collect::<Vec<_>>(), buffer.bytes.len())?;
+            self.lines.push(format!(
+                "\n# {}\n{}",
+                buffer.name.escape_debug(),
+                storage.declare(&format!("buffer_{index}"), &buffer.bytes)
+            ));
+            if commands.iter().any(|command| matches!(command, Command::Write { buffer } if *buffer == index)) {
+                self.lines.push(storage.declare(&format!("buffer_{index}_at_first"), &buffer.bytes));
+            }
+            storages.push(storage);
+        }
+        let (mut readback, mut pictures) = (0, Vec::new());
+        for command in commands {
+            match command {
+                Command::Write { buffer } => {
+                    self.lines.push(format!("COPY buffer_{buffer}_at_first TO buffer_{buffer}"))
+                }
+                Command::Pipeline(pipeline::Command::Dispatch {
+                    pipeline,
+                    constants: Constants::Bytes(bytes),
+                    groups: [x, y, z],
+                }) => {
+                    let name = self.pipeline(*pipeline, bytes, Vec::new())?;
+                    self.lines.push(format!("RUN {name} {x} {y} {z}"));
+                }
+                Command::Pipeline(pipeline::Command::Clear { image, value }) if !pictures.contains(image) => {
+                    pictures.push(*image);
+                    self.picture(*image, value)?;
+                }
+                Command::Pipeline(pipeline::Command::Draw { pipeline, constants: Constants::Bytes(bytes), draw })
+                    if *draw == pipeline::Draw::vertices(draw.count) =>
+                {
+                    self.draw(*pipeline, bytes, draw.count, &pictures)?;
+                }
+                _ if is_read(command) => {}
+                _ => return unsaid("one of its commands"),
+            }
+            for check in job.checks.iter().filter(|_| is_read(command)) {
+                self.lines.extend(match (check, command) {
+                    (Check::Values(check), Command::Read { buffer } | Command::Map { buffer })
+                        if check.readback == readback =>
+                    {
+                        expect::values(&format!("buffer_{buffer}"), storages[*buffer], check)?
+                    }
+                    (Check::Pixels(check), Command::Pipeline(pipeline::Command::ReadImage(level)))
+                        if check.readback == readback && pictures.contains(level) =>
+                    {
+                        expect::pixels(&format!("picture_{}", level.image), check)?
+                    }
+                    (
+                        Check::Values(ValueCheck { readback: own, .. })
+                        | Check::Pixels(pipeline::PixelCheck { readback: own, .. }),
+                        _,
+                    ) if *own == readback => {
+                        return unsaid("one of its checks");
+                    }
+                    _ => Vec::new(),
+                });
+            }
+            readback += usize::from(is_read(command));
+        }
+        Ok(())
+    }
+
+    /// Amber clears only to steps of 1/255, so the colour is given as the image's first contents.
+    fn picture(&mut self, level: Level, clear: &ClearValue) -> Result<(), String> {
+        let image = &self.job.work.objects.images[level.image];
+        let (&[width, height], 1, 1) = (&image.size[..], image.levels, image.samples) else {
+            return unsaid("its image");
+        };
+        let texel: Vec<_> = expect::channels(image.format)?
+            .iter()
+            .map(|channel| number(channel.stored(clear.colour[channel.slot])))
+            .collect();
+        let contents = if texel.iter().all(|value| *value == texel[0]) && image.format.components()[0].bits != 16 {
+            format!("FILL {}", texel[0])
+        } else {
+            format!("DATA\n{}END", (vec![texel.join(" "); width as usize].join("  ") + "\n").repeat(height as usize))
+        };
+        self.lines.push(format!(
+            "\nIMAGE picture_{} FORMAT {} DIM_2D WIDTH {width} HEIGHT {height} {contents}",
+            level.image, image.format
+        ));
+        Ok(())
+    }
+
+    fn draw(&mut self, index: usize, constants: &[u8], count: u32, pictures: &[Level]) -> Result<(), String> {
+        let graphics = self.explicit.pipelines[index].graphics.clone().unwrap_or_default();
+        let Graphics { framebuffer, topology, .. } = graphics.clone();
+        let ([Some(colour)], 1) = (&framebuffer.colours[..], framebuffer.attachments().count()) else {
+            return unsaid("its framebuffer");
+        };
+        if graphics != (Graphics { framebuffer: framebuffer.clone(), topology, ..Graphics::default() })
+            || !pictures.contains(colour)
+        {
+            return unsaid("the state of its draw");
+        }
+        let vertices = format!("vertices_{}", self.pipelines);
+        self.lines.push(format!("# Amber draws only with vertex data, which this shader ignores.\nBUFFER {vertices} DATA_TYPE float SIZE {count} FILL 0.0"));
+        let more = vec![
+            format!("FRAMEBUFFER_SIZE {} {}", framebuffer.width, framebuffer.height),
+            format!("BIND BUFFER picture_{} AS color LOCATION 0", colour.image),
+            format!("VERTEX_DATA {vertices} LOCATION 0"),
+        ];
+        let name = self.pipeline(index, constants, more)?;
+        self.lines.push(format!("RUN {name} DRAW_ARRAY AS {topology} START_IDX 0 COUNT {count}"));
+        Ok(())
+    }
+}
+
+fn is_read(command: &Command) -> bool {
+    matches!(command, Command::Read { .. } | Command::Map { .. } | Command::Pipeline(pipeline::Command::ReadImage(_)))
+}
