@@ -20,7 +20,7 @@ use crate::triage::bisect::{Sought, conclusion, map};
 
 Examples:
   gauntlet bisect crash.ll --arch gfx942
-  gauntlet bisect hlsl/add-uint64/reported.hlsl@llvm-21 --json
+  gauntlet bisect hlsl/add-uint64/reported-carry.hlsl@llvm-21 --json
   gauntlet bisect crash.ll --toolchain may=builds/may --toolchain june=builds/june")]
 pub struct Args {
     /// A part of the signature of the failure sought [default: that on the test's target, or else the commonest]

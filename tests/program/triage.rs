@@ -79,7 +79,7 @@ fn bisect_names_the_pass_of_a_crash_and_of_wrong_code() {
         "s/a.ll",
         format!("define float @f(ptr addrspace(3) %p) {{\n{loads}\n%c = fadd float %a, %b\nret float %c\n}}\n"),
     );
-    scratch.gauntlet(&["bisect", "s", "--target", "llvm-22"]).exits(0).says("Pass at fault: SI Load Store Optimizer");
+    scratch.gauntlet(&["bisect", "s", "--target", "llvm-22"]).exits(0).says("Pass at fault: si-load-store-opt");
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn a_report_repeats_the_crash_with_the_compiler_alone_and_names_nobody() {
 fn a_report_of_invalid_spirv_runs_the_validator() {
     let scratch = Scratch::new();
     let repro = |target| {
-        scratch.gauntlet(&["repro", "hlsl/add-uint64/reported.hlsl", "--target", target, "--output", "report"])
+        scratch.gauntlet(&["repro", "hlsl/add-uint64/reported-carry.hlsl", "--target", target, "--output", "report"])
     };
     repro("llvm-22").exits(1).says("ends in pass on llvm-22");
     repro("llvm-21").exits(0).says("invalid: ");

@@ -37,7 +37,7 @@ impl<'a> Goal<'a> {
         let mut goal =
             Self { subject, attempt, target, failure: finding, good: None, compilers, job: subject.job.clone() };
         goal.job.checks.retain(|check| !matches!(check, Check::Snapshot));
-        if let Some(job) = compile_only(&subject.job).find(|job| depth == Depth::Compiled && goal.holds(job)) {
+        if let Some(job) = compile_only(&subject.job).find(|job| depth == Depth::Compiled && goal.fails(job)) {
             goal.job = job;
         }
         scenario::write(&goal.job, "reduced", "", &[]).map_err(|why| format!("it cannot be reduced, since {why}"))?;
@@ -95,9 +95,13 @@ impl<'a> Goal<'a> {
         (self.attempt)(target, job).is_some_and(|attempt| attempt.finding.outcome == Outcome::Pass)
     }
 
-    pub(super) fn holds(&self, job: &Job) -> bool {
+    pub(super) fn fails(&self, job: &Job) -> bool {
         (self.attempt)(self.target, job).is_some_and(|attempt| is_same(&attempt.finding, &self.failure))
-            && self.good.is_none_or(|good| self.passes_on(good, job))
+    }
+
+    /// Whether the good target passes it, if there is one.
+    pub(super) fn is_valid(&self, job: &Job) -> bool {
+        self.good.is_none_or(|good| self.passes_on(good, job))
     }
 
     pub fn describe(&self) -> [String; 2] {
@@ -133,7 +137,7 @@ impl<'a> Goal<'a> {
         let standard = source.standard.clone().filter(|_| language == Language::SpirvAsm);
         let mut lowered = job.clone();
         lowered.work.programs[0] = Program { language, text, flags, standard, ..source.clone() };
-        self.holds(&lowered).then_some(lowered)
+        self.fails(&lowered).then_some(lowered)
     }
 }
 

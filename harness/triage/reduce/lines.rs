@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use super::Reduction;
-use crate::job::Language;
 
 const STAGE: &str = "deleting lines";
 
 pub fn reduce(reduction: &mut Reduction) {
-    let is_assembly = matches!(reduction.job.work.programs[0].language, Language::LlvmIr | Language::SpirvAsm);
-    let comment = if is_assembly { ";" } else { "//" };
+    let comment = if reduction.is_assembly() { ";" } else { "//" };
     let text = reduction.text().to_owned();
     shrink(&text, comment, &mut |text| (!reduction.is_over()).then(|| reduction.attempt(STAGE, text)));
 }

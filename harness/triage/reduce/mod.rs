@@ -3,6 +3,7 @@
 mod external;
 mod goal;
 mod lines;
+mod terms;
 
 pub use goal::Goal;
 
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use super::write_files;
 use crate::input::{Problem, digest};
-use crate::job::Job;
+use crate::job::{Job, Language};
 use crate::scenario;
 use crate::worker::interrupted;
 
@@ -42,6 +43,9 @@ pub struct Reduction<'a> {
     tried: HashMap<String, bool>,
     /// What is being reduced. Its source is the smallest so far in its language.
     job: Job,
+    /// Whether the good target passes `job`. It need not pass another version's IR until that is smaller,
+    /// and until then nothing is saved.
+    is_valid: bool,
     /// The size and the source file of what the folder holds.
     saved: Option<((usize, usize), PathBuf)>,
     unwritten: Option<Problem>,
@@ -61,31 +65,53 @@ impl<'a> Reduction<'a> {
     ) -> Result<Ended, Problem> {
         let original = goal.job.clone();
         let (began, job) = (Instant::now(), original.clone());
-        let mut reduction =
-            Self { goal, folder, show, began, budget, tried: HashMap::new(), job, saved: None, unwritten: None };
+        let mut reduction = Self {
+            goal,
+            folder,
+            show,
+            began,
+            budget,
+            tried: HashMap::new(),
+            job,
+            is_valid: true,
+            saved: None,
+            unwritten: None,
+        };
         reduction.save()?;
-        if let Some(lowered) = reduction.goal.lowered(&original) {
-            reduction.job = lowered;
+        let before = size(reduction.text());
+        let lowered = reduction.goal.lowered(&original);
+        if let Some(lowered) = &lowered {
+            reduction.shrink(lowered.clone());
         }
-        loop {
-            let before = size(reduction.text());
-            external::reduce(&mut reduction);
-            lines::reduce(&mut reduction);
-            if size(reduction.text()).0 >= before.0 || reduction.is_over() {
-                break;
-            }
-        }
-        // IR that could not be made smaller than its source is no gain.
-        let before = size(&original.work.programs[0].text);
-        if reduction.job.work.programs[0].language != original.work.programs[0].language
-            && size(reduction.text()) > before
-        {
-            reduction.job = original;
-            lines::reduce(&mut reduction);
+        // The source is the way left if its IR fails otherwise, or could not be made smaller than the source is.
+        if lowered.is_none() || !reduction.is_valid || size(reduction.text()) > before {
+            reduction.shrink(original);
         }
         let stopped = reduction.is_over();
         let ((after, _), source) = reduction.saved.unwrap_or_default();
         reduction.unwritten.map_or(Ok(Ended { before: before.0, after, source, stopped }), Err)
+    }
+
+    /// Lets the reducers take turns until they delete no more lines.
+    fn shrink(&mut self, job: Job) {
+        (self.is_valid, self.job) = (self.goal.is_valid(&job), job);
+        self.tried.clear();
+        for round in 0.. {
+            let (before, _) = size(self.text());
+            if self.is_assembly() {
+                external::reduce(self);
+            } else if round > 0 {
+                terms::reduce(self);
+            }
+            lines::reduce(self);
+            if self.is_over() || size(self.text()).0 == before && (round > 0 || self.is_assembly()) {
+                break;
+            }
+        }
+    }
+
+    fn is_assembly(&self) -> bool {
+        matches!(self.job.work.programs[0].language, Language::LlvmIr | Language::SpirvAsm)
     }
 
     fn text(&self) -> &str {
@@ -105,8 +131,10 @@ impl<'a> Reduction<'a> {
         job.work.programs[0].text = text;
         let text = &job.work.programs[0].text;
         // An interrupted attempt looks like a hang.
-        let holds = *self.tried.entry(digest(text)).or_insert_with(|| self.goal.holds(&job) && !interrupted());
+        let meets = || self.goal.fails(&job) && (!self.is_valid || self.goal.is_valid(&job)) && !interrupted();
+        let holds = *self.tried.entry(digest(text)).or_insert_with(meets);
         if holds && size(text) < size(self.text()) {
+            self.is_valid = self.is_valid || self.goal.is_valid(&job);
             self.job = job;
             self.unwritten = self.save().err();
         }
@@ -117,7 +145,7 @@ impl<'a> Reduction<'a> {
 
     fn save(&mut self) -> Result<(), Problem> {
         let size = size(self.text());
-        if self.saved.as_ref().is_some_and(|(saved, _)| *saved <= size) {
+        if !self.is_valid || self.saved.as_ref().is_some_and(|(saved, _)| *saved <= size) {
             return Ok(());
         }
         let Goal { subject, target, failure, .. } = &self.goal;
