@@ -169,6 +169,9 @@ fn sing(target: &Target, warm: &mut Warm) -> Result<(), Box<Finding>> {
     let job = canary::job(target);
     let seen = warm.worker.perform(&job.work, Deadlines::default());
     warm.worker.take_log();
+    if !target.compile_only && seen.stop.is_none() && !seen.submitted {
+        return Err(Finding::new(Outcome::Skip, seen.phase, "the device takes no commands").into());
+    }
     let finding = oracle::examine(&job, &seen, !target.compile_only, Stored::NotWanted);
     if finding.outcome == Outcome::Pass { Ok(()) } else { Err(finding.into()) }
 }
