@@ -5,7 +5,7 @@ RWStructuredBuffer<V> Results : register(u1);
 void main(uint n : SV_GroupIndex) {
   V mine = Values[n];
   V reduced = REDUCE(mine);
-  uint lanes = WaveActiveSum(1u);
+  uint lanes = WaveActiveCountBits(true);
   V by_hand = WaveReadLaneAt(mine, 0u);
   for (uint lane = 1; lane < lanes; lane++) {
     V other = WaveReadLaneAt(mine, lane);
