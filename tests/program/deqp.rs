@@ -14,7 +14,8 @@ fn scratch() -> Scratch {
     scratch.write("suite/s/scenario.toml", format!("title = \"t\"\n{}", cases.concat()));
     scratch.write("suite/s/k.ll", "; ${CASE}\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n");
     // By the first name deqp-runner decides how to ask for the renderer, and the mock answers only for GLES2.
-    scratch.write("caselist", format!("dEQP-GLES2.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
+    scratch
+        .write("caselist", format!("dEQP-GLES2.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
     let fetched = scratch.gauntlet(&["fetch", "llvm-20"]).exits(0).stdout.clone();
     let llvm = fetched.lines().find(|line| line.starts_with("llvm-20")).unwrap();
     let stand_in = format!(
