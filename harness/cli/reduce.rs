@@ -77,6 +77,13 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
     bar.finish_and_clear();
     let ended = ended?;
     let stopped = if ended.stopped { " It was stopped early; this is the best so far." } else { "" };
-    writeln!(out, "Reduced {} to {}: {}.{stopped}", count(ended.before, "line"), ended.after, ended.source.display())?;
+    let good = ended.good.map(|good| format!(", whose test passes on {good}")).unwrap_or_default();
+    writeln!(
+        out,
+        "Reduced {} to {}: {}{good}.{stopped}",
+        count(ended.before, "line"),
+        ended.after,
+        ended.source.display()
+    )?;
     Ok(Exit::Pass)
 }

@@ -49,36 +49,54 @@ impl Witness<'_> {
 }
 
 /// What the expectations say of one scenario.
-#[derive(Debug, Default, serde::Serialize)]
+#[derive(Debug)]
 pub struct Proof {
-    /// One of its cases is a known failure on one target of `history`, and passes on another.
-    pub proven: bool,
+    /// What makes it proven, if it is.
+    pub example: Option<Example>,
     /// The targets on which a case is known to fail.
     pub fails: Vec<String>,
     /// The other targets of `history` on which such a case passes.
     pub passes: Vec<String>,
 }
 
+/// A case that is a known failure on one target of `history`, and passes on another.
+#[derive(Debug, serde::Serialize)]
+pub struct Example {
+    case: String,
+    fails: String,
+    /// The part of the signature that the expectation gives.
+    signature: String,
+    passes: String,
+}
+
 impl Proof {
     pub fn of(scenario: &Scenario, witnesses: &[Witness]) -> Self {
-        let (mut proven, mut fails, mut passes) = (false, BTreeSet::new(), BTreeSet::new());
+        let (mut example, mut fails, mut passes) = (None, BTreeSet::new(), BTreeSet::new());
         for case in &scenario.cases {
             let results: Vec<_> = witnesses.iter().map(|witness| witness.fails(scenario, case)).collect();
             let results = &results;
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
             fails.extend(those(true));
             let failing_in_history = those(true).filter(|&index| witnesses[index].in_history);
-            for failing in failing_in_history.map(|index| &witnesses[index].target) {
+            for failing in failing_in_history.map(|index| &witnesses[index]) {
                 // To compile is not to pass a test that fails when it is executed.
                 let peer = |index: &usize| {
-                    witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.compile_only
+                    witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.target.compile_only
                 };
-                proven |= those(false).any(|index| peer(&index));
+                if let Some(passing) = those(false).rfind(peer).filter(|_| example.is_none()) {
+                    let expected = failing.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+                    example = Some(Example {
+                        case: case.name.clone(),
+                        fails: failing.target.name.clone(),
+                        signature: expected.known[0].entry.signature.clone().unwrap_or_default(),
+                        passes: witnesses[passing].target.name.clone(),
+                    });
+                }
                 passes.extend(those(false).filter(peer));
             }
         }
         let names =
             |indices: Vec<&usize>| indices.into_iter().map(|&index| witnesses[index].target.name.clone()).collect();
-        Self { proven, fails: names(fails.iter().collect()), passes: names(passes.difference(&fails).collect()) }
+        Self { example, fails: names(fails.iter().collect()), passes: names(passes.difference(&fails).collect()) }
     }
 }

@@ -26,6 +26,7 @@ mod reports;
 mod resume;
 mod scenario_files;
 mod stand_in;
+mod stored;
 mod suite;
 mod support;
 mod throughput;

@@ -206,3 +206,28 @@ fn an_execution_failure_comes_as_a_scenario_and_as_amber_or_piglit() {
             .says("expected 2");
     }
 }
+
+/// The expectations were recorded by `run`, so this holds `bisect` to an answer that it did not make.
+#[test]
+#[ignore = "bisects every proven scenario"]
+fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
+    let scratch = Scratch::new();
+    for scenario in objects(&scratch.gauntlet(&["list", "--scenarios", "--json"]))
+        .iter()
+        .filter(|scenario| scenario["status"] == "proven")
+    {
+        let proof = |key: &str| scenario["proof"][key].as_str().unwrap();
+        let test = format!("{}/{}@{}", scenario["scenario"].as_str().unwrap(), proof("case"), proof("fails"));
+        let versions = objects(&scratch.gauntlet(&[
+            "bisect",
+            &test,
+            "--target",
+            proof("fails"),
+            "--target",
+            proof("passes"),
+            "--json",
+        ]));
+        assert_eq!(column(&versions, "status"), ["bad", "good"], "{test}: {versions:?}");
+        assert!(column(&versions, "signature")[0].contains(proof("signature")), "{test}: {versions:?}");
+    }
+}

@@ -8,12 +8,14 @@ pub fn describe(chosen: &[&Scenario], witnesses: &[Witness], json: bool) -> Stri
     let (mut text, mut scenarios, mut proven, mut cases) = (String::new(), 0, 0, 0);
     for scenario in chosen {
         let proof = Proof::of(scenario, witnesses);
-        (scenarios, proven, cases) = (scenarios + 1, proven + usize::from(proof.proven), cases + scenario.cases.len());
-        let status = if proof.proven { "proven" } else { "guard" };
+        (scenarios, proven, cases) =
+            (scenarios + 1, proven + usize::from(proof.example.is_some()), cases + scenario.cases.len());
+        let status = if proof.example.is_some() { "proven" } else { "guard" };
         if json {
             let object = serde_json::json!({
                 "scenario": scenario.name, "title": scenario.title, "bugs": scenario.bugs, "tags": scenario.tags,
                 "cases": scenario.cases.len(), "status": status, "fails": proof.fails, "passes": proof.passes,
+                "proof": proof.example,
             });
             text += &format!("{object}\n");
             continue;

@@ -15,7 +15,8 @@ pub struct Goal<'a> {
     attempt: Try<'a>,
     pub(super) target: &'a Target,
     pub(super) failure: Finding,
-    good: Option<&'a Target>,
+    pub(super) good: Option<&'a Target>,
+    is_good_named: bool,
     /// The pinned compilers that are at hand, which lend their tools.
     pub(super) compilers: &'a [&'a Target],
     /// The job to start from. It has one program.
@@ -34,8 +35,16 @@ impl<'a> Goal<'a> {
     ) -> Result<Self, String> {
         let Attempt { finding, depth, .. } = failure;
         let attempt = Box::new(|target: &Target, job: &Job| bench.try_job(target, job).ok());
-        let mut goal =
-            Self { subject, attempt, target, failure: finding, good: None, compilers, job: subject.job.clone() };
+        let mut goal = Self {
+            subject,
+            attempt,
+            target,
+            failure: finding,
+            good: None,
+            is_good_named: good.is_some(),
+            compilers,
+            job: subject.job.clone(),
+        };
         goal.job.checks.retain(|check| !matches!(check, Check::Snapshot));
         if let Some(job) = compile_only(&subject.job).find(|job| depth == Depth::Compiled && goal.fails(job)) {
             goal.job = job;
@@ -64,31 +73,36 @@ impl<'a> Goal<'a> {
     }
 
     fn look_for_good_target(&mut self) {
-        let language = self.job.work.programs[0].language;
-        let mut others: Vec<_> = self
-            .compilers
-            .iter()
-            .copied()
-            .filter(|other| other.name != self.target.name && other.languages.contains(&language))
-            .collect();
-        // One that has llc comes first, so that IR meets the same tool on both sides.
-        others.sort_by_key(|other| {
-            std::cmp::Reverse((
-                other.llvm.as_ref().is_some_and(|llvm| llvm.join("bin/llc").exists()),
-                other.llvm_version,
-            ))
-        });
-        self.good = others.iter().copied().find(|other| self.passes_on(other, &self.job));
+        self.good = self.newest_that_passes(&self.job, None);
         // A later version that refuses the input cleanly shows that it is invalid, and that a crash is the wrong answer to it.
         if self.good.is_none() && self.failure.outcome == Outcome::Crash && self.job.checks.is_empty() {
             let refused = Job { checks: vec![Check::Rejected { diagnostic: None }], ..self.job.clone() };
-            let is_later =
-                |other: &&Target| self.target.llvm_version.is_some_and(|version| other.llvm_version > Some(version));
-            self.good = others.into_iter().filter(is_later).find(|other| self.passes_on(other, &refused));
+            self.good = self.target.llvm_version.and_then(|version| self.newest_that_passes(&refused, Some(version)));
             if self.good.is_some() {
                 self.job = refused;
             }
         }
+    }
+
+    fn newest_that_passes(&self, job: &Job, later_than: Option<u32>) -> Option<&'a Target> {
+        let fits = |other: &&Target| {
+            other.name != self.target.name
+                && other.languages.contains(&job.work.programs[0].language)
+                && (later_than.is_none() || other.llvm_version > later_than)
+        };
+        let mut others: Vec<_> = self.compilers.iter().copied().filter(fits).collect();
+        // One that has llc comes first, so that IR meets the same tool on both sides.
+        others.sort_by_key(|other| {
+            (other.llvm.as_ref().is_some_and(|llvm| llvm.join("bin/llc").exists()), other.llvm_version)
+        });
+        others.into_iter().rev().find(|other| self.passes_on(other, job))
+    }
+
+    /// Takes any target that passes `job` as the good one, unless the user named that.
+    pub(super) fn change_good_target(&mut self, job: &Job) -> bool {
+        let other = if self.is_good_named { None } else { self.newest_that_passes(job, None) };
+        self.good = other.or(self.good);
+        other.is_some()
     }
 
     fn passes_on(&self, target: &Target, job: &Job) -> bool {

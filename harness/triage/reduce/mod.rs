@@ -29,6 +29,8 @@ pub struct Ended {
     pub before: usize,
     pub after: usize,
     pub source: PathBuf,
+    /// The target that passes it.
+    pub good: Option<String>,
     /// Whether the budget or an interruption ended it.
     pub stopped: bool,
 }
@@ -82,14 +84,20 @@ impl<'a> Reduction<'a> {
         let lowered = reduction.goal.lowered(&original);
         if let Some(lowered) = &lowered {
             reduction.shrink(lowered.clone());
+            // One version's IR may meet a bug in another that its source does not.
+            if !reduction.is_valid && size(reduction.text()) < before {
+                reduction.is_valid = reduction.goal.change_good_target(&reduction.job);
+                reduction.save()?;
+            }
         }
         // The source is the way left if its IR fails otherwise, or could not be made smaller than the source is.
         if lowered.is_none() || !reduction.is_valid || size(reduction.text()) > before {
             reduction.shrink(original);
         }
+        let good = reduction.goal.good.map(|good| good.name.clone());
         let stopped = reduction.is_over();
         let ((after, _), source) = reduction.saved.unwrap_or_default();
-        reduction.unwritten.map_or(Ok(Ended { before: before.0, after, source, stopped }), Err)
+        reduction.unwritten.map_or(Ok(Ended { before: before.0, after, source, good, stopped }), Err)
     }
 
     /// Lets the reducers take turns until they delete no more lines.
