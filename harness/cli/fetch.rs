@@ -101,11 +101,7 @@ pub(super) fn show_progress() -> impl FnMut(Progress) {
 }
 
 /// Installs what `targets` need, in one go. Returns what says whether each of them is ready, or why not.
-pub fn all_of<'a, 't>(
-    cache: &'a Cache,
-    targets: impl IntoIterator<Item = &'t Target>,
-    offline: bool,
-) -> Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a> {
+pub fn all_of<'a, 't>(cache: &'a Cache, targets: impl IntoIterator<Item = &'t Target>, offline: bool) -> Prepare<'a> {
     let pins: Vec<_> = targets.into_iter().flat_map(|target| target.pins.clone()).collect();
     let failure = install(cache, &pins, offline).err().map(|error| error.to_string());
     Box::new(move |target| match &failure {

@@ -33,7 +33,7 @@ pub struct Settings {
 }
 
 /// Installs what a target needs, or says why it cannot.
-type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>;
+pub type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>;
 
 pub struct Bench<'a> {
     pub(super) settings: Settings,

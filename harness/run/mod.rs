@@ -13,7 +13,7 @@ mod station;
 mod trial;
 
 pub use attempt::Attempt;
-pub use bench::{Bench, Settings};
+pub use bench::{Bench, Prepare, Settings};
 pub use pool::DIED_IDLE;
 pub use trial::log_of;
 

@@ -20,7 +20,7 @@ fn a_module_uses_only_those_above_it() {
             .iter()
             .next()
             .map_or("", |first| first.to_str().unwrap().trim_end_matches(".rs"));
-        if file.extension().is_some_and(|ending| ending == "rs") && !["lib", "main", "fuzz"].contains(&module) {
+        if file.extension().is_some_and(|ending| ending == "rs") && !["lib", "main", "fuzzing"].contains(&module) {
             for found in used.captures_iter(&fs::read_to_string(&file).unwrap()) {
                 assert!(place(&found[1]) <= place(module), "{} uses {}", file.display(), &found[1]);
             }
