@@ -6,6 +6,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::{Error, Exit};
 use crate::input::nearest;
+use crate::run::Prepare;
 use crate::targets::catalog::Catalog;
 use crate::targets::pins::{Cache, FetchError, Pin, Progress};
 use crate::targets::{Api, Identity, Target};
