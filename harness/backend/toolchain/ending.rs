@@ -15,6 +15,15 @@ pub(super) const LACKS: &str = "the processor lacks";
 const LAST_WORDS: &[&str] = &["LLVM ERROR:", "Stack dump:", "fatal error: error in backend:", "UNREACHABLE executed"];
 /// The clang driver's report on the compiler that it ran.
 const CHILD_FAILED: &str = "command failed with exit code ";
+/// The same report, where the driver names a signal as `strsignal` does.
+const SIGNALS: &[(&str, i32)] = &[
+    ("Segmentation fault", libc::SIGSEGV),
+    ("Aborted", libc::SIGABRT),
+    ("Illegal instruction", libc::SIGILL),
+    ("Bus error", libc::SIGBUS),
+    ("Floating point exception", libc::SIGFPE),
+    ("Killed", libc::SIGKILL),
+];
 /// How clang refuses a processor.
 const UNKNOWN_PROCESSOR: &[&str] =
     &["error: unknown target cpu", "error: invalid target id", "cuda gpu architecture", "hip gpu architecture"];
@@ -57,7 +66,9 @@ fn unknown(name: &str) -> Stop {
 fn death(status: ExitStatus, messages: &str) -> Option<String> {
     let reported =
         own_lines(messages).find_map(|line| line.split_once(CHILD_FAILED)?.1.split(' ').next()?.parse().ok());
-    let status = match reported.filter(|&code| code != 1).or(status.code()) {
+    let named =
+        SIGNALS.iter().find(|(name, _)| messages.contains(&format!("error: unable to execute command: {name}")));
+    let status = match reported.filter(|&code| code != 1).or(named.map(|(_, signal)| 128 + signal)).or(status.code()) {
         // A shell or the clang driver reports its child's signal so.
         Some(code @ 129..=159) => ExitStatus::from_raw(code - 128),
         Some(code) => ExitStatus::from_raw(code << 8),
@@ -123,6 +134,7 @@ mod tests {
             (exit(70), "fatal error: error in backend: x", "exit status 70"),
             (exit(254), "clang-9: error: clang frontend command failed due to signal", "exit status 254"),
             (exit(1), "clang: error: clang frontend command failed with exit code 139 (use -v)", "SIGSEGV"),
+            (exit(254), "clang-9: error: unable to execute command: Segmentation fault (core dumped)", "SIGSEGV"),
             (exit(139), "Segmentation fault", "SIGSEGV"),
             (exit(1), "", "exit status 1"),
             (exit(1), "<stdin>:1:1: error: x\n    1 | LLVM ERROR: error: unknown target CPU", "refused"),
