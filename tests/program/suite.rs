@@ -110,3 +110,19 @@ fn opencl_cases_are_free_of_races_and_stray_accesses() {
         Scratch::new().gauntlet(&["run", "--target", "oclgrind", "--require", "executed"]).exits(0);
     }
 }
+
+#[test]
+fn mesa_22_ends_a_long_loop_early_and_lavapipe_26_does_not() {
+    if !have_target("lavapipe-system") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let run =
+        scratch.gauntlet(&["run", "long-loop/single", "--target", "lavapipe-system,lavapipe-26", "--output", "out"]);
+    let is_22 = run.exits(0).stdout.contains("software 22.3");
+    let results = scratch.results("out");
+    results.has("single-100000.comp@lavapipe-26", "pass").has("single-60000.comp@lavapipe-system", "pass");
+    if crate::support::have("Debian 12's lavapipe", is_22) {
+        results.has("single-100000.comp@lavapipe-system", "wrong");
+    }
+}
