@@ -16,11 +16,10 @@ pub struct Fenced {
 }
 
 impl Fenced {
-    /// `alignment` is that of an offset into an allocation. `None`, for an API that takes no
-    /// offsets, fences the far end alone.
-    pub fn new(buffer: &Buffer, alignment: Option<usize>) -> Self {
+    /// `alignment` is that of an offset into an allocation.
+    pub fn new(buffer: &Buffer, alignment: usize) -> Self {
         let fence = if buffer.guarded { LENGTH } else { 0 };
-        let offset = alignment.map_or(0, |alignment| fence.next_multiple_of(alignment.max(1)));
+        let offset = fence.next_multiple_of(alignment.max(1));
         Self { offset, length: buffer.bytes.len(), after: fence }
     }
 
@@ -46,26 +45,27 @@ impl Fenced {
         vec![0xcd; self.length]
     }
 
+    /// The offset and length of each fence.
+    pub fn fences(self) -> [(usize, usize); 2] {
+        [(0, self.offset), (self.offset + self.length, self.after)]
+    }
+
+    /// Whether bytes that were read from fences are as they were written.
+    pub fn untouched(bytes: &[u8]) -> bool {
+        bytes.iter().all(|&byte| byte == BYTE)
+    }
+
     /// Whether both fences are whole. `read` fills a slice from an offset into the allocation.
     pub fn is_whole(self, read: impl Fn(usize, &mut [u8]) -> Result<(), Stop>) -> Result<bool, Stop> {
-        for (offset, length) in [(0, self.offset), (self.offset + self.length, self.after)] {
+        for (offset, length) in self.fences() {
             let mut fence = vec![0; length];
             if length > 0 {
                 read(offset, &mut fence)?;
             }
-            if fence.iter().any(|&byte| byte != BYTE) {
+            if !Self::untouched(&fence) {
                 return Ok(false);
             }
         }
         Ok(true)
-    }
-
-    /// The contents of an allocation that was read back, and whether its fences are whole.
-    pub fn unwrap(self, mut allocation: Vec<u8>) -> (Vec<u8>, bool) {
-        let end = self.offset + self.length;
-        let whole = allocation[..self.offset].iter().chain(&allocation[end..]).all(|&byte| byte == BYTE);
-        allocation.truncate(end);
-        allocation.drain(..self.offset);
-        (allocation, whole)
     }
 }

@@ -30,9 +30,11 @@ fn identical_cards_share_a_name_and_device_picks_one() {
     let Some(machine) = machine("sm_90@0000:0b:00.0 sm_70@0000:05:00.0 sm_90@0000:03:00.0", &["one"]) else { return };
     let listed = Ran::from(&mut machine.command(&["targets"]));
     listed.exits(0).says("cuda-sm_70").says("cuda-sm_90").says("0000:0b:00.0").says("0000:03:00.0");
-    for (choice, location) in
-        [(&[][..], "0000:03:00.0"), (&["--device", "1"], "0000:0b:00.0"), (&["--device", "0000:0B:00.0"], "0000:0b:00.0")]
-    {
+    for (choice, location) in [
+        (&[][..], "0000:03:00.0"),
+        (&["--device", "1"], "0000:0b:00.0"),
+        (&["--device", "0000:0B:00.0"], "0000:0b:00.0"),
+    ] {
         machine.scratch.write("state/launches", "");
         machine.run("run", &[&["--target", "cuda-sm_90", "--overwrite"], choice].concat()).exits(0);
         // The canary, and the case.
@@ -89,7 +91,9 @@ fn a_lost_card_costs_one_test_which_gets_the_kernels_log() {
 #[test]
 fn tests_are_missing_while_the_canary_fails_after_a_loss() {
     let Some(machine) = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]) else { return };
-    machine.scratch.write("known/cuda-sm_90.toml", "[[known]]\ntest = '*trap*'\noutcome = 'device-lost'\nreason = 'it traps'");
+    machine
+        .scratch
+        .write("known/cuda-sm_90.toml", "[[known]]\ntest = '*trap*'\noutcome = 'device-lost'\nreason = 'it traps'");
     Ran::from(machine.run_command("run", &["--target", "cuda-sm_90"]).env("DOUBLE_WEDGES", "1")).exits(4);
     let results = machine.scratch.results("run");
     assert_eq!(results.of("a-trap")["verdict"], "known");

@@ -37,7 +37,9 @@ fn hiprtc_gives_code_and_scratch_use_without_a_card() {
         repeat = 2
         isa = [{ has = 's_endpgm' }]",
     );
-    scratch.gauntlet(&["run", "--config", "own.toml", "--target", "rtc", "--suite", "suite", "--output", "run"]).exits(0);
+    scratch
+        .gauntlet(&["run", "--config", "own.toml", "--target", "rtc", "--suite", "suite", "--output", "run"])
+        .exits(0);
     let results = scratch.results("run");
     let compiled = results.has("gfx9999", "skip").has("sm_70", "skip").has("gfx1030", "pass").of("gfx1030");
     assert_eq!(compiled["depth"], "compiled");
@@ -58,7 +60,9 @@ fn a_code_object_for_another_processor_is_invalid() {
 #[test]
 fn a_library_that_is_no_hip_runtime_is_named_as_the_cause() {
     let scratch = Scratch::new();
-    scratch.write("libamdhip64.so", "text").write("own.toml", "[[target]]\nname = 'own'\napi = 'hip'\nlibrary = 'libamdhip64.so'");
+    scratch
+        .write("libamdhip64.so", "text")
+        .write("own.toml", "[[target]]\nname = 'own'\napi = 'hip'\nlibrary = 'libamdhip64.so'");
     let ran = scratch.gauntlet(&["run", "clpeak/float-1.", "--config", "own.toml", "--target", "own"]);
     ran.exits(1).says("cannot use the HIP runtime").says("libamdhip64.so");
 }

@@ -36,7 +36,8 @@ fn run(cases: &[&str], targets: &[&str], code: i32) -> Results {
 
 #[test]
 fn a_kernel_that_spins_is_a_hang_on_time_and_the_next_test_passes() {
-    let spin = "[[case]]\nname = 'b-spin'\nentry = 'spin'\ntimeout = 1\narg = [{ type = 'i32', input = [0], expect = 1 }]\n";
+    let spin =
+        "[[case]]\nname = 'b-spin'\nentry = 'spin'\ntimeout = 1\narg = [{ type = 'i32', input = [0], expect = 1 }]\n";
     let results = run(&[&fill("a-before", 0, 8, "i"), spin, &fill("c-next", 0, 8, "i")], &["pocl-7"], 1);
     let hung = results.has("c-next", "pass").has("b-spin", "hang").of("b-spin");
     assert_eq!(hung["phase"], "execute");
@@ -85,7 +86,8 @@ fn oclgrinds_reports_are_errors_of_the_test_that_caused_them() {
     if !have_target("oclgrind") {
         return;
     }
-    let race = "[[case]]\nname = 'a-race'\nentry = 'race'\nthreads = [2]\narg = [{ type = 'i32', expect = [2], also = 1 }]\n";
+    let race =
+        "[[case]]\nname = 'a-race'\nentry = 'race'\nthreads = [2]\narg = [{ type = 'i32', expect = [2], also = 1 }]\n";
     let results = run(&[race, &fill("b-after", 0, 9, "i"), REVERSE], &["oclgrind"], 1);
     for (case, words) in [("a-race", "data race"), ("b-after", "Invalid write")] {
         let result = results.has(case, "error").of(case);
@@ -126,7 +128,8 @@ fn a_shim_that_is_passed_off_as_a_card_does_not_count_as_executing() {
         MESA_LOADER_DRIVER_OVERRIDE = 'radeonsi'
         AMDGPU_GPU_ID = 'BONAIRE'",
     );
-    let ran = scratch.gauntlet(&["run", "clpeak/int-1.", "--config", "own.toml", "--target", "card", "--output", "run"]);
+    let ran =
+        scratch.gauntlet(&["run", "clpeak/int-1.", "--config", "own.toml", "--target", "card", "--output", "run"]);
     ran.exits(1).says("card does not execute");
     assert_eq!(scratch.results("run").of("int-1")["depth"], "compiled");
 }

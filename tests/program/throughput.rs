@@ -28,7 +28,8 @@ fn opencl_and_vulkan_give_rates_only_when_asked() {
 #[test]
 fn hip_and_cuda_give_rates_on_the_doubles() {
     let Some(machine) = Machine::with("gfx90a@0000:03:00.0 sm_90@0000:04:00.0") else { return };
-    let run = ["run", "clpeak/int-4.", "--measure", "--target", "hip-gfx90a", "--target", "cuda-sm_90", "--output", "run"];
+    let run =
+        ["run", "clpeak/int-4.", "--measure", "--target", "hip-gfx90a", "--target", "cuda-sm_90", "--output", "run"];
     Ran::from(&mut machine.command(&run)).exits(0);
     for target in ["@hip-gfx90a", "@cuda-sm_90"] {
         has_rate(&machine.scratch.results("run"), target, "GIOPS");

@@ -114,7 +114,7 @@ struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     fn new(card: &'a dyn Card, buffer: &Buffer) -> Result<Self, Stop> {
-        let fenced = Fenced::new(buffer, Some(ALIGNMENT));
+        let fenced = Fenced::new(buffer, ALIGNMENT);
         let memory = Self { card, address: card.allocate(fenced.size().max(1))?, fenced };
         memory.write(0, &fenced.wrap(&buffer.bytes))?;
         Ok(memory)

@@ -9,8 +9,8 @@ use opencl3::program::{Program as ClProgram, build_program};
 
 use super::error::Call;
 use super::{Session, clover, language};
-use crate::backend::{Recorder, can_reuse};
 use crate::backend::toolchain::stats;
+use crate::backend::{Recorder, can_reuse};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
 use crate::targets::Identity;

@@ -25,7 +25,7 @@ impl<'a> Memory<'a> {
         }
         let alignment = session.device.mem_base_addr_align().call("clGetDeviceInfo")? as usize / 8;
         let fenced = match fence {
-            true => Fenced::new(buffer, Some(alignment)),
+            true => Fenced::new(buffer, alignment),
             false => Fenced::bare(buffer),
         };
         let limit = session.device.max_mem_alloc_size().call("clGetDeviceInfo")?;

@@ -56,7 +56,7 @@ fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
         .ok_or_else(|| Stop::Error(format!("no OpenCL device fits {}", target.name)))?;
     // Oclgrind reads its settings when a context is made.
     let reports = (identity.driver == "oclgrind").then(oclgrind::Reports::enable).transpose()?;
-    let properties = [CL_CONTEXT_PLATFORM as isize, platform.id() as isize, 0];
+    let properties = [CL_CONTEXT_PLATFORM, platform.id() as isize, 0];
     let context = Context::from_devices(&[device.id()], &properties, Some(error::log), ptr::null_mut())
         .call("clCreateContext")?;
     #[expect(deprecated, reason = "its replacement needs OpenCL 2.0")]

@@ -20,13 +20,11 @@ pub(super) struct DeviceBuffer {
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
     /// accesses lets a stray write reach the fences.
     pub fenced: Fenced,
-    /// The same without its contents.
-    fences: Fenced,
 }
 
 impl DeviceBuffer {
     pub fn layout(buffer: &Buffer) -> Fenced {
-        Fenced::new(buffer, Some(ALIGNMENT))
+        Fenced::new(buffer, ALIGNMENT)
     }
 
     pub fn new(staging: &mut Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {
@@ -43,8 +41,7 @@ impl DeviceBuffer {
         let fenced = Self::layout(buffer);
         let (handle, _) =
             create(staging.queue.scope, fenced.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
-        let fences = Self::layout(&Buffer { guarded: buffer.guarded, ..Buffer::default() });
-        let made = Self { handle, fenced, fences };
+        let made = Self { handle, fenced };
         made.upload(staging, 0, &fenced.wrap(&buffer.bytes))?;
         Ok(made)
     }
@@ -60,9 +57,7 @@ impl DeviceBuffer {
     }
 
     pub fn fences_are_whole(&self, staging: &mut Staging) -> Result<bool, Stop> {
-        let end = self.fenced.offset + self.fenced.length;
-        let bytes = self.download(staging, &[(0, self.fenced.offset), (end, self.fenced.size() - end)])?;
-        Ok(self.fences.unwrap(bytes.to_vec()).1)
+        self.download(staging, &self.fenced.fences()).map(Fenced::untouched)
     }
 
     fn upload(&self, staging: &mut Staging, at: usize, bytes: &[u8]) -> Result<(), Stop> {
