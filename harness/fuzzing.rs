@@ -100,8 +100,7 @@ pub fn isa(input: &[u8]) -> bool {
 
 #[test]
 fn every_seed_is_accepted() {
-    let targets: [(_, fn(&[u8]) -> bool); 4] =
-        [("scenario", scenario), ("script", script), ("list", list), ("isa", isa)];
+    let targets = [("scenario", scenario as fn(&[u8]) -> bool), ("script", script), ("list", list), ("isa", isa)];
     for (name, target) in targets {
         // The published crate leaves `fuzz/` out.
         let seeds =

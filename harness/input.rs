@@ -75,6 +75,14 @@ pub fn toml_problem(file: &Path, text: &str, error: &toml::de::Error) -> Problem
             message = format!("{unknown}; did you mean `{known}`?");
         }
     }
+    // Text that is pasted from a page or a word processor brings these.
+    let at = error.span().and_then(|span| text.get(span.start..)).unwrap_or_default();
+    let before = text[..text.len() - at.len()].chars().next_back();
+    if let Some(odd) =
+        at.chars().take(1).chain(before).find(|odd| matches!(odd, '\u{a0}' | '\u{2000}'..='\u{202f}' | '\u{3000}'))
+    {
+        message += &format!("; the character here is U+{:04X}, not a plain space, dash or quote", u32::from(odd));
+    }
     match error.span() {
         Some(span) => Problem::at_offset(file, text, span.start, message),
         None => Problem::in_file(file, message),
@@ -143,8 +151,12 @@ impl Files {
                 .follow_links(true)
                 .sort_by_file_name()
                 .into_iter()
-                .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-                .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
+                .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
+                .filter(|entry| match entry {
+                    Ok(entry) => !entry.file_type().is_dir(),
+                    // An editor's lock is a hidden link to nothing, which fails before it can be left out.
+                    Err(error) => error.depth() == 0 || !error.path().is_some_and(is_hidden),
+                })
                 .map(|entry| match entry {
                     Ok(entry) => Ok(entry.into_path()),
                     Err(error) => {
@@ -155,6 +167,10 @@ impl Files {
                 .collect(),
         }
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// `path` with `.` and `..` resolved by its spelling alone.

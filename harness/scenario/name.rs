@@ -39,7 +39,8 @@ pub fn processor(text: &str) -> Result<String, String> {
 
 /// Says that `word` is none of `known`, and which it may be.
 pub fn unknown<'a>(what: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    match nearest(word, known.clone()) {
+    let (near, word) = (nearest(word, known.clone()), word.escape_debug());
+    match near {
         Some(near) => format!("unknown {what} `{word}`; did you mean `{near}`?"),
         None => format!("unknown {what} `{word}`; the choices are {}", known.collect::<Vec<_>>().join(", ")),
     }

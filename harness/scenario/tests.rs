@@ -179,6 +179,8 @@ fn what_would_be_ignored_or_misread_is_refused() {
         ("entry = '--help'", "must be one word"),
         ("standard = 'CL1.2 -w'", "must be one word"),
         ("timeout = 0", "must be above 0"),
+        ("repeat =\u{a0}2", "U+00A0"),
+        ("entry = \u{201c}k\u{201d}", "U+201C"),
     ] {
         let found = problems(&with_cases(&format!("[[case]]\nname = 'a'\nsource = 'k.cl'\n{keys}")));
         assert!(found.contains(cause), "{keys}: {found}");

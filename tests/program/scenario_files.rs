@@ -112,6 +112,7 @@ fn files_as_people_save_them_give_the_same_tests() {
     scratch
         .write("-a b/every-key/SCENARIO.TOML", untidy(shouted))
         .write("-a b/every-key/KERNEL.H", untidy(read("kernel.h")));
+    std::os::unix::fs::symlink("an editor's lock", scratch.path("-a b/every-key/.#KERNEL.H")).unwrap();
     assert_eq!(listed(&scratch, "-a b"), listed(&scratch, &repository(FIXTURE)));
     scratch.gauntlet(&[&["run", "launch", "--suite=-a b", "--output", "out"], &POCL[..]].concat()).exits(0);
     scratch.results("out").has("launch", "pass");

@@ -1,7 +1,6 @@
 //! The arguments of a case: buffers and values, and what is expected of them.
 
-pub use super::elements::DataFiles;
-use super::elements::{Layout, listed};
+use super::elements::{DataFiles, Layout, listed};
 use super::formula::{Scope, Value};
 use super::node::{Fault, Node};
 use super::rules::{choice, only};
@@ -152,8 +151,11 @@ impl<'a> Argument<'a> {
         let mut flag = |key| self.node.get(key).map_or(Ok(false), |node| scope.truth(node));
         let (any_zero, unordered) = (flag("any-zero")?, flag("unordered")?);
         let mut tolerances = Vec::from_iter(any_zero.then(|| vec![Comparison::Absolute(0.0)]));
-        let kinds: [(_, fn(f64) -> Comparison); 3] =
-            [("ulp", Comparison::Ulp), ("absolute", Comparison::Absolute), ("relative", Comparison::Relative)];
+        let kinds = [
+            ("ulp", Comparison::Ulp as fn(f64) -> Comparison),
+            ("absolute", Comparison::Absolute),
+            ("relative", Comparison::Relative),
+        ];
         for (key, kind) in kinds {
             tolerances
                 .extend(self.node.get(key).map(|node| self.tolerance(node, kind, &unchecked, scope)).transpose()?);

@@ -1,5 +1,6 @@
 //! Turns a formula, a list or a file into the elements of an argument.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::formula::{Scope, Value};
@@ -8,7 +9,7 @@ use crate::job::{Number, POISON, Scalar};
 use crate::scenario::number::Type;
 
 /// The files of elements that a case names, with their contents.
-pub type DataFiles = [(String, Arc<[u8]>)];
+pub type DataFiles = BTreeMap<String, Arc<[u8]>>;
 
 /// How an argument's elements lie in memory.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub struct Elements {
 /// The contents of `{ file = "..." }`.
 fn file<'a>(node: &Node, scope: &mut Scope, files: &'a DataFiles) -> Result<Option<&'a [u8]>, Fault> {
     let Some(name) = node.get("file").map(|name| scope.text(name)).transpose()? else { return Ok(None) };
-    let found = files.iter().find(|(known, _)| *known == name).map(|(_, bytes)| Some(&**bytes));
+    let found = files.get(&name).map(|bytes| Some(&**bytes));
     found.ok_or_else(|| node.fault("the file's name cannot depend on arguments or on the seed"))
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::elements::DataFiles;
 use super::formula::Scope;
 use super::lower::Recipe;
 use super::node::{Data, Fault, Node};
@@ -27,7 +28,7 @@ pub struct Expander {
     /// Each source is read once, by the name that the file gives it.
     pub sources: BTreeMap<String, Arc<Source>>,
     /// The same for files of elements.
-    pub data: BTreeMap<String, Arc<[u8]>>,
+    pub data: DataFiles,
     considered: usize,
     spent: u64,
 }
@@ -132,11 +133,11 @@ impl Expander {
         Ok(source)
     }
 
-    fn data_files(&mut self, template: &Template, scope: &mut Scope) -> Result<Vec<(String, Arc<[u8]>)>, Problem> {
+    fn data_files(&mut self, template: &Template, scope: &mut Scope) -> Result<DataFiles, Problem> {
         let values = template.get("arg").into_iter().flat_map(Node::items).flat_map(Node::entries);
         let values =
             values.flat_map(|value| if *value.key == *"also" { value.items() } else { std::slice::from_ref(value) });
-        let mut found = Vec::new();
+        let mut found = DataFiles::new();
         for node in values.filter_map(|value| value.get("file")) {
             let name = scope.text(node).map_err(|fault| fault.in_file(&self.file))?;
             if !self.data.contains_key(&name) {
@@ -144,7 +145,7 @@ impl Expander {
                     self.files.bytes(&self.beside(node, &name)?).map_err(|problem| self.blame(node, problem))?;
                 self.data.insert(name.clone(), bytes.into());
             }
-            found.push((name.clone(), self.data[&name].clone()));
+            found.insert(name.clone(), self.data[&name].clone());
         }
         Ok(found)
     }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::arguments::{self, DataFiles};
+use super::arguments;
 use super::draw;
+use super::elements::DataFiles;
 use super::formula::{Scope, Value, in_word};
 use super::node::{Data, Fault, Node};
 use super::rules;
@@ -25,7 +26,7 @@ pub struct Recipe {
     pub variant: Variant,
     /// The case's own source is the last.
     pub sources: Vec<(Arc<Source>, Kind)>,
-    pub data: Vec<(String, Arc<[u8]>)>,
+    pub data: DataFiles,
 }
 
 impl Recipe {

@@ -43,7 +43,9 @@ pub(super) fn load(
     let root = Node::parse(file, text)?;
     if let Some(format) = root.get("format").filter(|format| !matches!(format.data, Data::Number(Number::Int(FORMAT))))
     {
-        return Err(vec![format.fault(format!("this version of gauntlet reads only format {FORMAT}")).in_file(file)]);
+        return Err(vec![
+            format.fault(format!("must be the number {FORMAT}, the only format that this version reads")).in_file(file),
+        ]);
     }
     let mut faults = Vec::new();
     structure::check(&root, Shape::Table(keys::FILE), &mut faults);
