@@ -81,6 +81,7 @@ fn a_sample_gets_the_verdicts_that_piglit_gives() {
     let sample = [
         "build/fail/warnings-as-errors.cl",
         "execute/image-read-2d.cl",
+        "execute/builtin/atomic/atomic_int32_or-local.cl",
         "execute/scalar-load-char.program_test",
         "execute/call-clobbers-amdgcn.cl",
     ];

@@ -21,6 +21,9 @@ pub const TYPES: [(&str, Scalar); 11] = [
     ("double", Scalar::F64),
 ];
 
+/// With this tolerance piglit's files say that any value will do, as for `lgamma`, whose accuracy OpenCL leaves open.
+const ANY_FLOAT_ULP: f64 = 16_777_216.0;
+
 /// Names whose values in `cl.h` count up from the first's.
 type Enumeration = (u32, &'static [&'static str]);
 
@@ -243,8 +246,12 @@ impl Argument {
         self.count.saturating_mul(self.stride() * self.scalar.size())
     }
 
-    /// The indices of the elements that pad three lanes to four.
-    pub fn padding(&self) -> Vec<usize> {
+    /// The indices of the elements that may hold anything, such as those that pad three lanes to four.
+    pub fn unchecked(&self) -> Vec<usize> {
+        if self.scalar == Scalar::F32 && matches!(self.tolerance, Some(Comparison::Ulp(most)) if most >= ANY_FLOAT_ULP)
+        {
+            return (0..self.count * self.stride()).collect();
+        }
         if self.lanes == 3 { (0..self.count).map(|vector| 4 * vector + 3).collect() } else { Vec::new() }
     }
 

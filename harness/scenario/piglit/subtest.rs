@@ -158,7 +158,8 @@ impl Subtest {
                 (Kind::Sampler(sampler), _) => Arg::Sampler(sampler.clone()),
                 (Kind::Value, Contents::Null) => Arg::Local(argument.size()),
                 (Kind::Value, _) => Arg::Value(argument.bytes()),
-                (Kind::Buffer, Contents::Null) => Arg::Null,
+                // No value and a handle's size: a null pointer for a global parameter, and that much memory for a local one.
+                (Kind::Buffer, Contents::Null) => Arg::Local(size_of::<usize>()),
                 (Kind::Buffer, _) => Arg::Buffer(buffer),
                 (Kind::Image(image), _) => Arg::Image(ImageArg { buffer, ..image.clone() }),
             };
@@ -170,7 +171,7 @@ impl Subtest {
                         readback: reads.len(),
                         scalar: output.scalar,
                         expected: output.bytes(),
-                        unchecked: output.padding(),
+                        unchecked: output.unchecked(),
                         // piglit does not tell the zeros apart.
                         comparison: output.tolerance.unwrap_or(Comparison::Absolute(0.0)),
                         poisoned: parameter.input.is_none(),

@@ -42,7 +42,9 @@ fn a_header_becomes_launches_of_one_program() {
 
     let (launch, checks) = parts(first);
     assert_eq!((&launch.groups[..], &launch.threads[..]), (&[2, 2][..], &[2, 3][..]));
-    assert!(matches!(&launch.args[1..], [Arg::Value(half), Arg::Null, Arg::Local(16)] if half == &[0, 0xbe, 0, 0x7c]));
+    assert!(
+        matches!(&launch.args[1..], [Arg::Value(half), Arg::Local(8), Arg::Local(16)] if half == &[0, 0xbe, 0, 0x7c])
+    );
     let expected: Vec<_> =
         checks[0].checked().map(|index| (index, checks[0].scalar.element(&checks[0].expected, index))).collect();
     assert_eq!(expected, [(0, 0xffff), (1, 8), (2, 16), (4, 0), (5, 0xffff), (6, 8)]);
@@ -51,6 +53,14 @@ fn a_header_becomes_launches_of_one_program() {
     let (launch, checks) = parts(second);
     assert_eq!((&launch.groups[..], &launch.threads[..]), (&[4, 6][..], &[][..]));
     assert_eq!((checks[0].comparison, checks[0].poisoned), (Comparison::Ulp(2.0), false));
+}
+
+#[test]
+fn only_the_tolerance_that_stands_for_any_value_turns_a_check_off() {
+    for (ulp, checked) in [("16777215 ulp", 1), ("16777216 ulp", 0)] {
+        let job = jobs(&load(&[("t.cl", FILE.replace("2 ulp", ulp))])).remove(1).1;
+        assert_eq!(parts(&job).1[0].checked().count(), checked);
+    }
 }
 
 #[test]
@@ -85,8 +95,10 @@ fn a_job_that_is_written_for_piglit_keeps_its_launch_and_its_answers() {
         let again = jobs(&load(&[("t.cl", &text)])).remove(0).1;
         let essence = |job: &Job| {
             let (launch, checks) = parts(job);
-            let args =
-                launch.args.iter().map(|arg| if let Arg::Local(_) = arg { String::new() } else { format!("{arg:?}") });
+            let args = launch
+                .args
+                .iter()
+                .map(|arg| if let Arg::Local(_) | Arg::Null = arg { String::new() } else { format!("{arg:?}") });
             let inputs: Vec<_> = job.work.buffers.iter().map(|buffer| buffer.bytes.clone()).collect();
             let unchecked: Vec<_> = checks.iter().map(|check| check.unchecked.clone()).collect();
             (launch.groups.clone(), launch.threads.clone(), args.collect::<Vec<_>>(), inputs, unchecked)
