@@ -1,7 +1,9 @@
 //! AmberScript and VkScript on lavapipe.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::Mutex;
 
 use regex::Regex;
 
@@ -50,9 +52,15 @@ fn other_number(word: &str, tolerance: f64) -> String {
     }
 }
 
+/// Each pattern is compiled once, which takes longer than all its searches.
+fn find<'t>(pattern: &str, text: &'t str) -> Option<regex::Captures<'t>> {
+    static COMPILED: Mutex<BTreeMap<String, Regex>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock().unwrap();
+    compiled.entry(pattern.into()).or_insert_with(|| Regex::new(pattern).unwrap()).captures(text)
+}
+
 /// Changes an expected value in `line`, if it has one. `script` may gain a buffer at its top.
 fn change(line: &str, script: &str) -> Option<(String, String)> {
-    let find = |pattern: &str, text| Regex::new(pattern).unwrap().captures(text);
     let with = |found: regex::Match, new: String| format!("{}{new}{}", &line[..found.start()], &line[found.end()..]);
     let line = line.split('#').next().unwrap().trim_end();
     if let Some(found) = find(r"^\s*EXPECT .* EQ_RGBA?\s+([0-9]+)", line) {
