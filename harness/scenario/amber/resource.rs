@@ -116,6 +116,16 @@ impl Resource {
         if self.levels > longest.ilog2() + 1 || (self.levels > 1 && self.samples > 1) {
             refuse!("`{}` cannot have {} mip levels", self.name, self.levels);
         }
+        let is_blank = match &self.contents {
+            Contents::Zero => true,
+            Contents::Series { .. } => false,
+            Contents::Fill(bytes) | Contents::Elements(bytes) | Contents::Raw(bytes) => {
+                bytes.iter().all(|&byte| byte == 0)
+            }
+        };
+        if self.samples > 1 && !is_blank {
+            refuse!("`{}` has several samples, so it can only start as zero", self.name);
+        }
         Ok(Image { levels: self.levels, samples: self.samples, ..Image::new(&self.name, self.format()?, &self.size) })
     }
 

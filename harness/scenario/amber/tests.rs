@@ -64,6 +64,10 @@ fn each_fault_is_one_problem_on_its_own_line() {
             &format!("{graphics}EXPECT framebuffer IDX 1 0 SIZE 250 1 EQ_RGB 0 0 0"),
             "10: 250 by 1 pixels at 1, 0 are not",
         ),
+        (
+            &format!("IMAGE framebuffer FORMAT R8_UNORM SAMPLES 4 WIDTH 250 HEIGHT 250 FILL 1\n{graphics}CLEAR p"),
+            "7: `framebuffer` has several samples",
+        ),
         ("", "1: the script runs no command"),
     ];
     for (lines, expected) in table {

@@ -31,7 +31,7 @@ impl Storage {
             checks.first().map_or(if bytes.is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 }, |check| check.scalar);
         if checks.iter().any(|check| check.scalar != scalar || check.offset % scalar.size() != 0)
             || bytes == 0
-            || bytes % scalar.size() != 0
+            || !bytes.is_multiple_of(scalar.size())
         {
             return unsaid("a buffer of mixed types");
         }
