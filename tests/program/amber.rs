@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use regex::Regex;
 
-use crate::support::{Ran, Results, Scratch, have, repository};
+use crate::support::{PROGRAM, Ran, Results, Scratch, have, repository};
 
 const TARGET: &str = "lavapipe-26";
 
@@ -225,4 +225,23 @@ fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
     let files = passing(&scratch.results("run"), &written);
     assert_eq!(files.len(), cases.len());
     assert_eq!(each_fails_when_changed(&scratch, &written, &files), [""; 0]);
+}
+
+#[test]
+fn a_script_that_asks_for_too_much_is_refused_in_little_memory() {
+    let scratch = Scratch::new();
+    let start = "#!amber\nSHADER vertex v PASSTHROUGH\nPIPELINE graphics p\nATTACH v\nEND\n";
+    let scripts = [
+        "BUFFER b DATA_TYPE double SIZE 2000000000 FILL 1\nEXPECT b IDX 0 EQ 1",
+        "BUFFER b DATA_TYPE uint8 SIZE 900000000 FILL 1\nREPEAT 1000\nCLEAR p\nEXPECT b IDX 0 EQ 1\nEND",
+        "REPEAT 100000\nRUN p DRAW_GRID POS 0 0 SIZE 9 9 CELLS 1000 1100\nEND",
+        "REPEAT 1000000\nCLEAR p\nEND",
+    ];
+    for (index, script) in scripts.iter().enumerate() {
+        scratch.write(&format!("suite/{index}.amber"), format!("{start}{script}\n"));
+    }
+    let mut capped = scratch.program("sh", &["-c", "ulimit -v 600000 && exec \"$0\" check --suite suite", PROGRAM]);
+    let ran = Ran::from(&mut capped);
+    ran.exits(2).says("4 errors");
+    assert_eq!(format!("{}{}", ran.stdout, ran.stderr).matches("the limit of").count(), scripts.len());
 }

@@ -9,8 +9,6 @@ use super::words::{Parsed, refuse};
 use crate::job::pipeline::{Attribute, Command, Constants, Draw, Graphics, Indices, Pipeline, Topology};
 use crate::job::{Scalar, Stage};
 
-const MAX_CELLS: u64 = 1 << 20;
-
 /// A rectangle in clip space: x, y, width and height.
 #[derive(Clone, Copy)]
 pub struct Area(pub [f32; 4]);
@@ -28,16 +26,13 @@ impl Area {
     }
 
     /// A list of two triangles for each cell.
-    pub fn grid(self, [columns, rows]: [u32; 2]) -> Parsed<Vec<[f32; 2]>> {
-        if u64::from(columns) * u64::from(rows) > MAX_CELLS {
-            refuse!("the grid has more than the limit of {MAX_CELLS} cells");
-        }
+    pub fn grid(self, [columns, rows]: [u32; 2]) -> Vec<[f32; 2]> {
         let [x, y, width, height] = self.0;
         let at =
             |column: u32, row: u32| [x + width / columns as f32 * column as f32, y + height / rows as f32 * row as f32];
         let cells = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
         let corners = [(1, 1), (0, 1), (0, 0), (1, 1), (0, 0), (1, 0)];
-        Ok(cells.flat_map(|(column, row)| corners.map(|(right, down)| at(column + right, row + down))).collect())
+        cells.flat_map(|(column, row)| corners.map(|(right, down)| at(column + right, row + down))).collect()
     }
 }
 

@@ -14,6 +14,7 @@ use crate::scenario::amber::words::{Parsed, Words, refuse, unknown};
 pub const COMMANDS: &[&str] = &["CLEAR", "CLEAR_COLOR", "CLEAR_DEPTH", "CLEAR_STENCIL", "COPY", "EXPECT", "RUN"];
 /// The most bytes of text that all `REPEAT` blocks stand for.
 const MAX_REPEATED: usize = 16 << 20;
+const MAX_CELLS: u64 = 1 << 20;
 
 const RELATIONS: &[(&str, Option<Comparison>)] = &[
     ("EQ", None),
@@ -113,7 +114,12 @@ impl Parser<'_, '_, '_> {
                 }
                 words.keyword("CELLS")?;
                 drawing.topology = PrimitiveTopology::TRIANGLE_LIST.into();
-                drawing.positions(self.script, &area.grid(words.several(|words| words.positive("CELLS"))?)?)
+                let cells @ [columns, rows] = words.several(|words| words.positive("CELLS"))?;
+                self.cells = self.cells.saturating_add(u64::from(columns) * u64::from(rows));
+                if self.cells > MAX_CELLS {
+                    refuse!("the script's grids have more than the limit of {MAX_CELLS} cells");
+                }
+                drawing.positions(self.script, &area.grid(cells))
             }
             "DRAW_ARRAY" => {
                 words.keyword("AS")?;

@@ -32,6 +32,7 @@ pub fn read(text: &str, script: &mut Script) {
         pipelines: Names::new("pipeline"),
         drafts: Vec::new(),
         repeated: 0,
+        cells: 0,
     };
     while !parser.script.stopped()
         && let Some(word) = parser.words.further()
@@ -100,6 +101,8 @@ struct Parser<'t, 's, 'a> {
     drafts: Vec<pipeline::Draft<'t>>,
     /// How many bytes of the script have been read again for a `REPEAT`.
     repeated: usize,
+    /// How many cells of grids have been drawn.
+    cells: u64,
 }
 
 impl Parser<'_, '_, '_> {
