@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -61,7 +61,7 @@ pub fn cargo_test(bench: &Bench) -> Result {
         cargo.args((!cfg!(debug_assertions)).then_some("--profile=bench"));
         cargo
     };
-    let built = String::from_utf8(cargo().output()?.stdout)?;
+    let built = String::from_utf8(cargo().stderr(Stdio::inherit()).output()?.stdout)?;
     let mut messages = built.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let entry =
         messages.find(|message| message["target"]["name"] == "suite").ok_or("cargo built no test called suite")?;
