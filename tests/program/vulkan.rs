@@ -74,9 +74,12 @@ fn a_shader_that_spins_is_a_hang_on_time_and_the_next_test_passes() {
 }
 
 #[test]
-fn wrong_and_unwritten_outputs_are_wrong() {
+fn wrong_unwritten_and_stray_writes_are_wrong() {
     let cases = [fill("a-right", 8, "i + 5"), fill("b-other", 8, "i + 5 + (i == 6)"), fill("c-unwritten", 0, "i + 5")];
-    let results = on_lavapipe(&suite(&[&cases.concat()], &[]), false, 1);
+    let stray = "[[case]]\nname = 'd-stray'\nsource = 'stray.comp'\narg = [{ type = 'i32', expect = [1] }]";
+    let shader = "#version 450\nlayout(binding = 0) buffer Out { int o[]; };\nvoid main() { o[0] = 1; o[1] = 2; }";
+    let results = on_lavapipe(&suite(&[&cases.concat(), stray], &[("stray.comp", shader)]), false, 1);
+    ends(&results, "d-stray", "wrong", "write outside argument 0");
     assert_eq!(results.has("a-right", "pass").of("a-right")["depth"], "executed");
     ends(&results, "b-other", "wrong", "(out) has wrong values");
     assert_eq!(results.of("b-other")["mismatches"][0]["at"], "6");
