@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{Ran, Scratch, repository};
 
-const FIXTURE: &str = "tests/fixtures/format-1/suite";
+const FIXTURE: &str = "tests/format-1/keys";
 const POCL: [&str; 2] = ["--target", "pocl-7"];
 
 /// A scenario whose one case has these keys besides its name and source.
