@@ -82,13 +82,15 @@ impl<'a> Finder<'a> {
         let mut stand_in = false;
         if names.is_empty() {
             let devices = self.chosen(&DEVICE_APIS);
-            stand_in =
-                allow_stand_in && self.choice.is_none() && !devices.iter().any(|device| device.identity.hardware);
+            stand_in = allow_stand_in && !devices.iter().any(|device| device.identity.hardware);
             let wanted = devices.into_iter().filter(|device| allow_stand_in || device.identity.hardware);
             targets.extend(wanted.map(|device| device.target));
-            if stand_in {
+            if stand_in && self.choice.is_none() {
                 targets.extend(self.each_named(&self.catalog.stand_ins())?);
             }
+            let own =
+                self.catalog.entries.iter().map(|entry| &entry.target).filter(|target| target.origin == Origin::Own);
+            targets.extend(own.cloned());
             targets = self.with_default_toolchain(targets)?;
         }
         for name in names {

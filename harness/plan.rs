@@ -127,7 +127,9 @@ impl<'a> Plan<'a> {
             }
         }
 
-        let mut selected = vec![filters.is_empty(); tests.len()];
+        // Nobody can say which tests a broken file holds, so no filter leaves it out.
+        let mut selected: Vec<_> =
+            tests.iter().map(|test| filters.is_empty() || test.case.needs.language.is_none()).collect();
         let mut idle_filters = Vec::new();
         for filter in filters {
             // A whole name selects that test alone, though it may be part of a composed target's name.

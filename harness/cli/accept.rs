@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::select::roots;
+use super::select::{not_blank, roots};
 use super::{Error, Exit};
 use crate::expectation::edit::{Editor, NewEntry};
 use crate::expectation::{Expectations, File, Kind, Knowledge, Placed, Tests, Verdict};
@@ -40,10 +40,6 @@ pub struct Args {
     snapshots: bool,
 }
 
-fn not_blank(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("it must say something") } else { Ok(text.to_owned()) }
-}
-
 pub fn run(args: Args) -> Result<Exit, Error> {
     let run = Run::open(&args.run)?;
     let roots = roots(&args.expectations, "expectations");
@@ -52,6 +48,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
             "the shipped expectations cannot be edited; name a folder with a last --expectations",
         ));
     };
+    if let Some(idle) =
+        args.filters.iter().find(|filter| !run.records.iter().any(|record| filter.matches(&record.test)))
+    {
+        return Err(Error::usage(format!("`{}` selects no test of the run", idle.text)));
+    }
     std::fs::create_dir_all(folder).map_err(|error| Problem::unwritable(folder, &error))?;
     let mut said = Vec::new();
     // A composed target inherits from its parts, so they are written first.
@@ -98,11 +99,10 @@ impl Acceptance<'_> {
         let Some(identity) = &self.target.identity else { return Ok(Vec::new()) };
         let knowledge = expectations.about(&self.target.name, identity);
         let own = knowledge.own_file(expectations.layers.len() - 1, self.target.name.contains('+'));
-        let path = own.map_or_else(
-            || self.inside(self.folder, format!("{}.toml", self.target.name)),
-            |file| Ok(file.path.clone()),
-        )?;
-        let mut editor = Editor::open(&path)?;
+        let (path, mut editor) = match own {
+            Some(file) => (file.path.clone(), Editor::open(&file.path)?),
+            None => self.new_file()?,
+        };
         let (mut said, mut edited) = (Vec::new(), false);
         let filters = &self.args.filters;
         let chosen = |record: &&Record| {
@@ -123,6 +123,16 @@ impl Acceptance<'_> {
             editor.save()?;
         }
         Ok(said)
+    }
+
+    /// A file that has the target's name may be about other targets or versions, and is then left alone.
+    fn new_file(&self) -> Result<(PathBuf, Editor), Problem> {
+        let name = &self.target.name;
+        let plain = self.inside(self.folder, format!("{name}.toml"))?;
+        let numbered = (2..).map(|number| self.folder.join(format!("{name}.{number}.toml")));
+        let path = std::iter::once(plain.clone()).chain(numbered).find(|path| !path.exists()).unwrap_or_default();
+        let editor = Editor::open(&path)?;
+        Ok((path.clone(), if path == plain { editor } else { editor.about(name) }))
     }
 
     /// Returns what it did.

@@ -12,7 +12,7 @@ use crate::targets::catalog::Catalog;
 use crate::targets::pins::Pin;
 use crate::targets::{Api, Origin, Target};
 use crate::triage::Subject;
-use crate::triage::bisect::{Sought, conclusion, map};
+use crate::triage::bisect::{Sought, Status, conclusion, map};
 
 /// Show which versions fail a test, how, and in which pass
 #[derive(Debug, clap::Args)]
@@ -36,7 +36,8 @@ pub struct Args {
 pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error> {
     let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let own = flags.targets.own.toolchain.iter().map(|(name, _)| name.clone());
-    let mut names = if flags.targets.target.is_empty() { own.collect() } else { flags.targets.target.clone() };
+    let unnamed = |own: &String| !flags.targets.target.iter().any(|name| name.split('+').any(|part| part == own));
+    let mut names: Vec<_> = flags.targets.target.iter().cloned().chain(own.filter(unnamed)).collect();
     if names.is_empty() {
         let named = flags.resolve(&catalog, flags.named_target().map(str::to_owned).as_slice())?.pop();
         // What fails in the driver of one chip is looked for in LLVM, for that chip.
@@ -66,7 +67,11 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         writeln!(out, "{}", table(rows.collect(), 4))?;
         conclusion(&versions).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
     }
-    Ok(if versions.iter().all(|version| version.version.is_some()) { Exit::Pass } else { Exit::Incomplete })
+    Ok(match () {
+        () if versions.iter().any(|version| version.version.is_none()) => Exit::Incomplete,
+        () if versions.iter().all(|version| version.status == Status::Untestable) => Exit::Fail,
+        () => Exit::Pass,
+    })
 }
 
 /// The versions of whatever is under test on `named`, or else of the compiler of the subject's language, oldest first.

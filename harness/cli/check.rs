@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use super::select::{CatalogFlags, ExpectationFlags, SuiteFlags};
 use super::{Error, Exit};
-use crate::expectation::Expectations;
 use crate::expectation::proof::witnesses;
+use crate::expectation::{Expectations, File, Subject};
 use crate::input::Problem;
 use crate::report::text::{count, plain};
 use crate::run::{default_jobs, in_parallel};
@@ -79,10 +79,21 @@ fn doubts(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>)
         files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
     let known: Vec<_> = pinned.into_iter().map(|witness| witness.knowledge).chain(named).collect();
     let mut doubts: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
+    doubts.extend(catalog.iter().flat_map(|catalog| files().filter_map(|file| misnamed(file, catalog))));
     for scenario in &suite.scenarios {
         for case in scenario.cases.iter().map(|case| format!("{}/{}", scenario.name, case.name)) {
             doubts.extend(known.iter().filter_map(|knowledge| knowledge.expected(&case).conflict()));
         }
     }
     doubts
+}
+
+/// A file whose name is a target's but for its punctuation, such as `llvm20.toml`, would never apply.
+fn misnamed(file: &File, catalog: &Catalog) -> Option<Problem> {
+    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let stem = file.path.file_stem()?.to_str()?;
+    let mut names = catalog.entries.iter().map(|entry| &entry.target.name);
+    let meant = names.find(|name| letters(name) == letters(stem) && !name.eq_ignore_ascii_case(stem))?;
+    let by_name = file.about.fits(&Subject { name: stem.to_owned(), ..Subject::default() });
+    by_name.then(|| Problem::in_file(&file.path, format!("is about a target `{stem}`; did you mean `{meant}`?")))
 }

@@ -44,7 +44,7 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
 pub(super) fn does_not_fail(test: &str, target: &str, finding: &crate::oracle::Finding) -> Error {
     let ending = finding.to_string();
     let message = format!(
-        "{test} ends in {} on {target}; name a target that fails it with --target, which `gauntlet bisect` finds",
+        "{test} ends in {} on {target}; name a target that fails it with --target, which `gauntlet bisect` finds. A changed snapshot is no failure here",
         ending.trim_end_matches(": ")
     );
     Error { exit: Exit::Fail, message }

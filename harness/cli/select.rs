@@ -113,8 +113,8 @@ impl CatalogFlags {
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TargetFlags {
-    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: every device, and the default toolchain]
-    #[arg(long, value_name = "TARGET", env = "GAUNTLET_TARGETS", value_delimiter = ',', help_heading = "Targets")]
+    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: those of --toolchain, or of GAUNTLET_TARGETS, or every device and the default toolchain]
+    #[arg(long, value_name = "TARGET", value_parser = not_blank, value_delimiter = ',', help_heading = "Targets")]
     pub target: Vec<String>,
     #[command(flatten)]
     pub own: CatalogFlags,
@@ -124,12 +124,15 @@ pub struct TargetFlags {
 }
 
 impl TargetFlags {
-    /// Without `--target`, the targets are those of `--toolchain`, or else the default.
+    /// Without `--target`, the targets are those of `--toolchain`, or of `GAUNTLET_TARGETS`, or else the default.
     pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
-        let mut names: Vec<_> =
-            self.target.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
+        let mut names = self.target.clone();
         if names.is_empty() {
             names.extend(self.own.toolchain.iter().map(|(name, _)| name.clone()));
+        }
+        if names.is_empty() {
+            let listed = std::env::var("GAUNTLET_TARGETS").unwrap_or_default();
+            names.extend(listed.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned));
         }
         let finder = Finder::new(catalog, self.device.as_deref(), Deadlines::default());
         finder.select(&names, !require.contains(&Requirement::Hardware)).map_err(|absent| Error {
@@ -155,6 +158,10 @@ pub struct WorkFlags {
     /// Download nothing
     #[arg(long, env = "GAUNTLET_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
     pub offline: bool,
+}
+
+pub fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it must say something") } else { Ok(text.to_owned()) }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {

@@ -61,6 +61,7 @@ impl SubjectFlags {
             exact.map_or_else(|| all().filter(|(name, ..)| name.contains(wanted)).collect(), |one| vec![one]);
         let (scenario, case) = match found[..] {
             [(_, scenario, case)] => (scenario, case),
+            [] if !suite.problems.is_empty() => return Err(suite.problems.clone().into()),
             [] => {
                 return Err(Error::usage(format!(
                     "`{}` is neither a file nor a test; `gauntlet list` shows the tests",

@@ -76,6 +76,11 @@ impl Editor {
         Ok(Self { path: path.to_owned(), document, heading, crlf, removed: Vec::new() })
     }
 
+    /// Makes a new file about one target, whatever the file is called.
+    pub fn about(self, target: &str) -> Self {
+        Self { heading: format!("[match]\ntarget = {}\n\n", Value::from(target)), ..self }
+    }
+
     pub fn append(&mut self, kind: Kind, entry: &NewEntry) {
         let mut table = Table::new();
         entry.write_into(&mut table);

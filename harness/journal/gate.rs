@@ -3,6 +3,7 @@
 use super::{Manifest, Record, Requirement, TargetRecord};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome};
+use crate::targets::Origin;
 
 /// The exit status of the program. Each variant takes precedence over those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +86,9 @@ impl Gate {
             gate.add(Exit::Fail, "nothing ran: no test was selected".into());
         } else if may_retry || is_empty_shard {
         } else if !records.iter().any(Record::ran) {
-            gate.add(Exit::Fail, "nothing ran: no test got as far as a compiler or driver".into());
+            gate.add(Exit::Fail, format!("nothing ran{}", why_not(records.first())));
+        } else if let Some(idle) = idle_build(manifest, records).filter(|_| plan.shard.is_none()) {
+            gate.add(Exit::Fail, format!("nothing ran on {}{}", idle.target, why_not(Some(idle))));
         } else if let Some(requirement) =
             manifest.require.first().filter(|_| plan.shard.is_none() && gate.exit < Exit::Fail)
             && !records.iter().any(|record| record.depth == Depth::Executed)
@@ -99,6 +102,18 @@ impl Gate {
         self.exit = self.exit.max(exit);
         self.reasons.push(reason);
     }
+}
+
+fn why_not(record: Option<&Record>) -> String {
+    record.map(|record| format!("; of {}: {}", record.test, record.signature)).unwrap_or_default()
+}
+
+/// A result of one of the user's own builds that ran no test. What other targets passed says nothing of it.
+fn idle_build<'a>(manifest: &Manifest, records: &'a [Record]) -> Option<&'a Record> {
+    manifest.targets.iter().filter(|target| target.origin == Origin::Own).find_map(|target| {
+        let own = || records.iter().filter(|record| record.target == target.name);
+        own().next().filter(|_| !own().any(Record::ran))
+    })
 }
 
 /// How `targets` fall short of `require`. A device that never started is missing, which says nothing of it.

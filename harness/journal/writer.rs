@@ -78,6 +78,11 @@ impl Folder {
         last_number(parent).map(|number| parent.join(number.to_string()))
     }
 
+    /// Something that a run would write over, in a folder that holds no run.
+    pub fn in_the_way(&self) -> Option<&'static str> {
+        CONTENTS.iter().copied().find(|name| self.path.join(name).exists()).filter(|_| !super::holds_run(&self.path))
+    }
+
     /// Removes a run, and nothing else that the folder holds.
     pub fn clear(&self) -> Result<(), Problem> {
         for path in CONTENTS.iter().map(|name| self.path.join(name)).filter(|path| path.exists()) {

@@ -8,6 +8,7 @@ use std::path::Path;
 use super::files;
 use crate::input::Problem;
 use crate::journal::{Manifest, Run, TargetRecord};
+use crate::targets::Origin;
 
 /// Writes the run that `shards` make together into `folder`. A shard that is not among them is recorded as missing.
 pub fn merge(mut shards: Vec<Run>, folder: &Path) -> Result<Run, Problem> {
@@ -97,6 +98,10 @@ fn join_target(whole: &mut Manifest, new: &TargetRecord) -> Result<(), String> {
         (None, Some(_)) => *known = new.clone(),
         (Some(theirs), Some(ours)) if theirs != ours => {
             return Err(format!("ran {} as {ours}, and another shard as {theirs}; run all on one build", new.name));
+        }
+        // Two nightly builds of a compiler have one version. Its details hold a hash of each tool.
+        _ if !new.is_device && known.origin == Origin::Own && known.identity != new.identity => {
+            return Err(format!("ran another build of {} than another shard did; run all on one build", new.name));
         }
         _ => {
             known.executes &= new.executes;

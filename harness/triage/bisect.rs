@@ -137,7 +137,8 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
 /// The answer in words.
 pub fn conclusion(versions: &[Version]) -> Vec<String> {
     let Some(first_bad) = versions.iter().find(|version| version.status == Status::Bad) else {
-        return vec!["No version shows the failure.".into()];
+        let tried = versions.iter().any(|version| version.status != Status::Untestable);
+        return vec![if tried { "No version shows the failure." } else { "No version could be tried." }.into()];
     };
     let mut lines = vec![format!("Failure: {}: {}", first_bad.outcome, first_bad.signature)];
     for (status, what) in [

@@ -153,22 +153,25 @@ impl Worker {
     fn exchange(&mut self, request: &Request, phase: &mut Phase, deadlines: Deadlines) -> Result<Reply, Stop> {
         let frame = protocol::encode(request).map_err(|error| Stop::Error(error.to_string()))?;
         let mut unsent = frame.as_slice();
-        let mut entered = Instant::now();
+        let mut spent = Duration::ZERO;
         let mut connected = true;
         loop {
             match protocol::decode(&mut self.received) {
-                Ok(Some(Reply::Entered(next))) => (*phase, entered) = (next, Instant::now()),
+                Ok(Some(Reply::Entered(next))) => (*phase, spent) = (next, Duration::ZERO),
                 Ok(Some(reply)) => {
                     self.read_log();
                     return Ok(reply);
                 }
                 Ok(None) if connected => {
-                    let left = deadlines.of(*phase).saturating_sub(entered.elapsed());
+                    let left = deadlines.of(*phase).saturating_sub(spent);
                     if left.is_zero() || interrupted() {
                         self.kill();
                         return Err(Stop::Hung);
                     }
+                    let start = Instant::now();
                     connected = self.transfer(&mut unsent, left.min(TICK));
+                    // A wait that took much longer means that the job was suspended, which is not the test's doing.
+                    spent += start.elapsed().min(3 * TICK);
                 }
                 Ok(None) | Err(_) => return Err(self.crashed()),
             }

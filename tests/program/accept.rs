@@ -83,3 +83,14 @@ fn a_snapshot_is_compared_once_it_has_been_taken() {
     assert!(!lab.path("known/fake.toml").exists(), "a changed snapshot is replaced, and is no known failure");
     lab.run(&[]).exits(0);
 }
+
+#[test]
+fn a_file_about_another_version_is_left_alone() {
+    let lab = lab(&[("a", &crash("boom"))]);
+    let old = "[match]\ntarget = 'fake'\nversion = '19'\n";
+    lab.write("known/fake.toml", old).run(&[]).exits(1);
+    lab.gauntlet(&["accept", "out", "typo", "--expectations", "known", "--reason", "r"]).exits(2);
+    accept(&lab).exits(0);
+    assert_eq!(lab.read("known/fake.toml"), old);
+    lab.run(&[]).exits(0);
+}

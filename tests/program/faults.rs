@@ -243,3 +243,22 @@ fn a_soak_blames_no_innocent_test_and_leaks_nothing() {
         assert_eq!(result["outcome"], outcome, "{result}");
     }
 }
+
+#[test]
+fn files_that_are_no_runs_are_never_written_over() {
+    let lab = lab(&[("a", PASS)]);
+    lab.write("out/code/main.c", "mine").run(&[]).exits(2).says("holds `code`");
+    assert_eq!(lab.read("out/code/main.c"), "mine");
+}
+
+#[test]
+fn time_in_which_the_run_was_suspended_is_not_the_tests() {
+    let lab = lab(&[("a", "echo $$ >pid; mv pid waiting; until [ -e go ]; do sleep 0.05; done")]);
+    let (run, _) = lab.run_until_waiting(&["--timeout", "3"]);
+    signal(run.id(), "STOP");
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    signal(run.id(), "CONT");
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    lab.write("go", "");
+    assert!(run.wait_with_output().unwrap().status.success());
+}

@@ -208,3 +208,24 @@ fn colour_is_for_terminals_that_do_not_refuse_it() {
     assert!(on_terminal("NO_COLOR=1").contains("\nREGRESSED"));
     assert!(!lab.run(&[]).stdout.contains('\x1b'));
 }
+
+#[test]
+fn the_users_own_build_is_never_passed_over() {
+    let lab = lab(&[("a", &crash("boom"))]);
+    Ran::from(lab.lab_command(&[]).env("GAUNTLET_TARGETS", "llvm-21")).exits(1).says("s/a.ll@fake");
+    lab.write("lab.toml", "[[target]]\nname = 'mine'\napi = 'toolchain'\ndir = 'fake'\n");
+    lab.gauntlet(&["list", "--suite", "suite", "--config", "lab.toml"]).exits(0).says("s/a.ll@mine");
+    lab.run(&["--target", ""]).exits(2);
+    lab.cases(&[("a", PASS)])
+        .script("idle/bin/llc", SKIP)
+        .run(&["--toolchain", "idle=idle"])
+        .exits(1)
+        .says("nothing ran on idle");
+}
+
+#[test]
+fn no_filter_hides_a_broken_scenario_and_check_doubts_a_misnamed_file() {
+    let lab = lab(&[("a", PASS)]);
+    lab.write("known/llvm20.toml", "").gauntlet(&[&["check"], &LAB[..]].concat()).says("did you mean `llvm-20`?");
+    lab.write("suite/t/scenario.toml", "title = \n").run(&["*.ll"]).exits(1);
+}

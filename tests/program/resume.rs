@@ -71,3 +71,11 @@ fn an_interrupt_leaves_a_valid_run_that_cannot_pass() {
         assert!(!resumed.exits(0).stdout.contains("cut off"), "no test is suspected of a Ctrl-C");
     }
 }
+
+#[test]
+fn earlier_results_are_judged_by_todays_expectations() {
+    let lab = lab(&[("a", &crate::stand_in::crash("boom"))]);
+    resume(lab.write("known/fake.toml", "[[known]]\ntest = 's/a.ll'\noutcome = 'crash'\nreason = 'r'\n")).exits(0);
+    resume(lab.write("known/fake.toml", "")).exits(1).says("1 were finished before");
+    Ran::from(&mut lab.lab_command(&["--output", "out", "--resume", "--mutate"])).exits(2);
+}

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
 use super::{Error, Exit, fetch};
-use crate::expectation::Verdict;
+use crate::expectation::{Expectations, Verdict};
 use crate::input::Problem;
 use crate::job::Outcome;
 use crate::journal::{Folder, Journal, Run, holds_run};
@@ -78,7 +78,6 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     perform(&args).map(|(_, exit)| exit)
 }
 
-/// Goes by outcomes, since a bug that the expectations know of is still the one being sought.
 pub fn for_git_bisect(args: Args) -> ExitCode {
     const UNTESTABLE: u8 = 125;
     let sought = args.git_bisect.as_deref().unwrap_or_default();
@@ -95,7 +94,9 @@ pub fn for_git_bisect(args: Args) -> ExitCode {
 }
 
 fn perform(args: &Args) -> Result<(Run, Exit), Error> {
-    let (suite, expectations, catalog) = (args.suite.load()?, args.expectations.load()?, args.targets.own.load()?);
+    // A bug that the expectations know of is still the one that git is looking for.
+    let expectations = if args.git_bisect.is_some() { Expectations::default() } else { args.expectations.load()? };
+    let (suite, catalog) = (args.suite.load()?, args.targets.own.load()?);
     let selection = args.targets.select(&catalog, &args.require.require)?;
     let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
     let (folder, earlier) = claim_folder(args)?;
@@ -128,7 +129,7 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     if args.overwrite {
         folder.clear()?;
     }
-    let mut journal = Journal::begin(folder, manifest, earlier.records)?;
+    let mut journal = Journal::begin(folder, manifest, resume::judged_again(earlier.records, &bench, &targets))?;
     let left = resume::Left::of(&plan, journal.records(), &earlier.started);
     terminal.begin(&journal.manifest, journal.records().len());
     let mut stored = run_all(&bench, settings, left, &mut journal, &mut terminal);
@@ -156,7 +157,9 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
         return Ok((Folder::next_in(Path::new(RUNS))?, Earlier::default()));
     };
     let folder = Folder::claim(&path)?;
-    if args.overwrite || !holds_run(&path) {
+    if let Some(name) = folder.in_the_way() {
+        Err(Problem::in_file(&path, format!("holds `{name}`, which is no run's; choose another folder")).into())
+    } else if args.overwrite || !holds_run(&path) {
         Ok((folder, Earlier::default()))
     } else if args.resume {
         let earlier = Earlier::read(&folder)?;

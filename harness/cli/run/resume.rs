@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use crate::input::Problem;
 use crate::journal::{Folder, Manifest, Record, Run, TargetRecord};
-use crate::plan::{Plan, Test};
-use crate::run::DIED_IDLE;
+use crate::plan::{Plan, Test, case_of};
+use crate::run::{Bench, DIED_IDLE};
+use crate::targets::Target;
 
 /// What the output folder held.
 #[derive(Default)]
@@ -44,12 +45,17 @@ impl Earlier {
 }
 
 fn change(old: &Manifest, new: &Manifest) -> Option<String> {
+    let has = |manifest: &Manifest, flag| manifest.repeat_arguments.iter().any(|given| given == flag);
     let differences = [
         (old.gauntlet != new.gauntlet, "another version of gauntlet began it"),
         (old.suite_digest != new.suite_digest, "the suite has changed"),
         (old.plan.digest != new.plan.digest, "the filters or targets select other tests"),
         (old.plan.shard != new.plan.shard, "it is another shard"),
         (old.require != new.require, "--require differs"),
+        (
+            ["--measure", "--mutate"].iter().any(|flag| has(old, flag) != has(new, flag)),
+            "--measure or --mutate differs",
+        ),
     ];
     let driver = || {
         let changed = |now: &&TargetRecord| {
@@ -63,6 +69,21 @@ fn change(old: &Manifest, new: &Manifest) -> Option<String> {
         new.targets.iter().find(changed).map(|target| format!("the compiler or driver of {} has changed", target.name))
     };
     differences.into_iter().find(|(differs, _)| *differs).map(|(_, what)| what.to_owned()).or_else(driver)
+}
+
+/// Earlier results under today's expectations, which may have changed. A test that those skipped gets another chance.
+pub fn judged_again(mut records: Vec<Record>, bench: &Bench, targets: &[&Target]) -> Vec<Record> {
+    records
+        .retain(|record| record.ran() || record.evidence.expectation.as_ref().is_none_or(|cited| cited.kind != "skip"));
+    for record in records.iter_mut().filter(|record| record.ran()) {
+        if let Some(knowledge) =
+            targets.iter().find(|target| target.name == record.target).and_then(|target| bench.knowledge(target))
+        {
+            let (verdict, placed) = knowledge.expected(case_of(&record.test)).judge(&record.counted());
+            (record.verdict, record.evidence.expectation) = (verdict, placed.map(Into::into));
+        }
+    }
+    records
 }
 
 /// The tests that have no result yet.
