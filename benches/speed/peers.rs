@@ -34,16 +34,24 @@ pub fn piglit(bench: &Bench) -> Result {
     for part in ["bin", "generated_tests", "tests/cl"] {
         symlink(root.join(part), bench.path("piglit").join(part))?;
     }
+    Side::new("gauntlet fetch", bench.gauntlet(&["fetch", "pocl-7"])).time(bench)?;
+    let pinned = pinned_tools("pocl-7")?.with_file_name("etc/OpenCL/vendors");
+    let files: Vec<_> = files.iter().map(|file| root.join(file)).collect();
+    piglit_on(bench, &files, "pocl-7", &pinned)?;
+    piglit_on(bench, &files, "pocl-system", Path::new("pocl.icd"))
+}
+
+/// `vendors` is what makes piglit use the driver of `target`.
+fn piglit_on(bench: &Bench, files: &[PathBuf], target: &str, vendors: &Path) -> Result {
     let mut theirs =
         bench.command("piglit-runner", &["run", "--profile", "sample", "--output", "theirs", "--timeout", "600"]);
     theirs.args(["--jobs", &bench.options.jobs.to_string(), "--piglit-folder"]).arg(bench.path("piglit"));
-    theirs.env("OCL_ICD_VENDORS", "pocl.icd").env("POCL_KERNEL_CACHE", "0").env("POCL_CACHE_DIR", bench.path("pocl"));
-    let mut ours = bench.run("ours", &["--target", "pocl-system"]);
-    for file in &files {
-        ours.arg("--suite").arg(root.join(file));
+    theirs.env("OCL_ICD_VENDORS", vendors).env("POCL_KERNEL_CACHE", "0").env("POCL_CACHE_DIR", bench.path("pocl"));
+    let mut ours = bench.run("ours", &["--target", target]);
+    for file in files {
+        ours.arg("--suite").arg(file);
     }
-    let title =
-        format!("piglit: {} of {} files on the system's PoCL, with its kernel cache off", files.len(), all.len());
+    let title = format!("piglit: {} files on {target}, with its kernel cache off", files.len());
     let [ours, theirs] = compare(
         bench,
         &title,
