@@ -31,7 +31,7 @@ pub enum Reply {
 }
 
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut frame = postcard::to_extend(message, vec![0; HEADER]).map_err(io::Error::other)?;
+    let mut frame = postcard::to_io(message, vec![0; HEADER]).map_err(io::Error::other)?;
     let length = u32::try_from(frame.len() - HEADER).map_err(|_| io::Error::other("a message is over 4 GiB"))?;
     frame[..HEADER].copy_from_slice(&length.to_le_bytes());
     Ok(frame)
