@@ -122,9 +122,14 @@ impl Failure<'_> {
         report += "\n## To repeat it\n\nRun `repro.sh`, which comes to this:\n\n";
         report += &code_block("sh", &script.commands.join("\n"));
         for program in &self.subject.job.work.programs {
-            let input = script.files.iter().find(|(name, text)| name.starts_with("input") && text.ends_with(&program.text));
+            let input =
+                script.files.iter().find(|(name, text)| name.starts_with("input") && text.ends_with(&program.text));
             let name = code_span(input.map_or(&program.name, |(name, _)| name));
-            let prelude = if input.is_some_and(|(_, text)| *text != program.text) { ", after its prelude of built-ins" } else { "" };
+            let prelude = if input.is_some_and(|(_, text)| *text != program.text) {
+                ", after its prelude of built-ins"
+            } else {
+                ""
+            };
             let _ = write!(report, "\n\n{name}{prelude}:\n\n{}", code_block("", &excerpt(&program.text, QUOTED)));
         }
         let _ = writeln!(report, "\n\n## What happens\n\n{}", code_block("text", &excerpt(log, QUOTED)));
