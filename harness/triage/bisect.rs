@@ -63,13 +63,13 @@ pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought
     let named = failures().find(|(target, _)| matches!(sought, Sought::On(name) if *name == target.name));
     // A refusal is most often an old version that cannot read new syntax. Of equals, the newest wins.
     let likeliest = || {
-        let times = |finding: &Finding| failures().filter(|(_, other)| is_same(finding, other)).count();
+        let times = |finding: &Finding| failures().filter(|(_, other)| is_one_bug(finding, other)).count();
         failures().max_by_key(|(_, finding)| (finding.outcome != Outcome::Rejected, times(finding)))
     };
     let reference = named.or_else(likeliest).map(|(_, finding)| finding);
     let is_sought = |finding: &Finding| match sought {
         Sought::Signature(part) => finding.signature.contains(part),
-        _ => reference.is_some_and(|reference| is_same(reference, finding)),
+        _ => reference.is_some_and(|reference| is_one_bug(reference, finding)),
     };
 
     let pairs: Vec<_> = targets.iter().zip(&attempts).collect();
@@ -101,6 +101,15 @@ pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought
             pass,
         }
     })
+}
+
+/// Whether two versions fail alike. Where clang 10 and 11 die by a signal, they exit with 254 and do not say by which.
+fn is_one_bug(a: &Finding, b: &Finding) -> bool {
+    let hides = |old: &Finding, new: &Finding| {
+        let pass = old.signature.strip_prefix("exit status 254 in ");
+        pass.is_some() && new.signature.strip_prefix("SIG").and_then(|rest| Some(rest.split_once(" in ")?.1)) == pass
+    };
+    is_same(a, b) || hides(a, b) || hides(b, a)
 }
 
 /// Finds, by `-opt-bisect-limit`, the first optional pass with which `job` fails as `failure`.
