@@ -78,12 +78,15 @@ impl Proof {
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
             fails.extend(those(true));
             let failing_in_history = those(true).filter(|&index| witnesses[index].in_history);
-            for failing in failing_in_history.map(|index| &witnesses[index]) {
+            for (place, failing) in failing_in_history.map(|index| (index, &witnesses[index])) {
                 // To compile is not to pass a test that fails when it is executed.
                 let peer = |index: &usize| {
                     witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.target.compile_only
                 };
-                if let Some(passing) = those(false).rfind(peer).filter(|_| example.is_none()) {
+                // The version that mended it, or else the last before it broke.
+                let nearest =
+                    those(false).filter(peer).find(|&index| index > place).or_else(|| those(false).rfind(peer));
+                if let Some(passing) = nearest.filter(|_| example.is_none()) {
                     let expected = failing.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
                     example = Some(Example {
                         case: case.name.clone(),
