@@ -71,35 +71,32 @@ pub struct Example {
 
 impl Proof {
     pub fn of(scenario: &Scenario, witnesses: &[Witness]) -> Self {
-        let (mut example, mut fails, mut passes) = (None, BTreeSet::new(), BTreeSet::new());
+        // Each case with a witness that it fails on and one that it passes on, by their places.
+        let (mut pairs, mut fails) = (Vec::new(), BTreeSet::new());
         for case in &scenario.cases {
             let results: Vec<_> = witnesses.iter().map(|witness| witness.fails(scenario, case)).collect();
             let results = &results;
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
             fails.extend(those(true));
-            let failing_in_history = those(true).filter(|&index| witnesses[index].in_history);
-            for (place, failing) in failing_in_history.map(|index| (index, &witnesses[index])) {
-                // To compile is not to pass a test that fails when it is executed.
-                let peer = |index: &usize| {
-                    witnesses[*index].in_history && witnesses[*index].target.compile_only == failing.target.compile_only
-                };
-                // The version that mended it, or else the last before it broke.
-                let nearest =
-                    those(false).filter(peer).find(|&index| index > place).or_else(|| those(false).rfind(peer));
-                if let Some(passing) = nearest.filter(|_| example.is_none()) {
-                    let expected = failing.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
-                    example = Some(Example {
-                        case: case.name.clone(),
-                        fails: failing.target.name.clone(),
-                        signature: expected.known[0].entry.signature.clone().unwrap_or_default(),
-                        passes: witnesses[passing].target.name.clone(),
-                    });
-                }
-                passes.extend(those(false).filter(peer));
-            }
+            pairs.extend(those(true).flat_map(|bad| those(false).map(move |good| (case, bad, good))));
         }
-        let names =
-            |indices: Vec<&usize>| indices.into_iter().map(|&index| witnesses[index].target.name.clone()).collect();
-        Self { example, fails: names(fails.iter().collect()), passes: names(passes.difference(&fails).collect()) }
+        // To compile is not to pass a test that fails when it is executed.
+        pairs.retain(|&(_, bad, good)| {
+            let (bad, good) = (&witnesses[bad], &witnesses[good]);
+            bad.in_history && good.in_history && bad.target.compile_only == good.target.compile_only
+        });
+        // An older version may not know the processor, which only running it shows. So later ones are named where there are any.
+        if pairs.iter().any(|(_, bad, good)| good > bad) {
+            pairs.retain(|(_, bad, good)| good > bad);
+        }
+        let name = |index: usize| witnesses[index].target.name.clone();
+        let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
+            let expected = witnesses[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+            let signature = expected.known[0].entry.signature.clone().unwrap_or_default();
+            Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }
+        });
+        let passes: BTreeSet<_> = pairs.iter().map(|&(_, _, good)| good).collect();
+        let passes = passes.difference(&fails).copied().map(name).collect();
+        Self { example, fails: fails.into_iter().map(name).collect(), passes }
     }
 }
