@@ -22,6 +22,7 @@ struct Lane<'a> {
     batches: VecDeque<Batch<'a>>,
     /// The card that it needs to itself.
     card: Option<String>,
+    api: Api,
     /// A guess at the time of all its tests, in any unit.
     cost: usize,
 }
@@ -37,6 +38,7 @@ impl<'a> Queue<'a> {
         let lane = |tests: Batch<'a>| Lane {
             batches: tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).collect(),
             card: card(tests[0].target),
+            api: tests[0].target.api,
             cost: tests.len() * if matches!(tests[0].target.api, Api::Toolchain | Api::Vulkan) { 1 } else { 4 },
         };
         let lanes = tests.chunk_by(|a, b| a.target.name == b.target.name).map(lane).collect();
@@ -60,6 +62,8 @@ impl<'a> Queue<'a> {
         let (lane, _) = open.min_by_key(|&(index, lane)| {
             (
                 Some(index) != last,
+                // Two devices that went through the suite side by side would both miss the front end's cache.
+                lane.card.is_none() && busy().any(|other| other != index && self.lanes[other].api == lane.api),
                 busy().filter(|&other| other == index).count(),
                 lane.card.is_none(),
                 Reverse(lane.cost),
