@@ -79,3 +79,9 @@ pub fn libraries(pid: u32) -> Vec<String> {
     libraries.dedup();
     libraries
 }
+
+/// The memory that one process holds.
+pub fn resident_bytes(pid: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    Some(status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+}

@@ -18,6 +18,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
+use crate::backend::toolchain::memory_limit;
 use crate::job::{Observation, Phase, Stop, Work};
 use crate::process::{self, Log};
 use crate::targets::catalog::is_driver_variable;
@@ -154,10 +155,11 @@ impl Worker {
         let frame = protocol::encode(request).map_err(|error| Stop::Error(error.to_string()))?;
         let mut unsent = frame.as_slice();
         let mut spent = Duration::ZERO;
+        let mut held = None;
         let mut connected = true;
         loop {
             match protocol::decode(&mut self.received) {
-                Ok(Some(Reply::Entered(next))) => (*phase, spent) = (next, Duration::ZERO),
+                Ok(Some(Reply::Entered(next))) => (*phase, spent, held) = (next, Duration::ZERO, None),
                 Ok(Some(reply)) => {
                     self.read_log();
                     return Ok(reply);
@@ -168,6 +170,13 @@ impl Worker {
                         self.kill();
                         return Err(Stop::Hung);
                     }
+                    if *phase == Phase::Compile && spent >= TICK && self.outgrows(&mut held) {
+                        self.kill();
+                        return Err(Stop::Crashed {
+                            how: "stopped at the memory limit".into(),
+                            output: self.log.text(),
+                        });
+                    }
                     let start = Instant::now();
                     connected = self.transfer(&mut unsent, left.min(TICK));
                     // A wait that took much longer means that the job was suspended, which is not the test's doing.
@@ -176,6 +185,14 @@ impl Worker {
                 Ok(None) | Err(_) => return Err(self.crashed()),
             }
         }
+    }
+
+    /// Whether a driver's compiler, which lives in the worker, has taken more than a compiler may since the first look.
+    fn outgrows(&self, first: &mut Option<u64>) -> bool {
+        let now = self.child.as_ref().and_then(|child| process::resident_bytes(child.id()));
+        now.is_some_and(|now| {
+            memory_limit().is_ok_and(|limit| now.saturating_sub(*first.get_or_insert(now)) >> 20 >= limit)
+        })
     }
 
     /// Waits at most `limit` to send, receive or log something. Returns whether the worker is still there.

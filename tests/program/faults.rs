@@ -262,3 +262,13 @@ fn time_in_which_the_run_was_suspended_is_not_the_tests() {
     lab.write("go", "");
     assert!(run.wait_with_output().unwrap().status.success());
 }
+
+#[test]
+fn a_driver_that_eats_memory_while_it_compiles_is_stopped() {
+    let scratch = Scratch::new();
+    // Each level doubles what the preprocessor makes of the last.
+    let macros: String = (1..=40).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
+    scratch.write("big.cl", format!("#define M0 *out += 1;\n{macros}kernel void k(global int *out) {{ M40 }}\n"));
+    let mut run = scratch.command(&["run", "--suite", "big.cl", "--target", "pocl-7"]);
+    Ran::from(run.env("GAUNTLET_COMPILER_MEMORY", "400")).exits(1).says("crash: stopped at the memory limit");
+}

@@ -1,6 +1,6 @@
 //! Runs a tool within limits on its output and its memory. The deadline is the parent's.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, PipeReader, Read, Seek, Write};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::process::{Child, Command, ExitStatus};
@@ -60,7 +60,8 @@ pub(super) fn too_much_output() -> Stop {
     Stop::Invalid(format!("the output is larger than the limit of {} MiB", MAX_OUTPUT >> 20))
 }
 
-fn memory_limit() -> Result<u64, Stop> {
+/// In MiB.
+pub fn memory_limit() -> Result<u64, Stop> {
     let Some(value) = env::var_os(MEMORY_VARIABLE).filter(|value| !value.is_empty()) else { return Ok(MAX_MEMORY) };
     let mebibytes = value.to_str().and_then(|value| value.parse().ok()).filter(|&limit| limit > 0);
     mebibytes.ok_or_else(|| Stop::Error(format!("{MEMORY_VARIABLE} must be a number of MiB, not {}", value.display())))
@@ -68,11 +69,7 @@ fn memory_limit() -> Result<u64, Stop> {
 
 /// Resident memory counts, and not address space: a build with a sanitizer reserves terabytes.
 fn resident_bytes(pid: u32) -> u64 {
-    let kibibytes = |pid| {
-        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<u64>().ok()
-    };
-    iter::once(pid).chain(process::descendants(pid)).filter_map(kibibytes).sum::<u64>() << 10
+    iter::once(pid).chain(process::descendants(pid)).filter_map(process::resident_bytes).sum()
 }
 
 struct Running {

@@ -11,6 +11,7 @@ mod spirv;
 pub(super) mod stats;
 mod validator;
 
+pub use child::memory_limit;
 pub use invocation::Invocation;
 pub use validator::{disassemble, validator};
 
