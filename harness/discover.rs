@@ -6,13 +6,12 @@ use std::thread;
 use crate::input::nearest;
 use crate::job::{Phase, Stop};
 use crate::oracle;
-use crate::targets::catalog::Catalog;
+use crate::targets::catalog::{Catalog, SETS};
 use crate::targets::pins::Pin;
 use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
 use crate::worker::{Deadlines, Worker};
 
 const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
-pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
 
 /// A device that a driver on this machine lists.
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ use crate::job::Outcome;
 use crate::journal::{Finished, Manifest, Requirement, unmet};
 use crate::oracle::snapshot;
 use crate::plan::{Plan, Test, case_of, is_offline};
-use crate::report::terminal::failure;
+use crate::report::terminal::{STAND_IN, failure};
 use crate::report::text::{excerpt, line, plain};
 use crate::run::{Bench, Settings, default_jobs};
 use crate::targets::Target;
@@ -132,7 +132,7 @@ impl Tests {
         }
         let stand_in = || {
             if selection.stand_in && !arguments.list && !arguments.exact {
-                eprintln!("No GPU was found: software drivers stand in for hardware.");
+                eprintln!("{STAND_IN}");
             }
         };
         stand_in();

@@ -13,7 +13,7 @@ use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome};
 use crate::journal::{Exit, Gate, Manifest, Record, Run, TargetRecord};
 
-const STAND_IN: &str = "No GPU was found: software drivers stand in for hardware.";
+pub const STAND_IN: &str = "No GPU was found: software drivers stand in for hardware.";
 /// How often progress is told where there is no bar, so that a CI job is not taken for stuck.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 /// How many of each kind of news are shown in full.

@@ -10,6 +10,9 @@ use crate::job::Language;
 
 pub use super::environment::is_driver_variable;
 
+/// The words that `--target` takes for sets.
+pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
+
 /// A named target, and whether this machine can have it.
 #[derive(Clone, Debug)]
 pub struct Entry {

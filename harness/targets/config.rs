@@ -7,14 +7,11 @@ use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::catalog::{Entry, is_name_letter};
+use super::catalog::{Entry, SETS, is_name_letter};
 use super::environment::only_driver;
 use super::pins::Cache;
 use super::{Api, DeviceChoice, Origin, Target};
 use crate::input::{Files, Problem, parse_toml};
-
-/// The words that `--target` takes for sets.
-const SETS: &[&str] = &["all", "hardware", "history", "software"];
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
