@@ -8,7 +8,7 @@ use crate::job::{Phase, Stop};
 use crate::oracle;
 use crate::targets::catalog::{Catalog, SETS};
 use crate::targets::pins::Pin;
-use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
+use crate::targets::{Api, COMPOSED_LLVM, Identity, Listing, Origin, Target};
 use crate::worker::{Deadlines, Worker};
 
 const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
@@ -29,7 +29,7 @@ pub struct Selection {
     pub stand_in: bool,
     /// Drivers that crashed or hung while listing their devices.
     pub faults: Vec<String>,
-    /// Cards that are there but cannot be used.
+    /// Drivers and cards that are there but cannot be used.
     pub unusable: Vec<String>,
     listed: Vec<Device>,
 }
@@ -209,15 +209,16 @@ impl<'a> Finder<'a> {
             asked.into_iter().map(|thread| thread.join().expect("listing devices does not panic")).collect()
         });
         for (api, answer) in answers {
-            let mut identities = answer.unwrap_or_else(|stop| {
+            let Listing { devices: mut identities, broken } = answer.unwrap_or_else(|stop| {
                 if let Stop::Unsupported(why) = stop {
                     self.unusable.push(format!("{api} cannot be used: {why}"));
                 } else {
                     let failure = oracle::stopped(&stop, Phase::Init);
                     self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));
                 }
-                Vec::new()
+                Listing::default()
             });
+            self.unusable.extend(broken.iter().map(|why| format!("a {api} driver does not load: {why}")));
             identities.sort_by(|a, b| a.location.cmp(&b.location));
             let devices =
                 identities.into_iter().map(|identity| Device { target: catalog.discovered(&identity), identity });
@@ -227,7 +228,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, Stop> {
+fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
     let mut worker = Worker::spawn(probe).map_err(|error| Stop::Error(format!("cannot start a worker: {error}")))?;
     worker.enumerate(probe, deadlines)
 }

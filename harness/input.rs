@@ -15,11 +15,13 @@ pub struct Problem {
     /// Counted from 1. `None` when the file as a whole is at fault.
     pub line: Option<usize>,
     pub message: String,
+    /// Whether the machine ran out of something, so that the file may be sound and a retry may succeed.
+    pub is_shortage: bool,
 }
 
 impl Problem {
     pub fn in_file(file: &Path, message: impl fmt::Display) -> Self {
-        Self { file: file.to_owned(), line: None, message: message.to_string() }
+        Self { file: file.to_owned(), line: None, message: message.to_string(), is_shortage: false }
     }
 
     pub fn at_line(file: &Path, line: usize, message: impl fmt::Display) -> Self {
@@ -223,6 +225,13 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Proble
 
 impl Problem {
     pub fn unwritable(file: &Path, error: &std::io::Error) -> Self {
-        Self::in_file(file, format!("cannot be written: {error}"))
+        Self { is_shortage: is_shortage(error), ..Self::in_file(file, format!("cannot be written: {error}")) }
     }
+}
+
+/// Whether an error says that the machine ran out of disk, memory, threads or descriptors.
+pub fn is_shortage(error: &std::io::Error) -> bool {
+    use std::io::ErrorKind::{OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
+    matches!(error.kind(), StorageFull | QuotaExceeded | OutOfMemory | WouldBlock)
+        || matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
 }

@@ -12,8 +12,8 @@ mod vulkan;
 
 pub use vulkan::Explicit;
 
-use crate::job::{Observation, Phase, Program, Stop, Work};
-use crate::targets::{Api, Identity, Target};
+use crate::job::{Observation, Part, Phase, Program, Stop, Work};
+use crate::targets::{Api, Identity, Listing, Target};
 
 /// A started compiler or driver, which performs many jobs in turn.
 pub trait Backend {
@@ -26,25 +26,25 @@ pub trait Backend {
 /// Collects an [`Observation`], and tells the parent of each phase as it begins.
 pub struct Recorder<'a> {
     pub seen: Observation,
-    on_phase: &'a mut dyn FnMut(Phase),
+    on_phase: &'a mut dyn FnMut(Phase, Part),
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(on_phase: &'a mut dyn FnMut(Phase)) -> Self {
+    pub fn new(on_phase: &'a mut dyn FnMut(Phase, Part)) -> Self {
         Self { seen: Observation::default(), on_phase }
     }
 
     /// Begins a phase, which starts its deadline afresh.
     pub fn enter(&mut self, phase: Phase) {
         self.seen.phase = phase;
-        (self.on_phase)(phase);
+        (self.on_phase)(phase, self.seen.part);
     }
 }
 
 /// The two entry points of an API.
 pub struct Driver {
     /// Lists the devices that a target's library and environment offer. No driver installed is an empty list.
-    pub enumerate: fn(&Target) -> Result<Vec<Identity>, Stop>,
+    pub enumerate: fn(&Target) -> Result<Listing, Stop>,
     /// Starts the first device that fits the target.
     pub open: fn(&Target) -> Result<Box<dyn Backend>, Stop>,
 }

@@ -35,7 +35,7 @@ impl Error {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self::usage(problem)
+        if problem.is_shortage { Self::incomplete(problem) } else { Self::usage(problem) }
     }
 }
 

@@ -124,8 +124,8 @@ pub struct TargetFlags {
 }
 
 impl TargetFlags {
-    /// Without `--target`, the targets are those of `--toolchain`, or of `GAUNTLET_TARGETS`, or else the default.
-    pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
+    /// The targets and sets that were asked for: those of `--target`, of `--toolchain`, or of `GAUNTLET_TARGETS`.
+    pub fn names(&self) -> Vec<String> {
         let mut names = self.target.clone();
         if names.is_empty() {
             names.extend(self.own.toolchain.iter().map(|(name, _)| name.clone()));
@@ -134,8 +134,13 @@ impl TargetFlags {
             let listed = std::env::var("GAUNTLET_TARGETS").unwrap_or_default();
             names.extend(listed.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned));
         }
+        names
+    }
+
+    /// With no [`Self::names`], the targets are the default ones.
+    pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
         let finder = Finder::new(catalog, self.device.as_deref(), Deadlines::default());
-        finder.select(&names, !require.contains(&Requirement::Hardware)).map_err(|absent| Error {
+        finder.select(&self.names(), !require.contains(&Requirement::Hardware)).map_err(|absent| Error {
             exit: if absent.is_fault { Exit::Fail } else { Exit::Usage },
             message: absent.message,
         })

@@ -14,6 +14,16 @@ pub struct Buffer {
     pub bytes: Vec<u8>,
     /// Whether to fence it with guard bytes, where the API allows.
     pub guarded: bool,
+    /// Whether it must still hold `bytes` after the last command.
+    pub read_only: bool,
+}
+
+/// `length` copies of `byte`. Unlike `vec!`, it does not end the process when there is no memory.
+pub fn allocate(length: usize, byte: u8) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length)?;
+    bytes.resize(length, byte);
+    Ok(bytes)
 }
 
 /// The type of one element. All are little-endian.

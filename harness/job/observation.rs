@@ -11,6 +11,8 @@ use super::{Phase, Stage};
 pub struct Observation {
     /// The last phase entered.
     pub phase: Phase,
+    /// The part of the target that was at work in that phase.
+    pub part: Part,
     /// Why the work did not reach its end, if it did not.
     pub stop: Option<Stop>,
     pub artifacts: Vec<Artifact>,
@@ -20,14 +22,28 @@ pub struct Observation {
     pub readbacks: Vec<ByteBuf>,
     /// The buffers whose guard bytes were overwritten.
     pub overruns: Vec<usize>,
+    /// The buffers that are [`super::Buffer::read_only`] and no longer hold their first contents.
+    pub modified: Vec<usize>,
     /// For each command, the seconds from submitting it until it had finished, by the host's clock.
     pub seconds: Vec<f64>,
+}
+
+/// One of the programs that a shader passes through on its way to a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    /// The driver, or the compiler of a target that is only a compiler.
+    #[default]
+    Target,
+    /// The clang of a composed target.
+    Compiler,
+    /// The pinned glslang and SPIRV-Tools, which make a device's shaders and are not under test there.
+    FrontEnd,
 }
 
 /// Why work ended early. Each text is raw; the oracle makes the signature from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stop {
-    /// The target lacks something that the job needs.
+    /// The target says that it lacks an optional feature, a limit, a processor or a back end that the job needs.
     Unsupported(String),
     /// A compiler or driver refused the input cleanly, with this diagnostic.
     Rejected(String),
@@ -43,6 +59,17 @@ pub enum Stop {
     DeviceLost(String),
     /// A driver's own checker, such as the validation layers, or the harness, found the job at fault.
     Error(String),
+    /// The machine or the card ran out of something, or the worker was ended from outside. That says nothing
+    /// of the test, which gets no result and is run again by `--resume`.
+    Incomplete(String),
+}
+
+impl Stop {
+    /// A failed system call, after `what` was tried.
+    pub fn from_io(what: &str, error: &std::io::Error) -> Self {
+        let message = format!("{what}: {error}");
+        if crate::input::is_shortage(error) { Self::Incomplete(message) } else { Self::Error(message) }
+    }
 }
 
 /// The output of one compile.

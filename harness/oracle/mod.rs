@@ -65,6 +65,9 @@ pub fn examine(job: &Job, seen: &Observation, executed: bool, stored: snapshot::
     if let Some(buffer) = seen.overruns.first().filter(|_| executed).and_then(|&index| job.work.buffers.get(index)) {
         return Finding::checked(Outcome::Wrong, format!("write outside {}", buffer.name));
     }
+    if let Some(buffer) = seen.modified.first().filter(|_| executed).and_then(|&index| job.work.buffers.get(index)) {
+        return Finding::checked(Outcome::Wrong, format!("write into {}, which is only an input", buffer.name));
+    }
     let findings = job.checks.iter().filter_map(|check| {
         match check {
             Check::Values(check) if executed => values::check(check, seen),
@@ -94,7 +97,7 @@ pub fn stopped(stop: &Stop, phase: Phase) -> Finding {
         Stop::Crashed { how, .. } => (Outcome::Crash, how.as_str()),
         Stop::Hung => (Outcome::Hang, ""),
         Stop::DeviceLost(text) => (Outcome::DeviceLost, text.as_str()),
-        Stop::Error(text) => (Outcome::Error, text.as_str()),
+        Stop::Error(text) | Stop::Incomplete(text) => (Outcome::Error, text.as_str()),
     };
     Finding::new(outcome, phase, signature::of(stop, phase)).with_detail(detail)
 }

@@ -46,7 +46,7 @@ const VARYING: &[(&str, &str)] = &[
 
 pub(super) fn of(stop: &Stop, phase: Phase) -> String {
     let signature = match stop {
-        Stop::Unsupported(reason) => reason.clone(),
+        Stop::Unsupported(reason) | Stop::Incomplete(reason) => reason.clone(),
         Stop::Rejected(text) | Stop::Invalid(text) => stable(diagnostic(text)),
         Stop::Crashed { how, output } => match (last_words(output), running_pass(output)) {
             (Some(words), _) => stable(words),

@@ -62,6 +62,9 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
         Err((Stop::Unsupported(why), _)) => return Err(format!("the target no longer starts: {why}")),
         Err((stop, log)) => (Observation { phase: Phase::Init, stop: Some(stop), ..Observation::default() }, log, None),
     };
+    if let Some(Stop::Incomplete(why)) = seen.stop {
+        return Err(why);
+    }
     let seconds = start.elapsed().as_secs_f64();
     let executes = station.executes() && !job.work.commands.is_empty();
     let finding = oracle::examine(job, &seen, executes, manner.stored);

@@ -40,7 +40,7 @@ pub fn job(target: &Target) -> Job {
     };
     let given = |i: u32| 0x0101_0101 * i + 7;
     let bytes = |value: &dyn Fn(u32) -> u32| (0..GROUPS * THREADS).flat_map(|i| value(i).to_le_bytes()).collect();
-    let buffer = |name: &str, bytes| Buffer { name: name.to_owned(), bytes, guarded: false };
+    let buffer = |name: &str, bytes| Buffer { name: name.to_owned(), bytes, guarded: false, read_only: false };
     let launch = Launch {
         args: vec![Arg::Buffer(0), Arg::Buffer(1)],
         groups: vec![GROUPS],

@@ -227,7 +227,7 @@ mod tests {
 
         fn rate(&mut self, of: Measure) -> Result<Rate, Failure> {
             let work = Work {
-                buffers: vec![Buffer { name: "out".into(), bytes: vec![0; 8], guarded: true }],
+                buffers: vec![Buffer { name: "out".into(), bytes: vec![0; 8], guarded: true, read_only: false }],
                 commands: vec![
                     Command::Launch(Launch { groups: vec![2], ..Default::default() }),
                     Command::Read { buffer: 0 },

@@ -42,6 +42,7 @@ impl Bench<'_> {
                 let tried = self.try_test(test, started, &expected, job);
                 tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why).into())
             }
+            Err(problem) if problem.is_shortage => not_run(Verdict::Missing, &problem.to_string()).into(),
             Err(problem) => {
                 Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) }.into()
             }

@@ -55,6 +55,22 @@ pub fn is_driver_variable(name: &str) -> bool {
     matches!(name, "LD_PRELOAD" | "LD_LIBRARY_PATH") || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
+/// Whether a variable is known to steer a driver or the harness, so that its value may be written down.
+pub fn is_recorded(name: &str) -> bool {
+    is_driver_variable(name) || matches!(name, "GAUNTLET_VALIDATE" | "GAUNTLET_COMPILER_MEMORY")
+}
+
+/// Whether a variable only says which cards a job may use, so that it differs between the jobs of one run.
+pub fn picks_cards(name: &str) -> bool {
+    name.ends_with("_VISIBLE_DEVICES")
+}
+
+/// The variables of this process that are [`is_recorded`]. A command that repeats a test needs them.
+pub fn user_variables() -> BTreeMap<String, String> {
+    let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    std::env::vars_os().map(|(name, value)| (text(name), text(value))).filter(|(name, _)| is_recorded(name)).collect()
+}
+
 /// Turns off the disk caches of an API's drivers, which would hide the compiler under test.
 pub(super) fn without_disk_caches(api: Api) -> BTreeMap<String, String> {
     const MESA: (&str, &str) = ("MESA_SHADER_CACHE_DISABLE", "true");

@@ -36,6 +36,20 @@ pub struct Identity {
     pub details: BTreeMap<String, String>,
 }
 
+/// What the drivers of one API offer.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub devices: Vec<Identity>,
+    /// For each driver that is installed and does not load, its name and the cause.
+    pub broken: Vec<String>,
+}
+
+impl FromIterator<Identity> for Listing {
+    fn from_iter<I: IntoIterator<Item = Identity>>(devices: I) -> Self {
+        Self { devices: devices.into_iter().collect(), broken: Vec::new() }
+    }
+}
+
 /// Picks one of the devices that a driver lists. A field that is `None` fits any.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeviceChoice {

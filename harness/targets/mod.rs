@@ -8,6 +8,7 @@ mod pinned;
 pub mod pins;
 mod system;
 
+pub use environment::{is_recorded, picks_cards, user_variables};
 pub use identity::*;
 pub use pinned::FIRST_WITH_HLSL;
 
@@ -77,6 +78,11 @@ pub struct Target {
     pub glslang: Option<PathBuf>,
     /// The user's command that brings the device back after it was lost: a program and its arguments.
     pub reset: Vec<String>,
+}
+
+/// A target's name without the `:1`, `:2`, ... that tells identical cards apart. Expectations go by this name.
+pub fn without_card_number(name: &str) -> &str {
+    name.split_once(':').map_or(name, |(name, _)| name)
 }
 
 impl Target {

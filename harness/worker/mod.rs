@@ -19,10 +19,10 @@ use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
 use crate::backend::toolchain::memory_limit;
-use crate::job::{Observation, Phase, Stop, Work};
+use crate::job::{Observation, Part, Phase, Stop, Work};
 use crate::process::{self, Log};
 use crate::targets::catalog::is_driver_variable;
-use crate::targets::{Identity, Target};
+use crate::targets::{Identity, Listing, Target};
 use protocol::{MARKER, Reply, Request};
 
 /// How often a wait looks for an interruption, and for a worker that died with its socket left open.
@@ -102,17 +102,17 @@ impl Worker {
     }
 
     /// Lists the devices of the target's driver.
-    pub fn enumerate(&mut self, target: &Target, deadlines: Deadlines) -> Result<Vec<Identity>, Stop> {
+    pub fn enumerate(&mut self, target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
         self.devices(&Request::Enumerate(Cow::Borrowed(target)), deadlines)
     }
 
     /// Starts the target's compiler or driver.
     pub fn open(&mut self, target: &Target, deadlines: Deadlines) -> Result<Identity, Stop> {
-        self.devices(&Request::Open(Cow::Borrowed(target)), deadlines)?.pop().ok_or_else(out_of_turn)
+        self.devices(&Request::Open(Cow::Borrowed(target)), deadlines)?.devices.pop().ok_or_else(out_of_turn)
     }
 
-    fn devices(&mut self, request: &Request, deadlines: Deadlines) -> Result<Vec<Identity>, Stop> {
-        match self.exchange(request, &mut Phase::Init, deadlines)? {
+    fn devices(&mut self, request: &Request, deadlines: Deadlines) -> Result<Listing, Stop> {
+        match self.exchange(request, &mut (Phase::Init, Part::Target), deadlines)? {
             Reply::Devices(devices) => devices,
             _ => Err(out_of_turn()),
         }
@@ -120,13 +120,14 @@ impl Worker {
 
     /// Performs `work` on the open target. A worker that dies or passes a deadline is an observation too.
     pub fn perform(&mut self, work: &Work, deadlines: Deadlines) -> Observation {
-        let mut phase = Phase::Compile;
-        let stop = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut phase, deadlines) {
+        let mut reached = (Phase::Compile, Part::Target);
+        let stop = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut reached, deadlines) {
             Ok(Reply::Performed(seen)) => return seen,
             Ok(_) => out_of_turn(),
             Err(stop) => stop,
         };
-        Observation { phase, stop: Some(stop), submitted: phase == Phase::Execute, ..Observation::default() }
+        let (phase, part) = reached;
+        Observation { phase, part, stop: Some(stop), submitted: phase == Phase::Execute, ..Observation::default() }
     }
 
     /// What it has printed since this was last called.
@@ -151,7 +152,12 @@ impl Worker {
     }
 
     /// Sends a request and waits for its answer. On any failure the worker is killed.
-    fn exchange(&mut self, request: &Request, phase: &mut Phase, deadlines: Deadlines) -> Result<Reply, Stop> {
+    fn exchange(
+        &mut self,
+        request: &Request,
+        (phase, part): &mut (Phase, Part),
+        deadlines: Deadlines,
+    ) -> Result<Reply, Stop> {
         let frame = protocol::encode(request).map_err(|error| Stop::Error(error.to_string()))?;
         let mut unsent = frame.as_slice();
         let mut spent = Duration::ZERO;
@@ -159,7 +165,7 @@ impl Worker {
         let mut connected = true;
         loop {
             match protocol::decode(&mut self.received) {
-                Ok(Some(Reply::Entered(next))) => (*phase, spent, held) = (next, Duration::ZERO, None),
+                Ok(Some(Reply::Entered(next, by))) => (*phase, *part, spent, held) = (next, by, Duration::ZERO, None),
                 Ok(Some(reply)) => {
                     self.read_log();
                     return Ok(reply);

@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::job::{Observation, Phase, Stop, Work};
-use crate::targets::{Identity, Target};
+use crate::job::{Observation, Part, Phase, Stop, Work};
+use crate::targets::{Listing, Target};
 
 /// The first argument of a process that is to be a worker.
 pub const MARKER: &str = "--gauntlet-worker";
@@ -24,9 +24,9 @@ pub enum Request<'a> {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// Any number of these come before the answer.
-    Entered(Phase),
+    Entered(Phase, Part),
     /// Answers `Enumerate`, and `Open` with the one device that was opened.
-    Devices(Result<Vec<Identity>, Stop>),
+    Devices(Result<Listing, Stop>),
     Performed(Observation),
 }
 

@@ -50,7 +50,7 @@ fn serve() -> io::Result<std::convert::Infallible> {
             Request::Enumerate(target) => Reply::Devices(guarded(|| (backend::driver(target.api).enumerate)(&target))),
             Request::Open(target) => Reply::Devices(guarded(|| {
                 let (_, backend) = opened.insert((target.api, (backend::driver(target.api).open)(&target)?));
-                Ok(vec![backend.identity()])
+                Ok([backend.identity()].into_iter().collect())
             })),
             Request::Perform(work) => {
                 let (api, backend) = opened.as_mut().ok_or_else(|| io::Error::other("no target is open"))?;
@@ -71,7 +71,7 @@ fn serve() -> io::Result<std::convert::Infallible> {
 
 fn perform(backend: &mut dyn Backend, work: &Work, send: &dyn Fn(&Reply) -> io::Result<()>) -> Observation {
     // A lost connection shows again when the answer is sent.
-    let mut on_phase = |phase| drop(send(&Reply::Entered(phase)));
+    let mut on_phase = |phase, part| drop(send(&Reply::Entered(phase, part)));
     let mut recorder = Recorder::new(&mut on_phase);
     recorder.seen.stop = guarded(|| backend.perform(work, &mut recorder)).err();
     recorder.seen

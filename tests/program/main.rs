@@ -2,18 +2,23 @@
 
 mod accept;
 mod amber;
+mod baseline;
+mod blame;
 mod cards;
 mod cargo_test;
 mod compare;
 mod cuda;
 mod deqp;
+mod devices;
 mod docs;
 mod doubles;
 mod faults;
 mod fetch;
+mod files;
 mod gate;
 mod hip;
 mod html;
+mod inputs;
 mod lab;
 mod layers;
 mod made_up;

@@ -9,13 +9,13 @@ use self::nvrtc::Nvrtc;
 use super::module::{self, Card, Engine};
 use super::{Backend, Driver};
 use crate::job::Stop;
-use crate::targets::{Api, Identity, Target};
+use crate::targets::{Api, Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
-fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+fn enumerate(target: &Target) -> Result<Listing, Stop> {
     if target.compile_only {
-        return Ok(vec![of_compiler(&Nvrtc::find()?, target)]);
+        return Ok(Listing::from_iter([of_compiler(&Nvrtc::find()?, target)]));
     }
     let devices = Device::all(target.library.as_deref())?;
     devices.iter().map(|device| Ok(device.identity(of_compiler(&Nvrtc::find()?, target)))).collect()

@@ -12,14 +12,14 @@ use self::rtc::Hiprtc;
 use super::module::{self, Card, Engine};
 use super::{Backend, Driver};
 use crate::job::Stop;
-use crate::targets::{Api, Identity, Target};
+use crate::targets::{Api, Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
-fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
-    let Some(hip) = Installation::find(target.library.as_deref())? else { return Ok(Vec::new()) };
+fn enumerate(target: &Target) -> Result<Listing, Stop> {
+    let Some(hip) = Installation::find(target.library.as_deref())? else { return Ok(Listing::default()) };
     if target.compile_only {
-        return Ok(vec![of_compiler(&hip, target)?]);
+        return Ok(Listing::from_iter([of_compiler(&hip, target)?]));
     }
     Device::all(hip.runtime)?.iter().map(|device| Ok(device.identity(of_compiler(&hip, target)?))).collect()
 }

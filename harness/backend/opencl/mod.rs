@@ -26,7 +26,7 @@ use self::launch::Kernels;
 use self::memory::Memory;
 use super::{Backend, Driver, Recorder};
 use crate::job::{Command, Observation, Phase, Stop, Work};
-use crate::targets::{Identity, Target};
+use crate::targets::{Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
@@ -45,7 +45,7 @@ struct OpenCl {
     reports: Option<oclgrind::Reports>,
 }
 
-fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+fn enumerate(target: &Target) -> Result<Listing, Stop> {
     Ok(devices(target)?.into_iter().map(|(.., identity)| identity).collect())
 }
 

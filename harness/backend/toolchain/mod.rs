@@ -17,11 +17,11 @@ pub use validator::{disassemble, validator};
 
 use super::{Backend, Driver, Recorder};
 use crate::input::digest;
-use crate::job::{Artifact, CodeKind, Language, Phase, Program, Stop, Work};
-use crate::targets::{Identity, Target};
+use crate::job::{Artifact, CodeKind, Language, Part, Phase, Program, Stop, Work};
+use crate::targets::{Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver {
-    enumerate: |target| Ok(vec![identity::of(target)?]),
+    enumerate: |target| Ok(Listing::from_iter([identity::of(target)?])),
     open: |target| {
         let identity = identity::of(target)?;
         Ok(Box::new(Toolchain { target: Target { llvm_version: identity.llvm_version, ..target.clone() }, identity }))
@@ -50,12 +50,15 @@ pub(super) fn to_spirv(target: &Target, work: &Work, index: usize, recorder: &mu
     let program = &work.programs[index];
     let module = if program.language == Language::Hlsl && target.llvm.is_some() {
         let target = Target { llvm_version: identity::llvm_version(target), ..target.clone() };
+        recorder.seen.part = Part::Compiler;
         compile(&target, work, index, recorder)?
     } else {
+        recorder.seen.part = Part::FrontEnd;
         let compiler = Invocation::of(target, work, program)?;
         let validator = validator(target, work, program)?;
         memo::remembered(&compiler, &validator, program, || build(target, work, program, &compiler, recorder))?
     };
+    recorder.seen.part = Part::Target;
     recorder.enter(Phase::Compile);
     Ok(module.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }

@@ -27,7 +27,7 @@ pub struct Explicit {
 impl Explicit {
     /// Runs the front ends, but no driver.
     pub fn of(target: &Target, work: &Work) -> Result<Self, Stop> {
-        let mut ignore = |_| {};
+        let mut ignore = |_, _| {};
         let mut recorder = Recorder::new(&mut ignore);
         let modules = (0..work.programs.len())
             .map(|index| toolchain::to_spirv(target, work, index, &mut recorder).map(Module::new));

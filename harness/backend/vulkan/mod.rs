@@ -34,7 +34,7 @@ use self::plan::Plan;
 use self::spirv::Module;
 use super::{Backend, Driver, Recorder, toolchain};
 use crate::job::{Phase, Stop, Work};
-use crate::targets::{Identity, Target};
+use crate::targets::{Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
@@ -49,7 +49,7 @@ struct Vulkan {
     devices: Vec<Rc<Device>>,
 }
 
-fn enumerate(target: &Target) -> Result<Vec<Identity>, Stop> {
+fn enumerate(target: &Target) -> Result<Listing, Stop> {
     Ok(adapters(target)?.iter().map(|adapter| identity::of(adapter, target)).collect())
 }
 

@@ -129,7 +129,7 @@ impl<'a> Argument<'a> {
         if self.role == Role::Value {
             return Ok(Arg::Value(bytes));
         }
-        buffers.push(Buffer { name: self.label(), bytes, guarded: true });
+        buffers.push(Buffer { name: self.label(), bytes, guarded: true, read_only: false });
         Ok(Arg::Buffer(buffers.len() - 1))
     }
 

@@ -182,7 +182,7 @@ impl Subtest {
                     job.checks.push(Check::Values(check));
                     reads.push(Command::Read { buffer });
                 }
-                job.work.buffers.push(Buffer { name, bytes, guarded: matches!(arg, Arg::Buffer(_)) });
+                job.work.buffers.push(Buffer { name, bytes, guarded: matches!(arg, Arg::Buffer(_)), read_only: false });
             }
             launch.args.push(arg);
         }
