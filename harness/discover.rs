@@ -31,6 +31,8 @@ pub struct Selection {
     pub faults: Vec<String>,
     /// Drivers and cards that are there but cannot be used.
     pub unusable: Vec<String>,
+    /// APIs whose devices could not be listed because the machine ran out of something. The run is incomplete.
+    pub shortages: Vec<String>,
     listed: Vec<Device>,
 }
 
@@ -60,11 +62,13 @@ pub struct Finder<'a> {
     listed: BTreeMap<Api, Vec<Device>>,
     pub faults: Vec<String>,
     pub unusable: Vec<String>,
+    pub shortages: Vec<String>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog, choice: Option<&'a str>, deadlines: Deadlines) -> Self {
-        Self { catalog, choice, deadlines, listed: BTreeMap::new(), faults: Vec::new(), unusable: Vec::new() }
+        let (listed, faults, unusable, shortages) = Default::default();
+        Self { catalog, choice, deadlines, listed, faults, unusable, shortages }
     }
 
     /// The targets that `names` stand for; with none, the default. `allow_stand_in` is whether software
@@ -103,7 +107,14 @@ impl<'a> Finder<'a> {
         targets.sort_by(|a, b| a.name.cmp(&b.name));
         targets.dedup_by(|a, b| a.name == b.name);
         let listed = self.listed.values().flatten().cloned().collect();
-        Ok(Selection { targets, stand_in, listed, faults: self.faults.clone(), unusable: self.unusable.clone() })
+        Ok(Selection {
+            targets,
+            stand_in,
+            listed,
+            faults: self.faults.clone(),
+            unusable: self.unusable.clone(),
+            shortages: self.shortages.clone(),
+        })
     }
 
     /// Every device of every API, identical cards included.
@@ -212,6 +223,8 @@ impl<'a> Finder<'a> {
             let Listing { devices: mut identities, broken } = answer.unwrap_or_else(|stop| {
                 if let Stop::Unsupported(why) = stop {
                     self.unusable.push(format!("{api} cannot be used: {why}"));
+                } else if let Stop::Incomplete(why) = stop {
+                    self.shortages.push(format!("the {api} devices could not be listed: {why}"));
                 } else {
                     let failure = oracle::stopped(&stop, Phase::Init);
                     self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));

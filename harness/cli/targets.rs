@@ -9,7 +9,6 @@ use super::select::CatalogFlags;
 use super::{Error, Exit};
 use crate::discover::Finder;
 use crate::expectation::Expectations;
-use crate::plan::is_offline;
 use crate::report::terminal::table;
 use crate::run::{Bench, Settings, default_jobs, in_parallel};
 use crate::targets::catalog::{Catalog, Entry, Missing};
@@ -105,7 +104,7 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
     row.version = row.identity.as_ref().map(|identity| identity.version.clone()).or_else(pinned);
     row.hardware = row.identity.as_ref().is_some_and(|identity| identity.hardware);
     row.kind = match () {
-        () if is_offline(target) => "compiler",
+        () if target.is_offline() => "compiler",
         () if target.compile_only => "absent chip",
         () if row.hardware => "hardware",
         () => "software",

@@ -52,7 +52,7 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
     station.regain_trust(pool)?;
     let turn = station.turn(manner.alone);
     let resets = station.resets();
-    let kernel_log = station.card.as_ref().and_then(|card| Some((KernelLog::from_now()?, &card.location)));
+    let kernel_log = station.card.as_ref().and_then(|card| Some((KernelLog::from_now().ok()?, &card.location)));
     let warm = if manner.fresh { None } else { pool.take(&station.target.name, resets) };
     let warm = warm.map_or_else(|| Warm::start(&station.target, resets, manner.deadlines), Ok);
 

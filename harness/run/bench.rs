@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::attempt::{Attempt, Manner, attempt};
 use super::card::Card;
+use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
 use super::station::{Station, unstarted};
@@ -148,6 +149,11 @@ impl<'a> Bench<'a> {
     pub(super) fn exclusive_card(&self, target: &Target) -> Option<String> {
         let card = self.started(target).ok()?.station.card.as_ref()?;
         (!self.settings.share_cards).then(|| card.location.clone())
+    }
+
+    /// What the user should know about the targets started so far. None of it fails the gate.
+    pub fn warnings(&self) -> Vec<String> {
+        if locked(&self.cards).is_empty() { Vec::new() } else { KernelLog::from_now().err().into_iter().collect() }
     }
 
     pub(super) fn take_faults(&self) -> Vec<String> {

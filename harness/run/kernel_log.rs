@@ -15,12 +15,17 @@ const MAX_BYTES: usize = 1 << 20;
 pub struct KernelLog(File);
 
 impl KernelLog {
-    /// `None` where the user may not read it.
-    pub fn from_now() -> Option<Self> {
+    /// The error is a warning for the user.
+    pub fn from_now() -> Result<Self, String> {
         let path = env::var_os("GAUNTLET_KERNEL_LOG").unwrap_or_else(|| "/dev/kmsg".into());
-        let mut file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).ok()?;
-        file.seek(SeekFrom::End(0)).ok()?;
-        Some(Self(file))
+        let opened = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&path);
+        opened.and_then(|mut file| file.seek(SeekFrom::End(0)).map(|_| Self(file))).map_err(|error| {
+            format!(
+                "{} cannot be read: {error}. A GPU fault or reset that the driver does not report will not be seen. \
+                 Set the sysctl kernel.dmesg_restrict to 0, or name a copy of the kernel's log in GAUNTLET_KERNEL_LOG",
+                path.display()
+            )
+        })
     }
 
     pub fn lines_about(mut self, location: &str) -> Vec<String> {

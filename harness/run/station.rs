@@ -14,7 +14,6 @@ use crate::input::digest;
 use crate::job::{Outcome, Phase};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
-use crate::plan::is_offline;
 use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
 use crate::worker::{self, Deadlines, interrupted};
 
@@ -126,7 +125,7 @@ impl Station {
             executes: self.executes(),
             libraries: self.libraries.clone(),
             build: self.build(),
-            is_device: self.fault.is_some() || !is_offline(&self.target),
+            is_device: self.fault.is_some() || !self.target.is_offline(),
             ..unstarted(&self.target)
         }
     }
@@ -154,7 +153,7 @@ pub fn unstarted(target: &Target) -> TargetRecord {
     TargetRecord {
         name: target.name.clone(),
         origin: target.origin,
-        is_device: !is_offline(target),
+        is_device: !target.is_offline(),
         environment: worker::environment(target),
         ..TargetRecord::default()
     }

@@ -13,6 +13,9 @@ use super::pins::Cache;
 use super::{Api, DeviceChoice, Origin, Target};
 use crate::input::{Files, Problem, parse_toml};
 
+/// The `arch` of a run-time compiler that is used as an offline compiler.
+const ANY_ARCH: &str = "any";
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -129,6 +132,7 @@ impl Own {
     /// Relative paths start at `folder`.
     fn into_target(self, folder: &Path, cache: &Cache) -> Result<Target, String> {
         self.check_keys()?;
+        self.check_arch()?;
         let mut target = Target::of_api(&self.name, self.api, Origin::Own, cache);
         if self.api == Api::Toolchain {
             let dir = self.dir.ok_or("a toolchain needs `dir`, the folder that holds its bin/")?;
@@ -144,11 +148,28 @@ impl Own {
         Ok(Target {
             library: self.library.map(|library| existing(folder, &library)).transpose()?,
             device: DeviceChoice { driver: self.driver, device: self.device, location: self.location },
-            arch: self.arch.map(|arch| arch.to_lowercase()),
+            arch: self.arch.map(|arch| arch.to_lowercase()).filter(|arch| arch != ANY_ARCH),
             compile_only: target.compile_only || self.compile_only,
             reset: command(self.reset, folder)?,
             ..target
         })
+    }
+
+    /// With `compile-only`, HIP and CUDA open no device, so only `arch` can say what they compile for.
+    fn check_arch(&self) -> Result<(), String> {
+        let is_compiler = self.compile_only && matches!(self.api, Api::Hip | Api::Cuda);
+        let example = if self.api == Api::Hip { "gfx942" } else { "sm_90" };
+        match &self.arch {
+            None if is_compiler => Err(format!(
+                "`compile-only` with api = \"{}\" needs `arch`: write arch = \"{example}\" to compile as for one card, \
+                 or arch = \"{ANY_ARCH}\" for an offline compiler that takes each case's own processor",
+                self.api
+            )),
+            Some(arch) if arch.eq_ignore_ascii_case(ANY_ARCH) && !is_compiler && self.api != Api::Toolchain => {
+                Err(format!("arch = \"{ANY_ARCH}\" is only for a HIP or CUDA target with `compile-only = true`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_keys(&self) -> Result<(), String> {

@@ -119,6 +119,12 @@ impl Target {
         self
     }
 
+    /// Whether it is a compiler for any processor, rather than the driver of one device. A Vulkan or OpenCL
+    /// driver always compiles for one device, even if that device is a shim.
+    pub fn is_offline(&self) -> bool {
+        self.compile_only && self.arch.is_none() && !matches!(self.api, Api::Vulkan | Api::Opencl)
+    }
+
     /// Whether its worker keeps the user's driver variables.
     pub fn inherits_environment(&self) -> bool {
         matches!(self.origin, Origin::Discovered | Origin::Own)
