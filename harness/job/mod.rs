@@ -9,6 +9,8 @@ mod observation;
 mod outcome;
 pub mod pipeline;
 mod program;
+pub mod registry;
+mod requirement;
 
 pub use data::*;
 pub use isa::*;
@@ -17,6 +19,7 @@ pub use measure::*;
 pub use observation::*;
 pub use outcome::*;
 pub use program::*;
+pub use requirement::*;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +40,8 @@ pub struct Job {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Work {
     /// What the device must offer; one that it lacks ends the job in a skip that names it.
-    /// Either one of [`PORTABLE_FEATURES`], or a feature, extension or version in the API's own words.
+    /// Either one of [`PORTABLE_FEATURES`], or a feature, extension or version in the API's own words,
+    /// spelled as [`requirement()`] gives it.
     pub requires: Vec<String>,
     /// The processor that an offline compiler compiles for. `None` takes its default.
     pub arch: Option<String>,
@@ -49,14 +53,6 @@ pub struct Work {
     /// Whether [`Observation::artifacts`] must hold the compiled code, where the driver gives it.
     pub wants_code: bool,
 }
-
-/// Features that every back end translates into its own API's terms.
-pub const PORTABLE_FEATURES: &[&str] = &["f16", "f64", "i8", "i16", "i64", "atomic-i64", "subgroups"];
-
-/// A requirement that starts with this goes on with a regular expression for an OpenCL device's name.
-pub const DEVICE_PATTERN: &str = "a name that matches ";
-/// The same, for the name of its platform.
-pub const PLATFORM_PATTERN: &str = "a platform that matches ";
 
 /// One step of a job. Each sees the results of all before it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

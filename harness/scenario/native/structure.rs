@@ -4,11 +4,13 @@ use super::formula::{is_name, parse, signature};
 use super::keys::{CASE, DATA_FILE, DEFINITIONS, Key, Shape};
 use super::node::{Data, Fault, Node};
 use crate::input::nearest;
-use crate::job::EXTENSIONS;
+use crate::job::{EXTENSIONS, Number, requirement};
 use crate::scenario::{is_plain, unknown};
 
 /// Names that the harness sets.
 const RESERVED: [&str; 4] = ["i", "ext", "arch", "opt"];
+/// The highest `min-llvm`. LLVM has two major releases a year, so a higher number is a typing error.
+pub const MAX_LLVM: u32 = 40;
 
 pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
     let mut each = |nodes: &[Node], shape| nodes.iter().for_each(|node| check(node, shape, faults));
@@ -79,7 +81,10 @@ fn check_table(table: &Node, keys: &[Key], faults: &mut Vec<Fault>) {
     let mut meant = Vec::new();
     for entry in table.entries() {
         match keys.iter().find(|key| *key.name == *entry.key) {
-            Some(key) => check(entry, key.shape, faults),
+            Some(key) => {
+                check(entry, key.shape, faults);
+                check_literals(key.name, entry, faults);
+            }
             None => {
                 meant.extend(nearest(&entry.key, names.clone()));
                 faults.push(Fault { line: entry.line, message: unknown("key", &entry.key, names.clone()) });
@@ -88,6 +93,22 @@ fn check_table(table: &Node, keys: &[Key], faults: &mut Vec<Fault>) {
     }
     let missing = keys.iter().filter(|key| key.required && table.get(key.name).is_none() && !meant.contains(&key.name));
     faults.extend(missing.map(|key| Fault { line: table.line, message: format!("`{}` is missing", key.name) }));
+}
+
+/// Finds the values that would skip a case on every target. Those that depend on a formula are checked with the case.
+fn check_literals(key: &str, node: &Node, faults: &mut Vec<Fault>) {
+    match (key, &node.data) {
+        ("requires" | "min-llvm", Data::List(nodes) | Data::Table(nodes)) => {
+            nodes.iter().for_each(|node| check_literals(key, node, faults))
+        }
+        ("requires", Data::Text(word)) if !word.is_empty() && !word.contains("${") => {
+            faults.extend(requirement(word).err().map(|message| node.fault(message)))
+        }
+        ("min-llvm", &Data::Number(Number::Int(version))) if version > MAX_LLVM.into() => {
+            faults.push(node.fault(format!("there is no LLVM {version}; give a major version, such as 20")))
+        }
+        _ => {}
+    }
 }
 
 fn name_fault(entry: &Node, well_formed: bool) -> Option<Fault> {
