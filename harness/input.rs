@@ -1,5 +1,6 @@
 //! Reading what users wrote: files on disk or built into the program, and problems found in them.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::fs;
 use std::io::Read;
@@ -101,24 +102,41 @@ pub enum Files {
     Embedded(Embedded),
 }
 
+thread_local! {
+    /// The files that this thread has read, while [`recording_reads`] wants to know.
+    static READS: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+}
+
+/// Runs `action`, and also returns the path of each file that it read through [`Files`] on this thread.
+pub fn recording_reads<T>(action: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    READS.set(Some(Vec::new()));
+    (action(), READS.take().unwrap_or_default())
+}
+
 impl Files {
     pub fn bytes(self, path: &Path) -> Result<Vec<u8>, Problem> {
-        let unreadable = |cause: &dyn fmt::Display| Problem::in_file(path, format!("cannot be read: {cause}"));
+        let bytes = self.read(path)?;
+        READS.with_borrow_mut(|reads| reads.iter_mut().for_each(|reads| reads.push(path.to_owned())));
+        Ok(bytes)
+    }
+
+    fn read(self, path: &Path) -> Result<Vec<u8>, Problem> {
+        let unreadable = |error| Problem::unreadable(path, &error);
         match self {
             Self::Embedded(files) => {
                 let wanted = without_dots(path);
                 let found = files.iter().find(|(name, _)| Path::new(name) == wanted);
-                found.map(|(_, bytes)| bytes.to_vec()).ok_or_else(|| unreadable(&"no such file"))
+                found.map(|(_, bytes)| bytes.to_vec()).ok_or_else(|| unreadable(std::io::Error::other("no such file")))
             }
             Self::Disk => {
                 // Opening a pipe would wait for ever.
-                if !fs::metadata(path).map_err(|error| unreadable(&error))?.is_file() {
-                    return Err(unreadable(&"not a plain file"));
+                if !fs::metadata(path).map_err(unreadable)?.is_file() {
+                    return Err(unreadable(std::io::Error::other("not a plain file")));
                 }
                 let mut bytes = Vec::new();
                 fs::File::open(path)
                     .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-                    .map_err(|error| unreadable(&error))?;
+                    .map_err(unreadable)?;
                 if bytes.len() as u64 > MAX_FILE_BYTES {
                     return Err(Problem::in_file(
                         path,
@@ -137,10 +155,12 @@ impl Files {
             let line = line_of(&String::from_utf8_lossy(valid), usize::MAX);
             Problem::at_line(path, line, "is not UTF-8 text; save it as UTF-8")
         })?;
-        if let Some(offset) = text.find('\0') {
-            return Err(Problem::at_offset(path, &text, offset, "holds a NUL byte; save it as UTF-8"));
-        }
-        Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+        plain_lines(path, &text)
+    }
+
+    /// As [`Self::text`], for a program or a script. See [`source_text`].
+    pub fn source(self, path: &Path) -> Result<String, Problem> {
+        source_text(path, &self.bytes(path)?)
     }
 
     /// Every file at or below `root`, sorted. Hidden files and folders are left out.
@@ -154,20 +174,37 @@ impl Files {
                 .sort_by_file_name()
                 .into_iter()
                 .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
-                .filter(|entry| match entry {
-                    Ok(entry) => !entry.file_type().is_dir(),
-                    // An editor's lock is a hidden link to nothing, which fails before it can be left out.
-                    Err(error) => error.depth() == 0 || !error.path().is_some_and(is_hidden),
-                })
-                .map(|entry| match entry {
-                    Ok(entry) => Ok(entry.into_path()),
-                    Err(error) => {
-                        let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                        Err(Problem::in_file(error.path().unwrap_or(root), format!("cannot be read: {cause}")))
-                    }
+                .filter_map(|entry| match entry {
+                    Ok(entry) => (!entry.file_type().is_dir()).then(|| Ok(entry.into_path())),
+                    Err(error) => unwalkable(root, &error),
                 })
                 .collect(),
         }
+    }
+}
+
+/// The text of a program or a script. Compilers take any bytes in a comment, so those that are not UTF-8 become U+FFFD.
+pub fn source_text(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
+    plain_lines(path, &String::from_utf8_lossy(bytes))
+}
+
+fn plain_lines(path: &Path, text: &str) -> Result<String, Problem> {
+    if let Some(offset) = text.find('\0') {
+        return Err(Problem::at_offset(path, text, offset, "holds a NUL byte; save it as UTF-8"));
+    }
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// What a walk makes of an entry that it cannot follow.
+fn unwalkable(root: &Path, error: &walkdir::Error) -> Option<Result<PathBuf, Problem>> {
+    // Without an I/O error it is a link to a folder above, whose files are found anyway.
+    let (path, cause) = (error.path().unwrap_or(root), error.io_error()?);
+    match error.depth() {
+        // An editor's lock is a hidden link to nothing, which fails before it can be left out.
+        1.. if is_hidden(path) => None,
+        // A link to a file that is gone matters only to whoever reads it. Any other may stand for a whole folder.
+        1.. if path.extension().is_some() && path.is_symlink() && !path.is_dir() => Some(Ok(path.to_owned())),
+        _ => Some(Err(Problem::unreadable(path, cause))),
     }
 }
 
@@ -181,7 +218,7 @@ pub fn without_dots(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if plain.pop() => {}
+            Component::ParentDir if !plain.ends_with("..") && plain.pop() => {}
             other => plain.push(other),
         }
     }
@@ -204,26 +241,48 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 /// Replaces a file in one step and waits for the disk, so that a failure leaves the old contents whole.
 pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Problem> {
-    use std::io::Write;
-    use std::os::unix::fs::PermissionsExt;
-
     let write = || {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let draft = draft_of(&path, contents.as_ref())?;
         if let Ok(old) = fs::metadata(&path) {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        draft.write_all(contents.as_ref())?;
         draft.as_file().sync_all()?;
         draft.persist(&path)?;
-        fs::File::open(folder)?.sync_all()
+        fs::File::open(path.parent().unwrap_or(&path))?.sync_all()
     };
     write().map_err(|error| Problem::unwritable(path, &error))
 }
 
+/// Creates a file in one step. It fails if anything has that name, even if that appeared only just now.
+pub fn write_new(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Problem> {
+    let write = || -> std::io::Result<()> {
+        let draft = draft_of(path, contents.as_ref())?;
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(path)?;
+        Ok(())
+    };
+    write().map_err(|error| Problem::unwritable(path, &error))
+}
+
+/// A hidden file beside `path` that holds `contents`. It is deleted unless it is renamed.
+pub fn draft_of(path: &Path, contents: &[u8]) -> std::io::Result<tempfile::NamedTempFile> {
+    use std::io::Write;
+    use std::os::unix::fs::PermissionsExt;
+
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    draft.as_file().write_all(contents)?;
+    Ok(draft)
+}
+
 impl Problem {
+    pub fn unreadable(file: &Path, error: &std::io::Error) -> Self {
+        Self { is_shortage: is_shortage(error), ..Self::in_file(file, format!("cannot be read: {error}")) }
+    }
+
     pub fn unwritable(file: &Path, error: &std::io::Error) -> Self {
         Self { is_shortage: is_shortage(error), ..Self::in_file(file, format!("cannot be written: {error}")) }
     }
@@ -231,7 +290,7 @@ impl Problem {
 
 /// Whether an error says that the machine ran out of disk, memory, threads or descriptors.
 pub fn is_shortage(error: &std::io::Error) -> bool {
-    use std::io::ErrorKind::{OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
-    matches!(error.kind(), StorageFull | QuotaExceeded | OutOfMemory | WouldBlock)
+    use std::io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
+    matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge | OutOfMemory | WouldBlock)
         || matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
 }

@@ -1,12 +1,12 @@
 //! `gauntlet completions`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
 use super::{Cli, Error, Exit};
-use crate::input::Problem;
+use crate::input::{Files, Problem, write_whole};
 
 /// Print completions for a shell, or write the manual pages
 #[derive(Debug, clap::Args)]
@@ -24,8 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     if let Some(folder) = args.man {
-        let written = std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-        written.map_err(|error| Problem::unwritable(&folder, &error))?;
+        write_pages(&folder)?;
     }
     if let Some(shell) = args.shell {
         // `generate` panics if it cannot write.
@@ -34,4 +33,22 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         io::stdout().write_all(&script)?;
     }
     Ok(Exit::Pass)
+}
+
+/// Replaces pages that this command wrote, and writes nothing if another file has the name of one.
+fn write_pages(folder: &Path) -> Result<(), Error> {
+    let stage = tempfile::tempdir()?;
+    clap_mangen::generate_to(Cli::command(), stage.path())?;
+    let mut pages = Vec::new();
+    for staged in Files::Disk.walk(stage.path())? {
+        let (path, page) = (folder.join(staged.file_name().unwrap_or_default()), Files::Disk.text(&staged)?);
+        // The generator's preamble and the page's title are the same in every version.
+        let title = format!(".TH {} ", staged.file_stem().unwrap_or_default().display());
+        let heading = page.split_inclusive(&title).next().unwrap_or_default();
+        if path.symlink_metadata().is_ok() && !Files::Disk.text(&path).is_ok_and(|old| old.starts_with(heading)) {
+            return Err(Problem::in_file(&path, "was not written by gauntlet; choose another folder").into());
+        }
+        pages.push((path, page));
+    }
+    Ok(pages.iter().try_for_each(|(path, page)| write_whole(path, page))?)
 }

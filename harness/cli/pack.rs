@@ -1,18 +1,19 @@
 //! `gauntlet pack`.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
+use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use indicatif::DecimalBytes;
 
 use super::fetch::{pins_of, show_progress};
 use super::select::{ExpectationFlags, SuiteFlags};
 use super::{Error, Exit};
-use crate::input::{Files, Problem};
+use crate::input::{Files, Problem, draft_of};
 use crate::targets::catalog::Catalog;
 use crate::targets::pins::{BUNDLED, Cache};
 
@@ -47,6 +48,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let gzip = is_gzip(&args.output)?;
+    if args.output.symlink_metadata().is_ok() && !is_pack(&args.output, gzip) {
+        return Err(Problem::in_file(&args.output, "is there already, and is not a pack; choose another name").into());
+    }
     let catalog = Catalog::new(Cache::locate()?, &[], None)?;
     let pins = pins_of(&catalog, &args.target)?;
     let stage = tempfile::tempdir()?;
@@ -74,6 +78,15 @@ fn is_gzip(output: &Path) -> Result<bool, Error> {
         Some("zip" | "zst" | "xz" | "bz2") => Err(Error::usage("a pack is a .tar or a .tar.gz file")),
         _ => Ok(false),
     }
+}
+
+/// Whether this command wrote `file`. A tar archive starts with the name of its first member.
+fn is_pack(file: &Path, gzip: bool) -> bool {
+    let first_member = format!("{TOP}/gauntlet\0");
+    let mut start = vec![0; first_member.len()];
+    let read =
+        |mut file: File| if gzip { GzDecoder::new(file).read_exact(&mut start) } else { file.read_exact(&mut start) };
+    file.is_file() && File::open(file).and_then(read).is_ok() && start == first_member.as_bytes()
 }
 
 /// Copies the user's suites and expectations to `stage`, and writes the script that names them.
@@ -128,7 +141,9 @@ fn copy_roots(roots: &[PathBuf], stage: &Path, kind: &str) -> Result<Vec<Option<
         let place = Path::new(kind).join(number.to_string());
         let parent = root.parent().unwrap_or(root);
         let name = |path: &Path| place.join(path.strip_prefix(parent).unwrap_or(path));
-        let files = Files::Disk.walk(root)?;
+        let mut files = Files::Disk.walk(root)?;
+        // A link to nothing, a socket or a pipe. Loading has shown that no test needs it.
+        files.retain(|file| file.is_file());
         // An archive holds only files, and an empty folder of expectations still means that none are known.
         let placeholder = files.is_empty().then(|| (name(root).join("empty"), Ok(Vec::new())));
         for (copy, bytes) in files.iter().map(|file| (name(file), Files::Disk.bytes(file))).chain(placeholder) {
@@ -143,10 +158,7 @@ fn copy_roots(roots: &[PathBuf], stage: &Path, kind: &str) -> Result<Vec<Option<
 
 /// Writes each member's file under its name, and returns the archive's size. A failure leaves no archive.
 fn write_archive(output: &Path, gzip: bool, members: &[(PathBuf, PathBuf)]) -> io::Result<u64> {
-    let output = std::path::absolute(output)?;
-    let folder = output.parent().unwrap_or(&output);
-    fs::create_dir_all(folder)?;
-    let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let draft = draft_of(output, &[])?;
     let mut file = BufWriter::with_capacity(1 << 20, draft.as_file());
     if gzip {
         // Nearly all of it is packages, which are compressed already.
@@ -155,7 +167,9 @@ fn write_archive(output: &Path, gzip: bool, members: &[(PathBuf, PathBuf)]) -> i
         write_tar(&mut file, members)?;
     }
     file.into_inner()?.sync_all()?;
-    Ok(draft.persist(&output)?.metadata()?.len())
+    // Another program may have taken the name during the downloads.
+    let archive = if is_pack(output, gzip) { draft.persist(output)? } else { draft.persist_noclobber(output)? };
+    Ok(archive.metadata()?.len())
 }
 
 fn write_tar<W: Write>(sink: W, members: &[(PathBuf, PathBuf)]) -> io::Result<W> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Error, Exit};
-use crate::journal::Run;
+use crate::journal::{Folder, Run, holds_run};
 use crate::report;
 
 /// Write the HTML, JUnit, Markdown and CSV reports of one or more runs
@@ -29,8 +29,9 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     if !shards.all(|plan| plans.insert(&plan.digest)) {
         return Err(Error::usage("these are shards of one plan; `gauntlet merge` joins them and writes their reports"));
     }
+    let _claimed = Folder::claim(&args.output)?;
     let is_own_folder = matches!(&args.runs[..], [run] if run.canonicalize().ok() == args.output.canonicalize().ok());
-    if args.output.join("run.json").exists() && !is_own_folder {
+    if holds_run(&args.output) && !is_own_folder {
         let output = args.output.display();
         return Err(Error::usage(format!(
             "{output} holds a run, whose own reports would be lost; choose another --output"

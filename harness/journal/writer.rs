@@ -1,6 +1,8 @@
 //! Writes a run's folder as the run goes, so that a kill or a power loss costs no finished result.
 
-use std::collections::{BTreeMap, HashSet};
+mod ownership;
+
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,17 +10,18 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use super::{MANIFEST, Manifest, RESULTS, Record, Run, line, write_manifest, write_records};
+use super::{MANIFEST, Manifest, RESULTS, Record, Run, holds_run, line, read_manifest, write_manifest, write_records};
 use crate::expectation::Verdict;
 use crate::input::{Problem, digest, write_whole};
+pub use ownership::foreign_report;
+use ownership::{ATTACHMENT_FOLDERS, attachments, is_foreign, reports};
 
-/// Names each test as it starts. It outlives only a run that was cut off.
+/// Names each test as it starts and as it ends. It outlives only a run that was cut off.
 const STARTED: &str = "started.txt";
 /// Begins the line of a test that is tried alone, because a run was cut off in it.
 const ALONE: &str = "alone ";
-/// All that a run puts in its folder.
-const CONTENTS: &[&str] =
-    &[MANIFEST, RESULTS, STARTED, "logs", "code", "report", "junit.xml", "results.csv", "failures.csv", "summary.md"];
+/// Begins the line of a test that came to its end, with a result or without.
+const ENDED: &str = "ended ";
 /// The pause between two waits for the disk, where no test waits for it.
 const SYNC_PAUSE: Duration = Duration::from_millis(50);
 
@@ -55,7 +58,7 @@ impl Folder {
         let lock = File::open(path).map_err(unwritable)?;
         // Some network file systems have no locks, which is no reason not to run.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Problem::in_file(path, "is in use by another run; choose another folder"));
+            return Err(Problem::in_file(path, "is in use by another run or command; choose another folder"));
         }
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
@@ -78,26 +81,50 @@ impl Folder {
         last_number(parent).map(|number| parent.join(number.to_string()))
     }
 
-    /// Something that a run would write over, in a folder that holds no run.
+    /// Something that a run would write over, and that no run wrote.
     pub fn in_the_way(&self) -> Option<&'static str> {
-        CONTENTS.iter().copied().find(|name| self.path.join(name).exists()).filter(|_| !super::holds_run(&self.path))
+        let is_there = |name: &&str| self.path.join(name).symlink_metadata().is_ok();
+        if !holds_run(&self.path) {
+            return [MANIFEST, RESULTS, STARTED, "logs", "code"].into_iter().chain(reports()).find(is_there);
+        }
+        let is_result = |start: &str| start.starts_with("{\"test\":") && start.contains("\"verdict\":");
+        let is_stray = !is_there(&MANIFEST) && is_foreign(&self.path.join(RESULTS), is_result);
+        is_stray.then_some(RESULTS).or_else(|| foreign_report(&self.path))
     }
 
-    /// Removes a run, and nothing else that the folder holds.
+    /// Removes a run's reports, results, logs and code, and nothing else that the folder holds. `run.json` stays
+    /// until the next run replaces it, so wherever this is cut off, the folder holds a run that can be resumed or replaced.
     pub fn clear(&self) -> Result<(), Problem> {
-        for path in CONTENTS.iter().map(|name| self.path.join(name)).filter(|path| path.exists()) {
-            let removed = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-            removed.map_err(|error| Problem::unwritable(&path, &error))?;
+        if let Some(name) = self.in_the_way() {
+            return Err(Problem::in_file(&self.path.join(name), "was not written by gauntlet; choose another folder"));
         }
+        let tests = read_manifest(&self.path).map(|manifest| manifest.plan.tests).unwrap_or_default();
+        let named = reports().chain([STARTED, RESULTS]).map(|name| self.path.join(name));
+        for path in named.chain(attachments(&self.path, &tests)) {
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(Problem::unwritable(&path, &error));
+                }
+                _ => {}
+            }
+        }
+        // This fails, as it should, for a folder that holds files of the user's.
+        ATTACHMENT_FOLDERS.iter().chain(&["report"]).for_each(|name| drop(fs::remove_dir(self.path.join(name))));
         Ok(())
     }
 
-    /// The tests that had started when the run was cut off, each with whether it was being tried alone.
+    /// The tests that had started and not ended when the run was cut off, each with whether it was being tried alone.
     pub fn started(&self) -> BTreeMap<String, bool> {
         let bytes = fs::read(self.path.join(STARTED)).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let named = text.lines().map(|line| line.strip_prefix(ALONE).map_or((line, false), |test| (test, true)));
-        named.map(|(test, alone)| (test.to_owned(), alone)).collect()
+        let mut running = BTreeMap::new();
+        // A torn last line may spell the name of another test.
+        for line in String::from_utf8_lossy(&bytes).split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
+            match (line.strip_prefix(ENDED), line.strip_prefix(ALONE)) {
+                (Some(test), _) => running.remove(test),
+                (None, alone) => running.insert(alone.unwrap_or(line).to_owned(), alone.is_some()),
+            };
+        }
+        running
     }
 }
 
@@ -115,7 +142,6 @@ pub struct Journal {
     started: File,
     /// Wakes the thread that waits for the disk.
     sync: SyncSender<()>,
-    code: HashSet<String>,
 }
 
 impl Journal {
@@ -133,14 +159,18 @@ impl Journal {
         let append = |name| File::options().append(true).open(folder.path.join(name)).map_err(unwritable);
         let (results, started, synced) = (append(RESULTS)?, append(STARTED)?, [append(RESULTS)?, append(STARTED)?]);
         let (sync, wanted) = sync_channel(1);
-        thread::spawn(move || {
+        let syncer = thread::Builder::new().spawn(move || {
             for () in wanted {
                 // `finish` waits for the disk again, and reports what fails.
                 synced.iter().for_each(|file| drop(file.sync_data()));
                 thread::sleep(SYNC_PAUSE);
             }
         });
-        Ok(Self { folder, manifest, records: earlier, results, started, sync, code: HashSet::new() })
+        syncer.map_err(|error| Problem {
+            is_shortage: true,
+            ..Problem::in_file(&folder.path, format!("the run cannot start a thread: {error}"))
+        })?;
+        Ok(Self { folder, manifest, records: earlier, results, started, sync })
     }
 
     pub fn records(&self) -> &[Record] {
@@ -149,7 +179,7 @@ impl Journal {
 
     /// Notes that a test starts. If it is `risky`, and so may take the machine down, this waits for the disk.
     pub fn start(&mut self, test: &str, alone: bool, risky: bool) -> Result<(), Problem> {
-        let mut written = self.started.write_all(started_line(test, alone).as_bytes());
+        let mut written = append_line(&self.started, &started_line(test, alone));
         if risky || alone {
             written = written.and_then(|()| self.results.sync_data()).and_then(|()| self.started.sync_data());
         }
@@ -159,20 +189,22 @@ impl Journal {
 
     /// Stores a result. It counts towards the gate even if it cannot be written.
     pub fn add(&mut self, Finished { mut record, files }: Finished) -> Result<(), Problem> {
-        let mut attached = Ok(());
+        // A result that is lost or dropped later must not make a suspect of a test that came to its end.
+        let mut attached = append_line(&self.started, &format!("{ENDED}{}\n", record.test))
+            .map_err(|error| Problem::unwritable(&self.folder.path.join(STARTED), &error));
         for (role, bytes) in files {
             match self.attach(&record.test, role, &bytes) {
                 Ok(name) => drop(record.evidence.files.insert(role.to_owned(), name)),
                 Err(problem) => attached = Err(problem),
             }
         }
-        let written = self.results.write_all(line(&record).as_bytes());
+        let written = append_line(&self.results, &line(&record));
         let _ = self.sync.try_send(());
         self.records.push(record);
         written.map_err(|error| Problem::unwritable(&self.folder.path.join(RESULTS), &error)).and(attached)
     }
 
-    fn attach(&mut self, test: &str, role: &str, bytes: &[u8]) -> Result<String, Problem> {
+    fn attach(&self, test: &str, role: &str, bytes: &[u8]) -> Result<String, Problem> {
         let name = match role {
             // Many tests compile to the same code.
             "code" | "snapshot" => format!("code/{}.txt", &digest(bytes)[..24]),
@@ -182,13 +214,11 @@ impl Journal {
         };
         let path = self.folder.path.join(&name);
         if name.starts_with("code/") {
-            if self.code.is_empty() {
-                fs::create_dir_all(self.folder.path.join("code"))
-                    .map_err(|error| Problem::unwritable(&path, &error))?;
-            }
-            if !self.code.insert(name.clone()) {
+            // Earlier results name this file, so it is written again only if that was cut short.
+            if fs::metadata(&path).is_ok_and(|file| file.len() == bytes.len() as u64) {
                 return Ok(name);
             }
+            fs::create_dir_all(self.folder.path.join("code")).map_err(|error| Problem::unwritable(&path, &error))?;
         }
         fs::write(&path, bytes).map_err(|error| Problem::unwritable(&path, &error))?;
         Ok(name)
@@ -208,6 +238,12 @@ impl Journal {
     }
 }
 
+/// Appends all of a line or none of it. After a torn line, a later one would make the file unreadable.
+fn append_line(mut file: &File, line: &str) -> io::Result<()> {
+    let length = file.metadata()?.len();
+    file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length)))
+}
+
 fn started_line(test: &str, alone: bool) -> String {
     format!("{}{test}\n", if alone { ALONE } else { "" })
 }
@@ -222,6 +258,23 @@ fn file_stem(test: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_test_that_started_and_did_not_end_was_running() {
+        let scratch = tempfile::tempdir().unwrap();
+        let begin = || Journal::begin(Folder::claim(scratch.path()).unwrap(), Manifest::default(), Vec::new()).unwrap();
+        let mut journal = begin();
+        for (test, alone) in [("missing@t", false), ("skipped@t", true), ("alone@t", true), ("running@t", false)] {
+            journal.start(test, alone, false).unwrap();
+        }
+        journal.add(Record::not_run("missing@t", Verdict::Missing, "no memory").into()).unwrap();
+        journal.add(Record::not_run("skipped@t", Verdict::Skipped, "listed").into()).unwrap();
+        journal.started.write_all(b"torn@llvm-2").unwrap();
+        let running = BTreeMap::from([("alone@t".to_owned(), true), ("running@t".to_owned(), false)]);
+        assert_eq!(journal.folder.started(), running);
+        drop(journal);
+        assert_eq!(begin().folder.started(), running);
+    }
 
     #[test]
     fn a_file_stem_is_one_short_name_of_its_own() {

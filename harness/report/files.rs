@@ -1,13 +1,12 @@
 //! Reads the files that a run's records name, and writes reports.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::text;
-use crate::input::Problem;
+use crate::input::{Problem, draft_of};
 use crate::journal::{Record, Run};
 
 /// The most code that is read for a diff, in bytes.
@@ -66,14 +65,11 @@ pub fn diff(old: (&Run, &Record, &str), new: (&Run, &Record, &str)) -> Option<St
 /// Writes a file whole or not at all, and makes its folder.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Problem> {
     let attempt = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        let mut out = BufWriter::new(file.as_file());
-        fill(&mut out)?;
-        out.into_inner()?;
-        file.persist(path)?;
+        // In memory first, since the XML and template libraries hide the cause of a failed write.
+        let mut contents = Vec::new();
+        fill(&mut contents)?;
+        draft_of(path, &contents)?.persist(path)?;
         Ok(())
     };
-    attempt().map_err(|error| Problem::in_file(path, format!("cannot be written: {error}")))
+    attempt().map_err(|error| Problem::unwritable(path, &error))
 }

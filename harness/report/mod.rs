@@ -15,12 +15,16 @@ mod versions;
 use std::path::Path;
 
 use crate::input::Problem;
-use crate::journal::{Gate, Run};
+use crate::journal::{Gate, Run, foreign_report};
 pub use files::write;
 use overview::Overview;
 
 /// Writes `junit.xml`, `results.csv`, `failures.csv`, `summary.md` and `report/index.html` for `runs` into `folder`.
+/// It writes nothing if a file of one of those names is there that is not such a report.
 pub fn write_all(runs: &[Run], folder: &Path) -> Result<(), Problem> {
+    if let Some(name) = foreign_report(folder) {
+        return Err(Problem::in_file(&folder.join(name), "was not written by gauntlet; choose another folder"));
+    }
     let overview = Overview::new(runs);
     write(&folder.join("junit.xml"), |out| junit::write(&overview, out))?;
     write(&folder.join("results.csv"), |out| deqp::write_results(&overview, out))?;

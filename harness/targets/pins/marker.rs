@@ -15,7 +15,9 @@ pub(super) fn is_sound(prefix: &Path) -> bool {
             fs::metadata(prefix.join(path)).is_ok_and(|file| size.parse() == Ok(file.len()))
         })
     };
-    text.split_once('\n').is_some_and(|(written, files)| Path::new(written) == prefix && files.lines().all(whole))
+    // Two jobs may reach one cache by different links. Neither must delete the pin that the other is using.
+    let is_here = |written: &str| fs::canonicalize(written).ok() == prefix.canonicalize().ok();
+    text.split_once('\n').is_some_and(|(written, files)| is_here(written) && files.lines().all(whole))
 }
 
 #[cfg(feature = "fetch")]
