@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::source::{Kind, Missing, Source};
 use super::{Case, LoneSource, Needs, Root, Scenario, Suite, amber, name_from, native, piglit, processor};
-use crate::input::{Files, Problem, hex};
+use crate::input::{Files, Problem, hex, source_text};
 use crate::job::{EXTENSIONS, Job};
 
 /// The most problems that are reported for one file.
@@ -43,7 +43,28 @@ fn is_scenario_file(file: &Path) -> bool {
 }
 
 fn is_script(file: &Path) -> bool {
-    matches!(&*extension(file), "amber" | "vkscript" | "vk_shader_test" | "program_test" | "cl")
+    matches!(&*extension(file), "amber" | "vkscript" | "vk_shader_test" | "program_test")
+}
+
+/// Whether a file's name alone makes it a test.
+fn is_test(file: &Path) -> bool {
+    is_scenario_file(file) || is_script(file)
+}
+
+/// Whether an editor has added `.txt` to the name of a test.
+fn is_test_as_txt(file: &Path) -> bool {
+    extension(file) == "txt" && is_test(&file.with_extension(""))
+}
+
+/// The first line that is one of these section headings, also in a comment, and whatever the file's encoding.
+fn heading_line(bytes: &[u8], headings: &[&str]) -> Option<usize> {
+    let text = String::from_utf8_lossy(bytes).replace('\0', "").replace("\r\n", "\n");
+    let is_heading = |line: &str| {
+        let line = line.split('#').next().unwrap_or_default();
+        let line = line.trim_matches(|letter: char| letter.is_whitespace() || "/*!".contains(letter));
+        headings.iter().any(|heading| line.eq_ignore_ascii_case(heading))
+    };
+    text.split(['\n', '\r']).position(is_heading).map(|index| index + 1)
 }
 
 /// The path of a scenario below its root, or else the name of its own folder or file.
@@ -60,11 +81,8 @@ fn name_of(root: &Path, file: &Path) -> String {
 
 fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
     let found = root.files.walk(&root.path)?;
-    let folders: BTreeSet<_> =
-        found.iter().filter(|file| is_scenario_file(file)).filter_map(|file| file.parent()).collect();
-    let is_free = |file: &Path| !file.ancestors().skip(1).any(|folder| folders.contains(folder));
-    let chosen =
-        found.iter().filter(|file| **file == root.path || is_scenario_file(file) || is_script(file) && is_free(file));
+    let may_be_test = |file: &Path| is_test(file) || is_test_as_txt(file) || matches!(&*extension(file), "cl" | "toml");
+    let chosen = found.iter().filter(|file| **file == root.path || may_be_test(file));
     let candidate = |file: &PathBuf| Candidate {
         name: name_of(&root.path, file),
         files: root.files,
@@ -74,21 +92,63 @@ fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
     Ok(chosen.map(candidate).collect())
 }
 
+/// The scenario of `file`, whose contents are `text`. A source that is no test by itself is one only with `lone`.
+pub(super) fn parse(
+    files: Files,
+    file: &Path,
+    text: &str,
+    lone: Option<&LoneSource>,
+    fingerprint: &mut Fingerprint,
+) -> Result<Option<Scenario>, Vec<Problem>> {
+    let untitled = |cases| Scenario { cases, ..Scenario::default() };
+    Ok(Some(match (&*extension(file), lone) {
+        ("toml", _) => native::load(files, file, text, fingerprint)?,
+        ("amber" | "vkscript" | "vk_shader_test", _) => untitled(amber::load(files, file, text, fingerprint)?),
+        (extension, _) if extension == "program_test" || extension == "cl" && piglit::has_header(text) => {
+            piglit::load(files, file, text, fingerprint)?
+        }
+        (_, Some(lone)) => untitled(lone_cases(files, file, text, lone, fingerprint).map_err(|problem| vec![problem])?),
+        (_, None) => return Ok(None),
+    }))
+}
+
 impl Candidate {
+    /// Its text, or `None` if it does not look like a test. One that looks like a test and is none is refused.
+    fn text(&self) -> Result<Option<String>, Problem> {
+        let (files, file) = (self.files, self.file.as_path());
+        match &*extension(file) {
+            _ if is_test_as_txt(file) => {
+                Err(Problem::in_file(file, "is named like a test; remove `.txt` from its name"))
+            }
+            "toml" if self.named || is_scenario_file(file) => files.text(file).map(Some),
+            "toml" => match files.bytes(file).ok().and_then(|bytes| heading_line(&bytes, &["[[case]]"])) {
+                Some(line) => {
+                    Err(Problem::at_line(file, line, "this looks like a scenario; name the file scenario.toml"))
+                }
+                None => Ok(None),
+            },
+            "cl" => {
+                let bytes = files.bytes(file)?;
+                match (source_text(file, &bytes), heading_line(&bytes, &["[config]", "[test]"])) {
+                    (Ok(text), Some(line)) if !piglit::has_header(&text) => Err(Problem::at_line(
+                        file,
+                        line,
+                        "this looks like a piglit test, but it is not in a comment from `/*!` to `!*/`",
+                    )),
+                    (Err(_), None) if !self.named => Ok(None),
+                    (text, _) => text.map(Some),
+                }
+            }
+            _ => files.source(file).map(Some),
+        }
+    }
+
     /// `None` for a file that turns out to be no test.
     fn load(&self, lone: &LoneSource, fingerprint: &mut Fingerprint) -> Result<Option<Scenario>, Vec<Problem>> {
-        let (files, file) = (self.files, self.file.as_path());
-        let text = files.text(file).map_err(|problem| vec![problem])?;
-        let untitled = |cases| Scenario { cases, ..Scenario::default() };
-        let mut scenario = match &*extension(file) {
-            "toml" => native::load(files, file, &text, fingerprint)?,
-            "amber" | "vkscript" | "vk_shader_test" => untitled(amber::load(files, file, &text, fingerprint)?),
-            extension if extension == "program_test" || extension == "cl" && piglit::has_header(&text) => {
-                piglit::load(files, file, &text, fingerprint)?
-            }
-            _ if !self.named => return Ok(None),
-            _ => untitled(lone_cases(files, file, &text, lone, fingerprint).map_err(|problem| vec![problem])?),
-        };
+        let file = self.file.as_path();
+        let Some(text) = self.text().map_err(|problem| vec![problem])? else { return Ok(None) };
+        let lone = self.named.then_some(lone);
+        let Some(mut scenario) = parse(self.files, file, &text, lone, fingerprint)? else { return Ok(None) };
         if scenario.title.is_empty() {
             scenario.title = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         }
@@ -164,11 +224,17 @@ fn clash(earlier: &[Scenario], candidate: &Candidate, scenario: &Scenario) -> Op
 }
 
 impl Suite {
-    /// Loads the scenarios whose names `wanted` accepts; others are not read. Fails only if a root cannot be read.
+    /// Loads the scenarios whose names `wanted` accepts; others are not read. Fails only if a root cannot be read
+    /// or holds no test, or if the machine runs out of something.
     pub fn load(roots: &[Root], lone: &LoneSource, wanted: &dyn Fn(&str) -> bool) -> Result<Self, Problem> {
-        let mut found = Vec::new();
+        // Of a root that is read only in part, it is not known whether it holds a test.
+        let (mut found, mut whole_roots) = (Vec::new(), Vec::new());
         for root in roots {
-            found.extend(candidates(root)?.into_iter().filter(|candidate| wanted(&candidate.name)));
+            let all = candidates(root)?;
+            if all.iter().all(|candidate| wanted(&candidate.name)) {
+                whole_roots.push(root);
+            }
+            found.extend(all.into_iter().filter(|candidate| wanted(&candidate.name)));
         }
         found.sort_by(|a, b| (&a.name, &a.file).cmp(&(&b.name, &b.file)));
         found.dedup_by(|a, b| a.name == b.name && a.file == b.file);
@@ -176,6 +242,9 @@ impl Suite {
         let (mut suite, mut fingerprint) = (Self::default(), Fingerprint::default());
         for candidate in found {
             let Some(loaded) = candidate.load(lone, &mut fingerprint).transpose() else { continue };
+            if let Some(shortage) = loaded.as_ref().err().into_iter().flatten().find(|problem| problem.is_shortage) {
+                return Err(shortage.clone());
+            }
             let loaded = loaded.and_then(|scenario| {
                 clash(&suite.scenarios, &candidate, &scenario).map_or(Ok(scenario), |problem| Err(vec![problem]))
             });
@@ -195,6 +264,11 @@ impl Suite {
                 broken
             });
             suite.scenarios.push(Scenario { name: candidate.name, file: candidate.file, ..scenario });
+        }
+        let holds_test = |root: &&&Root| suite.scenarios.iter().any(|scenario| scenario.file.starts_with(&root.path));
+        if let Some(empty) = whole_roots.iter().find(|root| !holds_test(root)) {
+            let message = "holds no test: there is no scenario.toml, AmberScript, VkScript or piglit test in it";
+            return Err(Problem::in_file(&empty.path, message));
         }
         suite.digest = hex(&fingerprint.0.finalize());
         Ok(suite)

@@ -1,6 +1,7 @@
 //! Files to jobs. Every format gives a [`Scenario`], whose cases lower to [`Job`]s on demand.
 
 mod amber;
+mod extract;
 mod load;
 mod name;
 mod native;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 use crate::input::{Files, Problem};
 use crate::job::{Job, Language};
+pub use extract::extract;
 use load::Fingerprint;
 pub use name::name_from;
 use name::{is_plain, processor, unknown};
@@ -49,6 +51,8 @@ pub struct Case {
     pub throughput: bool,
     /// Builds the job. Buffers are filled only now, so that a plan of any size stays small.
     pub lower: Arc<dyn Fn() -> Result<Job, Problem> + Send + Sync>,
+    /// What `lower` builds from, for a case of a `scenario.toml`.
+    pub(crate) recipe: Option<Arc<native::Recipe>>,
 }
 
 /// What decides the targets on which a case is a test.
@@ -67,7 +71,7 @@ pub struct Needs {
 
 impl Case {
     pub fn new(name: String, needs: Needs, lower: impl Fn() -> Result<Job, Problem> + Send + Sync + 'static) -> Self {
-        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower) }
+        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower), recipe: None }
     }
 }
 

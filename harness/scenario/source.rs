@@ -49,7 +49,7 @@ pub fn included(line: &str) -> Option<&str> {
 
 impl Source {
     pub fn read(files: Files, path: &Path, missing: Missing) -> Result<Self, Problem> {
-        Self::from_text(files, path, &files.text(path)?, missing)
+        Self::from_text(files, path, &files.source(path)?, missing)
     }
 
     /// `text` is the contents of `path`.
@@ -86,13 +86,13 @@ impl Source {
                 return Err(here(format!("the source has more than the limit of {MAX_INCLUDES} includes")));
             }
             let header = path.with_file_name(name);
-            match files.text(&header) {
+            match files.source(&header) {
                 Ok(text) => {
                     self.append(files, &header, &text, missing, depth + 1)?;
                     self.text += if self.text.ends_with('\n') { "" } else { "\n" };
                     self.stretches.push((self.text.len(), path.to_owned(), number + 1));
                 }
-                Err(problem) if problem.line.is_some() => return Err(problem),
+                Err(problem) if problem.line.is_some() || problem.is_shortage => return Err(problem),
                 Err(_) if missing == Missing::Leave => self.text += line,
                 Err(problem) => {
                     return Err(here(format!("{problem}; a header of the compiler's is included as <{name}>")));
@@ -108,9 +108,13 @@ impl Source {
         Problem::at_line(file, line + line_of(&self.text[*start..], offset - start) - 1, message)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.stretches[0].1
+    }
+
     /// A program named after this file.
     pub fn program(&self, kind: Kind, text: String) -> Program {
-        let stem = name_from(&self.stretches[0].1.file_stem().unwrap_or_default().to_string_lossy());
+        let stem = name_from(&self.path().file_stem().unwrap_or_default().to_string_lossy());
         Program {
             name: format!("{stem}.{}", kind.extension),
             language: kind.language,

@@ -17,18 +17,25 @@ fn load_root(files: Files, path: impl Into<PathBuf>, wanted: &dyn Fn(&str) -> bo
 }
 
 pub fn load(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Suite {
-    let folder = tempfile::tempdir().unwrap();
+    load_in(tempfile::tempdir().unwrap().path(), files)
+}
+
+fn load_in(folder: &std::path::Path, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Suite {
     for (name, contents) in files {
-        let path = folder.path().join("s").join(name.as_ref());
+        let path = folder.join("s").join(name.as_ref());
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
     }
-    load_root(Files::Disk, folder.path(), &|_| true)
+    load_root(Files::Disk, folder, &|_| true)
 }
 
 /// A scenario with these cases, and sources that show what is put into them.
 fn with_cases(cases: &str) -> Suite {
-    load(&[
+    load(&sources(cases))
+}
+
+fn sources(cases: &str) -> [(&'static str, String); 7] {
+    [
         ("scenario.toml", &*format!("title = 't'\n{cases}")),
         ("k.cl", "#include \"inc/a.h\"\nend"),
         ("inc/a.h", "#include \"b.h\""),
@@ -36,7 +43,8 @@ fn with_cases(cases: &str) -> Suite {
         ("k.comp", "// first\n#version 450\nend"),
         ("k.ll", "${ext}"),
         ("two.bin", "\x01\0\x02\0"),
-    ])
+    ]
+    .map(|(name, text)| (name, text.to_owned()))
 }
 
 #[track_caller]
@@ -178,6 +186,8 @@ fn what_would_be_ignored_or_misread_is_refused() {
         ("arch = '-o/tmp/x'", "not the name of a processor"),
         ("entry = '--help'", "must be one word"),
         ("standard = 'CL1.2 -w'", "must be one word"),
+        ("define.N = 46\nrequires = 'shaderInt${N}'", "did you mean"),
+        ("min-llvm = '20 * 10'", "outside the limits"),
         ("timeout = 0", "must be above 0"),
         ("repeat =\u{a0}2", "U+00A0"),
         ("entry = \u{201c}k\u{201d}", "U+201C"),
@@ -219,7 +229,8 @@ fn the_digest_follows_the_contents_and_not_the_place() {
 fn essence(job: &Job) -> String {
     let mut work = job.work.clone();
     work.wants_code = false;
-    let buffers: Vec<_> = work.buffers.drain(..).map(|buffer| crate::input::digest(buffer.bytes)).collect();
+    let buffers: Vec<_> =
+        work.buffers.drain(..).map(|buffer| (buffer.read_only, crate::input::digest(buffer.bytes))).collect();
     let checks = job.checks.iter().map(|check| match check {
         Check::Values(check) => {
             let each = check.checked().take(300).map(|index| {
@@ -252,6 +263,40 @@ fn a_job_that_is_written_back_loads_as_the_same_job() {
             String::from_utf8_lossy(&files[0].1)
         );
     }
+}
+
+#[test]
+fn an_extracted_case_is_the_only_test_of_its_scenario_and_the_same_job() {
+    let folder = tempfile::tempdir().unwrap();
+    let own =
+        load_in(folder.path(), &sources(&format!("{ARGUMENTS}\nopt = [0, 2]\nmatrix.X.y = {{ Z = {{ cl = 0x10 }} }}")));
+    let shipped = shipped();
+    for scenario in own.scenarios.iter().chain(&shipped.scenarios) {
+        let case = scenario.cases.last().unwrap();
+        let again = jobs(&load(&extract(Files::Disk, scenario, case).unwrap()));
+        assert!(again.len() == 1 && essence(&again[0].1) == essence(&(case.lower)().unwrap()), "{}", scenario.name);
+    }
+}
+
+#[test]
+fn only_an_input_with_no_expected_value_must_stay_unchanged() {
+    let buffers = ["input = 1", "input = 1, expect = 'any'", "input = 1, expect = 2", "lanes = 1"];
+    let arguments = buffers.map(|keys| format!("{{ type = 'u32', count = 2, {keys} }}")).join(", ");
+    let (_, job) = jobs(&with_cases(&format!("[[case]]\nname = 'a'\nsource = 'k.cl'\narg = [{arguments}]"))).remove(0);
+    let (_, written) = jobs(&load(&write(&job, "again", "title", &[]).unwrap())).remove(0);
+    for job in [job, written] {
+        assert_eq!(
+            job.work.buffers.iter().map(|buffer| buffer.read_only).collect::<Vec<_>>(),
+            [true, false, false, false]
+        );
+        assert_eq!(parts(&job).1.len(), 1);
+    }
+}
+
+#[test]
+fn a_root_that_is_read_only_in_part_need_not_hold_a_wanted_test() {
+    const FILES: crate::input::Embedded = &[("suite/helper.cl", b""), ("suite/s/scenario.toml", b"")];
+    assert!(load_root(Files::Embedded(FILES), "suite", &|name| name == "helper").scenarios.is_empty());
 }
 
 proptest! {

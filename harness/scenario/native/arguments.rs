@@ -2,7 +2,7 @@
 
 use super::elements::{DataFiles, Layout, listed};
 use super::formula::{Scope, Value};
-use super::node::{Fault, Node};
+use super::node::{Fault, Node, Unlowered};
 use super::rules::{choice, only};
 use crate::job::{Arg, Buffer, Comparison, Scalar, ValueCheck};
 use crate::scenario::MAX_BUFFER_BYTES;
@@ -36,13 +36,14 @@ pub fn lower(
     scope: &mut Scope,
     files: &DataFiles,
     buffers: &mut Vec<Buffer>,
-) -> Result<(Vec<Arg>, Checks), Fault> {
+) -> Result<(Vec<Arg>, Checks), Unlowered> {
     let (mut arguments, mut bytes) = (Vec::new(), 0);
     for (position, node) in nodes.iter().enumerate() {
         let argument = Argument::read(node, position, scope, files)?;
         bytes += argument.footprint();
         if bytes > MAX_BUFFER_BYTES {
-            return Err(node.fault(format!("the buffers take more than the limit of {} MiB", MAX_BUFFER_BYTES >> 20)));
+            let limit = MAX_BUFFER_BYTES >> 20;
+            return Err(node.fault(format!("the buffers take more than the limit of {limit} MiB")).into());
         }
         arguments.push(argument);
     }
@@ -51,6 +52,9 @@ pub fn lower(
     let mut checks = Vec::new();
     for (argument, arg) in arguments.iter().zip(&args) {
         if let (Some(expect), &Arg::Buffer(buffer)) = (argument.node.get("expect"), arg) {
+            if argument.is_scratch(expect, scope)? {
+                continue;
+            }
             let check = argument.check(expect, scope, files)?;
             check.prepare(&mut buffers[buffer].bytes);
             checks.push((buffer, check));
@@ -105,7 +109,7 @@ impl<'a> Argument<'a> {
     }
 
     /// What the kernel is given.
-    fn pass(&self, scope: &mut Scope, files: &DataFiles, buffers: &mut Vec<Buffer>) -> Result<Arg, Fault> {
+    fn pass(&self, scope: &mut Scope, files: &DataFiles, buffers: &mut Vec<Buffer>) -> Result<Arg, Unlowered> {
         let layout = self.layout;
         match self.role {
             Role::Null => return Ok(Arg::Null),
@@ -113,37 +117,50 @@ impl<'a> Argument<'a> {
             Role::Buffer | Role::Value => {}
         }
         let bytes = match self.node.get("value").or(self.node.get("input")) {
-            None => layout.poisoned(),
+            None => layout.poisoned(self.node)?,
             Some(node) => {
                 let elements = layout.fill(node, &self.owner(node), scope, files)?;
-                if let Some(index) = elements.open.first() {
-                    return Err(node.fault(format!("`any` can only be an expected value, at i = {index}")));
+                if let Some(place) = elements.open.first() {
+                    let index = place / layout.stride * layout.lanes + place % layout.stride;
+                    return Err(node.fault(format!("`any` can only be an expected value, at i = {index}")).into());
                 }
-                let bytes = layout.padded(&elements.bytes);
                 if let Some(name) = &self.name {
-                    scope.set_argument(name, layout.scalar, elements.bytes);
+                    scope.set_argument(name, layout.scalar, layout.unpadded(node, &elements.bytes)?);
                 }
-                bytes
+                elements.bytes
             }
         };
         if self.role == Role::Value {
             return Ok(Arg::Value(bytes));
         }
-        buffers.push(Buffer { name: self.label(), bytes, guarded: true, read_only: false });
+        let read_only = self.node.get("input").is_some() && self.node.get("expect").is_none();
+        buffers.push(Buffer { name: self.label(), bytes, guarded: true, read_only });
         Ok(Arg::Buffer(buffers.len() - 1))
     }
 
-    fn check(&self, expect: &Node, scope: &mut Scope, files: &DataFiles) -> Result<ValueCheck, Fault> {
+    /// Whether every element may end as anything, so that the buffer need not be read back.
+    fn is_scratch(&self, expect: &Node, scope: &mut Scope) -> Result<bool, Fault> {
+        let formula = expect.text().map(|_| scope.formula(expect, &self.owner(expect), 0)).transpose()?;
+        Ok(formula.is_some_and(|formula| matches!(formula.constant(), Some(Value::Any))))
+    }
+
+    fn check(&self, expect: &Node, scope: &mut Scope, files: &DataFiles) -> Result<ValueCheck, Unlowered> {
         let layout = self.layout;
         let mut unchecked = Vec::new();
         if layout.stride > layout.lanes {
+            expect.reserve(&mut unchecked, layout.padded_len() - layout.len())?;
             unchecked.extend((0..layout.padded_len()).filter(|place| place % layout.stride >= layout.lanes));
         }
         let mut answers = Vec::new();
         for node in std::iter::once(expect).chain(self.node.get("also").into_iter().flat_map(Node::items)) {
             let elements = layout.fill(node, &self.owner(node), scope, files)?;
-            unchecked.extend(elements.open.iter().map(|index| layout.place(*index)));
-            answers.push(layout.padded(&elements.bytes));
+            if unchecked.is_empty() {
+                unchecked = elements.open;
+            } else {
+                node.reserve(&mut unchecked, elements.open.len())?;
+                unchecked.extend(elements.open);
+            }
+            answers.push(elements.bytes);
         }
         unchecked.sort_unstable();
         unchecked.dedup();
@@ -182,20 +199,20 @@ impl<'a> Argument<'a> {
         kind: fn(f64) -> Comparison,
         unchecked: &[usize],
         scope: &mut Scope,
-    ) -> Result<Vec<Comparison>, Fault> {
+    ) -> Result<Vec<Comparison>, Unlowered> {
         let layout = self.layout;
         let formula = scope.formula(node, &self.owner(node), layout.len())?;
         if let Some(value) = formula.constant() {
             return match value.float().map_err(|message| node.fault(message))? {
                 most if most >= 0.0 && most.is_finite() => Ok(vec![kind(most)]),
-                most => Err(node.fault(format!("a tolerance is finite and not negative, unlike {most}"))),
+                most => Err(node.fault(format!("a tolerance is finite and not negative, unlike {most}")).into()),
             };
         }
-        let mut each = vec![Comparison::Exact; layout.padded_len()];
+        let mut each = node.repeated(Comparison::Exact, layout.padded_len())?;
         for index in (0..layout.len()).filter(|index| unchecked.binary_search(&layout.place(*index)).is_err()) {
             let here = |message| node.fault(format!("{message}, at i = {index}"));
             match scope.element(&formula, index).as_ref().map_err(String::clone).and_then(Value::float).map_err(here)? {
-                most if most < 0.0 => return Err(here(format!("the tolerance {most} is negative"))),
+                most if most < 0.0 => return Err(here(format!("the tolerance {most} is negative")).into()),
                 most if most.is_finite() => each[layout.place(index)] = kind(most),
                 // A NaN or an infinity among the inputs gives no tolerance.
                 _ => {}

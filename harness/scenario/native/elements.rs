@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::formula::{Scope, Value};
-use super::node::{Data, Fault, Node};
+use super::formula::{Formula, Scope, Value};
+use super::node::{Data, Fault, Node, Unlowered};
 use crate::job::{Number, POISON, Scalar};
 use crate::scenario::number::Type;
 
@@ -21,10 +21,10 @@ pub struct Layout {
     pub stride: usize,
 }
 
-/// Elements without padding.
+/// Elements as they lie in memory, with poison for padding.
 pub struct Elements {
     pub bytes: Vec<u8>,
-    /// The indices of those that are `any`.
+    /// The places of those that are `any`, in rising order.
     pub open: Vec<usize>,
 }
 
@@ -82,70 +82,99 @@ impl Layout {
         index / self.lanes * self.stride + index % self.lanes
     }
 
-    pub fn poisoned(self) -> Vec<u8> {
-        vec![POISON as u8; self.padded_len() * self.scalar.size()]
+    /// The memory of the argument `node`, before anything is written to it.
+    pub fn poisoned(self, node: &Node) -> Result<Vec<u8>, Unlowered> {
+        node.repeated(POISON as u8, self.padded_len() * self.scalar.size())
     }
 
-    pub fn padded(self, bytes: &[u8]) -> Vec<u8> {
-        if self.lanes == self.stride {
-            return bytes.to_vec();
-        }
-        let mut padded = self.poisoned();
-        let size = self.scalar.size();
-        for (to, from) in padded.chunks_mut(self.stride * size).zip(bytes.chunks(self.lanes * size)) {
-            to[..from.len()].copy_from_slice(from);
-        }
-        padded
+    /// A copy of `padded` without its padding.
+    pub fn unpadded(self, node: &Node, padded: &[u8]) -> Result<Vec<u8>, Unlowered> {
+        let (mut bytes, size) = (Vec::new(), self.scalar.size());
+        node.reserve(&mut bytes, self.len() * size)?;
+        let (run, step) = self.runs();
+        padded.chunks(step).for_each(|vector| bytes.extend_from_slice(&vector[..run]));
+        Ok(bytes)
+    }
+
+    /// How many bytes of elements follow each other without padding, and how far apart such runs start.
+    fn runs(self) -> (usize, usize) {
+        let vectors = if self.lanes == self.stride { self.count } else { 1 };
+        (vectors * self.lanes * self.scalar.size(), vectors * self.stride * self.scalar.size())
     }
 
     /// Each `owner` has its own random numbers.
-    pub fn fill(self, node: &Node, owner: &str, scope: &mut Scope, files: &DataFiles) -> Result<Elements, Fault> {
+    pub fn fill(self, node: &Node, owner: &str, scope: &mut Scope, files: &DataFiles) -> Result<Elements, Unlowered> {
         if let Some(listed) = listed(node, self.scalar, scope, files)?.filter(|listed| *listed != self.len()) {
-            return Err(node.fault(format!("lists {listed} values, but the argument has {}", self.len())));
-        }
-        if let Some(bytes) = file(node, scope, files)? {
-            return Ok(Elements { bytes: bytes.to_vec(), open: Vec::new() });
+            return Err(node.fault(format!("lists {listed} values, but the argument has {}", self.len())).into());
         }
         let mut elements = Elements { bytes: Vec::new(), open: Vec::new() };
+        if let Some(bytes) = file(node, scope, files)? {
+            elements.bytes = self.poisoned(node)?;
+            let (run, step) = self.runs();
+            for (to, from) in elements.bytes.chunks_mut(step).zip(bytes.chunks(run)) {
+                to[..run].copy_from_slice(from);
+            }
+            return Ok(elements);
+        }
         let each = self.len() / node.items().len();
         for (at, item) in node.items().iter().enumerate() {
-            self.append(item, at * each..(at + 1) * each, owner, scope, &mut elements)?;
+            self.set(item, at * each..(at + 1) * each, owner, scope, &mut elements)?;
         }
         Ok(elements)
     }
 
-    /// Appends the elements that one number or formula gives.
-    fn append(
+    /// Sets the elements that one number or formula gives.
+    fn set(
         self,
         node: &Node,
         range: std::ops::Range<usize>,
         owner: &str,
         scope: &mut Scope,
         to: &mut Elements,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Unlowered> {
         let (of, size) = (Type::from(self.scalar), self.scalar.size());
         let encode = |value: &Value| of.encode(value.number()?).map(|bits| bits as u64);
-        let same = match literal(node, self.scalar) {
-            Some(bits) => bits,
-            None => {
-                let formula = scope.formula(node, owner, range.len())?;
-                match formula.constant().filter(|value| !matches!(value, Value::Any)) {
-                    Some(value) => encode(value),
-                    None => {
-                        to.bytes.resize(range.end * size, 0);
-                        for index in range {
-                            let here = |message| node.fault(format!("{message}, at i = {index}"));
-                            match scope.element(&formula, index).map_err(here)? {
-                                Value::Any => to.open.push(index),
-                                value => self.scalar.set_element(&mut to.bytes, index, encode(&value).map_err(here)?),
-                            }
+        let plain = literal(node, self.scalar);
+        let formula = plain.is_none().then(|| scope.formula(node, owner, range.len())).transpose()?;
+        // Only now, so that a formula that is past a limit is refused before the memory is spent.
+        if to.bytes.is_empty() {
+            to.bytes = self.poisoned(node)?;
+        }
+        let constant = formula.as_ref().and_then(Formula::constant).filter(|value| !matches!(value, Value::Any));
+        if let Some(bits) = plain.or(constant.map(encode)) {
+            let bits = bits.map_err(|message| node.fault(message))?;
+            if self.lanes == self.stride {
+                repeat_over(&mut to.bytes[range.start * size..range.end * size], &bits.to_le_bytes()[..size]);
+            } else {
+                range.for_each(|index| self.scalar.set_element(&mut to.bytes, self.place(index), bits));
+            }
+        } else if let Some(formula) = &formula {
+            for index in range {
+                let here = |message| node.fault(format!("{message}, at i = {index}"));
+                match scope.element(formula, index).map_err(here)? {
+                    Value::Any => {
+                        if to.open.len() == to.open.capacity() {
+                            let more = (to.open.len() / 4).max(16);
+                            node.reserve(&mut to.open, more)?;
                         }
-                        return Ok(());
+                        to.open.push(self.place(index));
+                        self.scalar.set_element(&mut to.bytes, self.place(index), 0);
                     }
+                    value => self.scalar.set_element(&mut to.bytes, self.place(index), encode(&value).map_err(here)?),
                 }
             }
-        };
-        to.bytes.append(&mut same.map_err(|message| node.fault(message))?.to_le_bytes()[..size].repeat(range.len()));
+        }
         Ok(())
+    }
+}
+
+/// Fills `bytes` with copies of `element`, doubling the filled part each time.
+fn repeat_over(bytes: &mut [u8], element: &[u8]) {
+    bytes[..element.len()].copy_from_slice(element);
+    let mut filled = element.len();
+    while filled < bytes.len() {
+        let more = filled.min(bytes.len() - filled);
+        bytes.copy_within(..more, filled);
+        filled += more;
     }
 }

@@ -9,6 +9,7 @@ use super::elements::DataFiles;
 use super::formula::Scope;
 use super::lower::Recipe;
 use super::node::{Data, Fault, Node};
+use super::structure::MAX_LLVM;
 use super::template::{Template, Variant};
 use crate::input::{Files, Problem};
 use crate::job::EXTENSIONS;
@@ -118,7 +119,7 @@ impl Expander {
 
     /// A problem with a file as a whole is shown where the scenario names it.
     fn blame(&self, node: &Node, problem: Problem) -> Problem {
-        if problem.line.is_some() { problem } else { node.fault(problem).in_file(&self.file) }
+        if problem.line.is_some() || problem.is_shortage { problem } else { node.fault(problem).in_file(&self.file) }
     }
 
     fn source(&mut self, input: &Input) -> Result<Arc<Source>, Problem> {
@@ -210,7 +211,7 @@ fn case(stem: &str, kind: Kind, recipe: Recipe, scope: &mut Scope) -> Result<Cas
         language: Some(kind.language),
         arch: variant.arch.as_deref().map(str::to_owned),
         driver: template.flag("driver", scope)?.unwrap_or(false),
-        min_llvm: template.pick("min-llvm", scope).map(|node| scope.whole(&node, 0..=999)).transpose()?,
+        min_llvm: template.pick("min-llvm", scope).map(|node| scope.whole(&node, 0..=MAX_LLVM)).transpose()?,
         ..Needs::default()
     };
     let timeout = template.get("timeout").map(|node| match scope.float(node)? {
@@ -218,5 +219,6 @@ fn case(stem: &str, kind: Kind, recipe: Recipe, scope: &mut Scope) -> Result<Cas
         _ => Err(node.fault(format!("must be above 0, and at most the limit of {MAX_TIMEOUT_SECONDS} seconds"))),
     });
     let (timeout, throughput) = (timeout.transpose()?, template.get("measure").is_some());
-    Ok(Case { timeout, throughput, ..Case::new(name, needs, move || recipe.lower()) })
+    let recipe = Arc::new(recipe);
+    Ok(Case { timeout, throughput, recipe: Some(recipe.clone()), ..Case::new(name, needs, move || recipe.lower()) })
 }

@@ -104,7 +104,11 @@ pub const ARGUMENT: &[Key] = &[
     key("type", Word(TYPES), "The type of an element"),
     key("count", Formula, "Elements, or vectors with lanes"),
     key("input", Elements, "The buffer's first contents. Without it, the buffer starts poisoned"),
-    key("expect", Elements, "Its contents afterwards"),
+    key(
+        "expect",
+        Elements,
+        "Its contents afterwards. Without it, an input must stay unchanged; \"any\" lets the kernel write it",
+    ),
     key("value", Elements, "A scalar, vector or structure passed by value"),
     key("local", Formula, "This many elements of work-group memory"),
     key("null", Formula, "true: a null pointer"),

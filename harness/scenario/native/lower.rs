@@ -9,11 +9,11 @@ use super::arguments;
 use super::draw;
 use super::elements::DataFiles;
 use super::formula::{Scope, Value, in_word};
-use super::node::{Data, Fault, Node};
+use super::node::{Data, Fault, Node, Unlowered};
 use super::rules;
 use super::template::{Template, Variant};
 use crate::input::{Problem, toml_problem};
-use crate::job::{Check, Command, Job, Language, Launch, PORTABLE_FEATURES, Program, Stage, ValueCheck, pipeline};
+use crate::job::{Check, Command, Job, Language, Launch, Program, Stage, ValueCheck, pipeline, requirement};
 use crate::scenario::source::{Kind, Source};
 
 const MAX_REPEAT: u32 = 1000;
@@ -47,7 +47,7 @@ impl Recipe {
             let program = with_macros(source.program(*kind, text.into_owned()), &mut scope);
             job.work.programs.push(program.and_then(|program| self.configure(program, &mut scope)).map_err(located)?);
         }
-        add_work(&self.template, &mut scope, &self.data, &mut job).map_err(located)?;
+        add_work(&self.template, &mut scope, &self.data, &mut job).map_err(|why| why.in_file(&self.file))?;
         Ok(job)
     }
 
@@ -109,14 +109,12 @@ fn with_macros(mut program: Program, scope: &mut Scope) -> Result<Program, Fault
     Ok(program)
 }
 
-fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut Job) -> Result<(), Fault> {
-    let portable = |feature: String| {
-        PORTABLE_FEATURES
-            .iter()
-            .find(|known| known.eq_ignore_ascii_case(&feature))
-            .map_or(feature, |known| (*known).to_owned())
+fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut Job) -> Result<(), Unlowered> {
+    let spelled = |scope: &mut Scope, node: &Node| match scope.text(node)? {
+        word if word.is_empty() => Ok(None),
+        word => requirement(&word).map(Some).map_err(|message| node.fault(message)),
     };
-    for feature in texts(template, "requires", scope)?.into_iter().map(portable) {
+    for feature in template.list("requires", scope, spelled)?.into_iter().flatten() {
         if !job.work.requires.contains(&feature) {
             job.work.requires.push(feature);
         }
@@ -129,14 +127,14 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
         draw::lower(node, scope, &args, job)?;
     } else if let Some(first) = nodes.first() {
         if job.work.programs.iter().any(|program| program.stage != Stage::Compute) {
-            return Err(first.fault("only a kernel can be launched; a fragment shader needs `draw`"));
+            return Err(first.fault("only a kernel can be launched; a fragment shader needs `draw`").into());
         }
         if values.iter().all(|(_, check)| check.checked().next().is_none()) {
-            return Err(first.fault("no element has an `expect`, so the launch could not fail"));
+            return Err(first.fault("no element has an `expect`, so the launch could not fail").into());
         }
         job.work.commands.push(Command::Launch(Launch { args, ..grid(template, scope)? }));
     } else if let Some(node) = template.get("measure") {
-        return Err(node.fault("a case without arguments is not launched, so there is nothing to measure"));
+        return Err(node.fault("a case without arguments is not launched, so there is nothing to measure").into());
     }
     let reads = |command: &&Command| matches!(command, Command::Pipeline(pipeline::Command::ReadImage(_)));
     let pictures = job.work.commands.iter().filter(reads).count();
@@ -144,7 +142,7 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
         job.work.commands.push(Command::Read { buffer });
         job.checks.push(Check::Values(ValueCheck { readback, ..check }));
     }
-    rules::lower(template, scope, job)
+    Ok(rules::lower(template, scope, job)?)
 }
 
 /// A launch with its sizes, all in the same number of dimensions.

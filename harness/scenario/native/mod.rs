@@ -3,6 +3,7 @@
 //! A file's [`structure`] is checked against its [`keys`]. Each `[[case]]` becomes a [`template`], which
 //! [`expand`] lists the cases of, and a case is [`lower`]ed to a job only when it runs.
 
+mod alone;
 mod arguments;
 mod draw;
 mod elements;
@@ -26,6 +27,7 @@ use crate::input::{Files, Problem};
 use crate::job::Number;
 use expand::Expander;
 use keys::Shape;
+pub use lower::Recipe;
 use node::{Data, Fault, Node};
 pub use schema::schema;
 use template::Template;

@@ -45,7 +45,44 @@ impl Fault {
     }
 }
 
+/// Why a case has no job.
+pub enum Unlowered {
+    Fault(Fault),
+    /// There was no memory for the argument at that line.
+    NoMemory(Fault),
+}
+
+impl From<Fault> for Unlowered {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl Unlowered {
+    pub fn in_file(self, file: &Path) -> Problem {
+        match self {
+            Self::Fault(fault) => fault.in_file(file),
+            Self::NoMemory(fault) => Problem { is_shortage: true, ..fault.in_file(file) },
+        }
+    }
+}
+
 impl Node {
+    /// Makes room in `items` for `more` of them, which this key asks for.
+    pub fn reserve<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Unlowered> {
+        let size = more.saturating_mul(size_of::<T>());
+        let no_memory = |_| Unlowered::NoMemory(self.fault(format!("out of memory: cannot allocate {size} bytes")));
+        items.try_reserve_exact(more).map_err(no_memory)
+    }
+
+    /// `count` copies of `item`, which this key asks for.
+    pub fn repeated<T: Clone>(&self, item: T, count: usize) -> Result<Vec<T>, Unlowered> {
+        let mut items = Vec::new();
+        self.reserve(&mut items, count)?;
+        items.resize(count, item);
+        Ok(items)
+    }
+
     pub fn parse(file: &Path, text: &str) -> Result<Self, Vec<Problem>> {
         if text.len() > MAX_BYTES {
             let advice = "give long lists as formulas, or as `{ file = \"values.bin\" }`";

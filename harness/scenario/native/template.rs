@@ -73,6 +73,15 @@ impl Template {
         Ok(new)
     }
 
+    /// Every key but `name`, `like`, `matrix`, `define` and `let`.
+    pub fn keys(&self) -> &[Node] {
+        &self.keys
+    }
+
+    pub fn lets(&self) -> &[Node] {
+        &self.lets
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.keys.iter().find(|node| *node.key == *key)
     }

@@ -5,7 +5,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Val
 use super::node::MAX_BYTES;
 use super::rules::CODE_KINDS;
 use crate::job::{
-    Arg, Check, Command, Comparison, EXTENSIONS, IsaCheck, Job, Launch, Number, Program, Scalar, ValueCheck,
+    Arg, Buffer, Check, Command, Comparison, EXTENSIONS, IsaCheck, Job, Launch, Number, Program, Scalar, ValueCheck,
 };
 use crate::scenario::name_from;
 use crate::scenario::number::Type;
@@ -63,7 +63,7 @@ pub fn write(job: &Job, name: &str, title: &str, bugs: &[String]) -> Result<Writ
     Ok(files)
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     text.replace("${", "$${")
 }
 
@@ -160,7 +160,7 @@ impl Writer {
         let mut tables = ArrayOfTables::new();
         for (position, arg) in launch.args.iter().enumerate() {
             tables.push(match arg {
-                Arg::Buffer(buffer) => self.buffer(position, &job.work.buffers[*buffer].bytes, checks[*buffer])?,
+                Arg::Buffer(buffer) => self.buffer(position, &job.work.buffers[*buffer], checks[*buffer])?,
                 Arg::Value(bytes) => self.memory(position, "value", word_for(bytes), bytes, true),
                 Arg::Local(size) => Table::from_iter([("type", Value::from("u8")), ("local", (*size as i64).into())]),
                 Arg::Null => Table::from_iter([("null", true)]),
@@ -183,8 +183,13 @@ impl Writer {
         table
     }
 
-    fn buffer(&mut self, position: usize, bytes: &[u8], check: Option<&ValueCheck>) -> Result<Table, String> {
-        let Some(check) = check else { return Ok(self.memory(position, "input", word_for(bytes), bytes, true)) };
+    fn buffer(&mut self, position: usize, buffer: &Buffer, check: Option<&ValueCheck>) -> Result<Table, String> {
+        let bytes = &buffer.bytes;
+        let Some(check) = check else {
+            let mut table = self.memory(position, "input", word_for(bytes), bytes, true);
+            table.extend((!buffer.read_only).then_some(("expect", "any")));
+            return Ok(table);
+        };
         let mut table = self.memory(position, "input", check.scalar, bytes, !check.poisoned);
         table["expect"] =
             self.elements(&format!("expect-{position}"), check.scalar, &check.expected, &check.unchecked).into();
