@@ -65,10 +65,10 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
             ]
         });
         writeln!(out, "{}", table(rows.collect(), 4))?;
-        conclusion(&versions).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
+        conclusion(&subject.job, &versions).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
     }
     Ok(match () {
-        () if versions.iter().any(|version| version.version.is_none()) => Exit::Incomplete,
+        () if versions.iter().any(|version| version.is_incomplete) => Exit::Incomplete,
         () if versions.iter().all(|version| version.status == Status::Untestable) => Exit::Fail,
         () => Exit::Pass,
     })

@@ -12,7 +12,7 @@ use super::subject::SubjectFlags;
 use super::{Error, Exit};
 use crate::report::text::{count, line};
 use crate::targets::{Api, Origin, Target};
-use crate::triage::reduce::{Goal, Progress, Reduction};
+use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal, checking_uninitialised};
 use crate::triage::{is_bug, require_empty};
 use crate::worker::catch_signals;
 
@@ -53,13 +53,19 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
         .map(|entry| &entry.target)
         .filter(|other| other.api == Api::Toolchain && other.origin == Origin::Pinned);
     let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
-    let bench = flags.bench(&catalog, compilers.iter().copied().chain([target]).chain(&named), &subject);
+    let stricter = named.as_ref().filter(|named| named.api == Api::Opencl).map(checking_uninitialised);
+    let bench =
+        flags.bench(&catalog, compilers.iter().copied().chain([target]).chain(&named).chain(&stricter), &subject);
 
     let failure = subject.attempt(&bench, target).map_err(Error::incomplete)?;
     if !is_bug(&failure.finding) {
-        return Err(does_not_fail(&subject.name(), &target.name, &failure.finding));
+        return Err(does_not_fail(&subject.name(), &target.name, &failure));
     }
-    let goal = Goal::find(&subject, &bench, target, failure, named.as_ref(), &compilers).map_err(Error::usage)?;
+    let references = References { good: named.as_ref(), stricter: stricter.as_ref(), compilers: &compilers };
+    let goal = Goal::find(&subject, &bench, target, failure, references).map_err(|refusal| match refusal {
+        Refusal::Usage(why) => Error::usage(why),
+        Refusal::Incomplete(why) => Error::incomplete(why),
+    })?;
     let mut out = io::stdout();
     goal.describe().iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::job::{Depth, Outcome};
 use crate::report::text::line;
+use crate::run::Attempt;
 use crate::triage::repro::Failure;
 use crate::triage::{is_bug, require_empty};
 
@@ -29,10 +31,15 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
     let bench = flags.bench(&catalog, [target], &subject);
     let attempt = subject.attempt(&bench, target).map_err(Error::incomplete)?;
     if !is_bug(&attempt.finding) {
-        return Err(does_not_fail(&subject.name(), &target.name, &attempt.finding));
+        return Err(does_not_fail(&subject.name(), &target.name, &attempt));
     }
     let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
-    Failure { subject: &subject, target, record: bench.start(target).0, attempt }.write(&output)?;
+    let failure =
+        Failure { subject: &subject, target, record: bench.start(target).0, attempt, own: flags.own_targets()? };
+    for name in failure.write(&output)? {
+        let file = output.join(name);
+        writeln!(io::stderr(), "warning: {} holds your home folder or user name, as the test does", file.display())?;
+    }
     writeln!(
         io::stdout(),
         "{said}\nThe report is {}, and repro.sh beside it repeats the failure.",
@@ -41,10 +48,12 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
     Ok(Exit::Pass)
 }
 
-pub(super) fn does_not_fail(test: &str, target: &str, finding: &crate::oracle::Finding) -> Error {
-    let ending = finding.to_string();
+pub(super) fn does_not_fail(test: &str, target: &str, attempt: &Attempt) -> Error {
+    let ending = attempt.finding.to_string();
+    let is_compiled = attempt.finding.outcome == Outcome::Pass && attempt.depth == Depth::Compiled;
+    let depth = if is_compiled { ", where it is only compiled" } else { "" };
     let message = format!(
-        "{test} ends in {} on {target}; name a target that fails it with --target, which `gauntlet bisect` finds. A changed snapshot is no failure here",
+        "{test} ends in {} on {target}{depth}; name a target that fails it with --target, which `gauntlet bisect` finds. A changed snapshot is no failure here",
         ending.trim_end_matches(": ")
     );
     Error { exit: Exit::Fail, message }

@@ -1,10 +1,12 @@
 //! The one test or file that `repro`, `bisect` and `reduce` are about.
 
+use std::io;
 use std::path::Path;
 
-use super::select::{SuiteFlags, TargetFlags, WorkFlags, roots};
+use super::select::{CatalogFlags, SuiteFlags, TargetFlags, WorkFlags, roots};
 use super::{Error, fetch};
 use crate::expectation::Expectations;
+use crate::job::Check;
 use crate::plan::case_of;
 use crate::run::{Bench, Settings};
 use crate::targets::Target;
@@ -79,11 +81,21 @@ impl SubjectFlags {
             }
         };
         let mut job = (case.lower)()?;
+        // A changed snapshot is no bug to look into.
+        job.checks.retain(|check| !matches!(check, Check::Snapshot));
         job.work.arch = lone.arch.first().map(|arch| arch.to_lowercase()).or(job.work.arch);
         job.work.programs.iter_mut().for_each(|program| program.flags.extend(lone.flags.iter().cloned()));
         let root = roots(&paths, "suite").into_iter().find(|root| scenario.file.starts_with(&root.path));
         let root = root.ok_or_else(|| Error::usage(format!("{} is outside the suite", scenario.file.display())))?;
         Ok(Subject { root, scenario: scenario.clone(), case: case.clone(), job })
+    }
+
+    /// The flags that define the user's own targets, with paths that hold in any folder.
+    pub fn own_targets(&self) -> io::Result<Vec<String>> {
+        let CatalogFlags { toolchain, config } = &self.targets.own;
+        let toolchains = toolchain.iter().map(|(name, folder)| (format!("--toolchain={name}="), folder));
+        let paths = toolchains.chain(config.iter().map(|file| ("--config=".to_owned(), file)));
+        paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display()))).collect()
     }
 
     /// The targets of these names and sets, in the order given.

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use super::{Subject, is_bug, is_same};
-use crate::job::{Job, Language, Outcome, Stop, words};
+use super::{Subject, is_bug, left_out};
+use crate::job::{Depth, Job, Language, Outcome, Stop, words};
 use crate::oracle::{Finding, signature::running_pass};
 use crate::run::{Attempt, Bench, default_jobs, in_parallel};
 use crate::targets::Target;
@@ -19,7 +19,7 @@ words! {
         Bad = "bad",
         /// It fails in another way, which may hide the failure sought.
         Other = "other",
-        /// It cannot take the input, or could not be had.
+        /// It cannot take the input, could not be tried, or did not make the check that fails.
         Untestable = "untestable",
     }
 }
@@ -30,7 +30,12 @@ pub struct Version {
     /// `None` if it could not be had.
     pub version: Option<String>,
     pub outcome: Outcome,
+    /// For a pass that is untestable, what was left out.
     pub signature: String,
+    pub depth: Depth,
+    /// Whether it could not be had, or the machine ran out of something, so that a retry may tell more.
+    #[serde(skip)]
+    pub is_incomplete: bool,
     pub status: Status,
     /// The LLVM pass at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,36 +53,45 @@ pub enum Sought<'a> {
 
 /// One entry for each of `targets`, in order.
 pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought) -> Vec<Version> {
-    let attempts = in_parallel(targets, default_jobs(), |target| {
-        subject
-            .attempt(bench, target)
-            .unwrap_or_else(|why| Attempt::of(Finding::new(Outcome::Skip, Default::default(), why)))
+    let tried = in_parallel(targets, default_jobs(), |target| match subject.attempt(bench, target) {
+        Ok(attempt) => (attempt, false),
+        Err(why) => (Attempt::of(Finding::new(Outcome::Skip, Default::default(), why)), true),
     });
+    let pairs: Vec<_> = targets.iter().zip(&tried).collect();
     let failures = || {
-        targets
-            .iter()
-            .zip(&attempts)
-            .map(|(target, attempt)| (target, &attempt.finding))
-            .filter(|(_, finding)| is_bug(finding))
+        pairs.iter().map(|&(target, (attempt, _))| (target, attempt)).filter(|(_, attempt)| is_bug(&attempt.finding))
     };
-    let named = failures().find(|(target, _)| matches!(sought, Sought::On(name) if *name == target.name));
+    let has_part =
+        |finding: &Finding, part| finding.signature.contains(part) || without_counts(&finding.signature).contains(part);
     // A refusal is most often an old version that cannot read new syntax. Of equals, the newest wins.
     let likeliest = || {
-        let times = |finding: &Finding| failures().filter(|(_, other)| is_one_bug(finding, other)).count();
-        failures().max_by_key(|(_, finding)| (finding.outcome != Outcome::Rejected, times(finding)))
+        let times = |finding: &Finding| failures().filter(|(_, other)| is_one_bug(finding, &other.finding)).count();
+        failures().max_by_key(|(_, Attempt { finding, .. })| (finding.outcome != Outcome::Rejected, times(finding)))
     };
-    let reference = named.or_else(likeliest).map(|(_, finding)| finding);
-    let is_sought = |finding: &Finding| match sought {
-        Sought::Signature(part) => finding.signature.contains(part),
-        _ => reference.is_some_and(|reference| is_one_bug(reference, finding)),
+    let reference = match *sought {
+        // Of those that fit, the one that went furthest says what a good version must have done.
+        Sought::Signature(part) => failures()
+            .filter(|(_, attempt)| has_part(&attempt.finding, part))
+            .max_by_key(|(_, attempt)| attempt.finding.phase),
+        Sought::On(name) => match pairs.iter().find(|(target, _)| target.name == name) {
+            // Its failure is unknown, and another version's must not take its place.
+            Some((_, (_, true))) => None,
+            _ => failures().find(|(target, _)| target.name == name).or_else(likeliest),
+        },
+        Sought::Guess => likeliest(),
+    };
+    let reference = reference.map(|(_, attempt)| attempt);
+    let is_sought = |finding: &Finding| match *sought {
+        Sought::Signature(part) => has_part(finding, part),
+        _ => reference.is_some_and(|reference| is_one_bug(&reference.finding, finding)),
     };
 
-    let pairs: Vec<_> = targets.iter().zip(&attempts).collect();
-    in_parallel(&pairs, default_jobs(), |&(target, attempt)| {
+    in_parallel(&pairs, default_jobs(), |&(target, (attempt, is_incomplete))| {
         let finding = &attempt.finding;
+        let left_out = left_out(&subject.job, attempt, reference).filter(|_| finding.outcome == Outcome::Pass);
         let status = match finding.outcome {
-            Outcome::Pass => Status::Good,
-            Outcome::Skip | Outcome::Error => Status::Untestable,
+            Outcome::Pass if left_out.is_none() => Status::Good,
+            Outcome::Pass | Outcome::Skip | Outcome::Error => Status::Untestable,
             _ if is_sought(finding) => Status::Bad,
             _ => Status::Other,
         };
@@ -96,11 +110,22 @@ pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought
             target: target.name.clone(),
             version,
             outcome: finding.outcome,
-            signature: finding.signature.clone(),
+            signature: left_out.unwrap_or_else(|| finding.signature.clone()),
+            depth: attempt.depth,
+            is_incomplete: *is_incomplete,
             status,
             pass,
         }
     })
+}
+
+/// Whether two findings are one failure. Another compiler, or fewer passes, may spoil another number of elements.
+fn is_same(a: &Finding, b: &Finding) -> bool {
+    a.outcome == b.outcome && without_counts(&a.signature) == without_counts(&b.signature)
+}
+
+fn without_counts(signature: &str) -> String {
+    signature.to_owned()
 }
 
 /// Whether two versions fail alike. Where clang 10 and 11 die by a signal, they exit with 254 and do not say by which.
@@ -123,7 +148,8 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
             program.flags.extend((program.language != Language::LlvmIr).then(|| "-mllvm".to_owned()));
             program.flags.push(format!("-opt-bisect-limit={limit}"));
         }
-        let Attempt { finding, log, .. } = attempt(&job)?;
+        let Attempt { finding, log, .. } =
+            attempt(&job).filter(|attempt| !matches!(attempt.finding.outcome, Outcome::Skip | Outcome::Error))?;
         let last =
             RUNNING.captures_iter(&log).last().and_then(|found| Some((found[1].parse().ok()?, found[2].to_owned())));
         Some((is_same(&finding, failure), last))
@@ -144,10 +170,24 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
 }
 
 /// The answer in words.
-pub fn conclusion(versions: &[Version]) -> Vec<String> {
+pub fn conclusion(job: &Job, versions: &[Version]) -> Vec<String> {
+    let mut lines = findings(versions);
+    let passes = || versions.iter().filter(|version| version.outcome == Outcome::Pass);
+    let compiled: Vec<_> =
+        passes().filter(|version| version.depth == Depth::Compiled).map(|version| &*version.target).collect();
+    if !job.work.commands.is_empty() && !compiled.is_empty() {
+        lines.push(format!("No value was checked on {}, which only compiled the test.", compiled.join(", ")));
+    }
+    lines
+}
+
+fn findings(versions: &[Version]) -> Vec<String> {
     let Some(first_bad) = versions.iter().find(|version| version.status == Status::Bad) else {
         let tried = versions.iter().any(|version| version.status != Status::Untestable);
-        return vec![if tried { "No version shows the failure." } else { "No version could be tried." }.into()];
+        return vec![
+            if tried { "No version that could be tried shows the failure." } else { "No version could be tried." }
+                .into(),
+        ];
     };
     let mut lines = vec![format!("Failure: {}: {}", first_bad.outcome, first_bad.signature)];
     for (status, what) in [

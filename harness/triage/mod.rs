@@ -7,8 +7,9 @@ pub mod repro;
 use std::fs;
 use std::path::Path;
 
-use crate::input::{Problem, write_whole};
-use crate::job::{Job, Outcome, Phase, Stop};
+use crate::input::Problem;
+use crate::job::{Depth, Job, Outcome, Phase, Stop};
+use crate::journal::Folder;
 use crate::oracle::{self, Finding};
 use crate::plan::Test;
 use crate::run::{Attempt, Bench};
@@ -42,9 +43,22 @@ impl Subject {
     }
 }
 
-/// Whether two findings are one failure.
-pub fn is_same(a: &Finding, b: &Finding) -> bool {
-    a.outcome == b.outcome && a.signature == b.signature
+/// Whether a failure came from executing the job, so that a target which only compiles cannot show it.
+fn needs_execution(failure: &Attempt) -> bool {
+    match failure.finding.phase {
+        Phase::Execute => true,
+        Phase::Check => failure.depth == Depth::Executed,
+        Phase::Init | Phase::Compile | Phase::Validate => false,
+    }
+}
+
+/// What a passing attempt at `job` left out, so that it says nothing of `failure`. With no failure, any check counts.
+fn left_out(job: &Job, pass: &Attempt, failure: Option<&Attempt>) -> Option<String> {
+    if pass.depth == Depth::Compiled && failure.map_or(!job.work.commands.is_empty(), needs_execution) {
+        return Some("only compiled, so no value was checked".into());
+    }
+    //UNCHECKED
+    None
 }
 
 /// Whether a finding is a failure of the target, rather than of the test.
@@ -60,6 +74,8 @@ pub fn require_empty(folder: &Path) -> Result<(), Problem> {
     Ok(())
 }
 
-fn write_files(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Problem> {
-    files.iter().try_for_each(|(name, bytes)| write_whole(&folder.join(name), bytes))
+/// Takes an empty folder. No other command writes to it while the result lives.
+fn claim_empty(folder: &Path) -> Result<Folder, Problem> {
+    let claimed = Folder::claim(folder)?;
+    require_empty(folder).map(|()| claimed)
 }

@@ -156,7 +156,7 @@ fn a_report_repeats_the_crash_with_the_compiler_alone_and_names_nobody() {
         .to_owned()
         + "/bin/llc";
     scratch.script("homes/quillon/build/bin/llc", &format!("exec {llc} \"$@\""));
-    scratch.write("flat.ll", format!("; ModuleID = '{}/flat.c' /scratch/quillon/x\n{FLAT}", home.display()));
+    scratch.write("flat.ll", FLAT);
     let toolchain = format!("--toolchain=mine={}/build", home.display());
     let mut repro = scratch.command(&["repro", "flat.ll", "--arch", "gfx942", &toolchain, "--output", "report"]);
     Ran::from(repro.env("HOME", &home).env("USER", "quillon")).exits(0);
@@ -205,6 +205,114 @@ fn an_execution_failure_comes_as_a_scenario_and_as_amber_or_piglit() {
             .says("2 tests regressed")
             .says("expected 2");
     }
+}
+
+#[test]
+fn a_report_never_rewrites_a_source() {
+    let lab = lab(&[("a", "echo 'at /root/llvm/x.cpp: y = x/root;' >&2; kill -SEGV $$")]);
+    let source = lab.read("suite/s/a.ll");
+    let mut repro = lab.command(&["repro", "suite/s", "--toolchain", "fake=fake", "--output", "bug"]);
+    Ran::from(repro.env("HOME", "/root")).exits(0).says("bug/input.ll holds your home folder");
+    assert_eq!([lab.read("bug/input.ll"), lab.read("bug/scenario/a.ll")], [source.clone(), source.clone()]);
+    assert!(lab.read("bug/report.md").contains(&source));
+    assert!(lab.read("bug/log.txt").contains("at ~/llvm/x.cpp: y = x/root;"));
+}
+
+#[test]
+fn a_report_copies_only_the_files_that_the_case_reads() {
+    let scratch = Scratch::new();
+    scratch.write("notes.txt", "customer").write("s/notes.txt", "customer").write("s/other.frag", "// customer");
+    scratch.write("data/values.txt", "0\n").write("include/colour.h", "#define COLOUR vec4(LEVEL)\n");
+    let script = "#!amber\n# See ../../notes.txt\nSHADER compute k GLSL\n#version 450\nvoid main() {}\nEND\n\
+                  BUFFER o DATA_TYPE uint32 SIZE 1 FILE TEXT ../../data/values.txt\nPIPELINE compute p\nATTACH k\n\
+                  BIND BUFFER o AS storage DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1\nRUN p 2 1 1\nEXPECT o IDX 0 EQ 7\n";
+    scratch.write("a/b/x.amber", script);
+    let shader = "#version 450\n#include \"../include/colour.h\"\nlayout(location = 0) out vec4 o;\nvoid main() { o = COLOUR; }\n";
+    let cases = "title = 't'\n# See notes.txt, which is customer\n[[case]]\nname = 'customer'\nsource = 'other.frag'\n\
+                 draw.expect = 'want'\nlet.want = 0x1\n\
+                 [[case]]\nname = 'd'\nlike = 'customer'\nsource = 'k.frag'\nmatrix.LEVEL = [1, 0.5]\n";
+    scratch.write("s/k.frag", shader).write("s/scenario.toml", cases);
+
+    for (subject, output, copied) in [
+        (&["a/b/x.amber"][..], "script", "./a/b/x.amber\n./data/values.txt\n"),
+        (&["d-0.5", "--suite", "s"], "draw", "./include/colour.h\n./s/k.frag\n./s/scenario.toml\n"),
+    ] {
+        scratch.gauntlet(&[&["repro", "--target", "lavapipe-26", "--output", output], subject].concat()).exits(0);
+        let find = format!("! grep -r customer {output} && cd {output}/scenario && find . -type f | sort");
+        assert_eq!(Ran::from(&mut scratch.shell(&find)).exits(0).stdout, copied);
+        let mut repeat = scratch.program(&format!("{output}/repro.sh"), &[]);
+        Ran::from(repeat.env("AMBER", "no-such-program")).exits(1).says("1 test regressed");
+    }
+    assert_eq!(scratch.read("draw/scenario/s/k.frag"), shader);
+}
+
+/// A scenario `s` whose HLSL kernel stores 7, and which expects this.
+fn storing_seven(expected: u32) -> Scratch {
+    let scratch = Scratch::new();
+    let case = format!("name = 'c'\nsource = 'k.hlsl'\narg = {{ type = 'u32', expect = [{expected}] }}");
+    scratch.write("s/scenario.toml", format!("title = 't'\n[[case]]\n{case}\n"));
+    scratch.write(
+        "s/k.hlsl",
+        "RWStructuredBuffer<uint> o : register(u0);\n[numthreads(1, 1, 1)] void main() { o[0] = 7; }\n",
+    );
+    scratch
+}
+
+#[test]
+fn a_report_on_a_composed_target_runs_the_part_that_failed() {
+    // The driver's worker is killed in a loop that is long enough, so nothing that clang made comes back.
+    let scratch = storing_seven(7);
+    let source = scratch.read("s/k.hlsl");
+    let repro = |output: &str| {
+        let call = ["repro", "s", "--target", "llvm-22+lavapipe-26", "--timeout", "8", "--output", output];
+        scratch.gauntlet(&call).exits(0);
+        scratch.read(&format!("{output}/repro.sh"))
+    };
+    let loops = "for (uint i = 0; i < o[0]; i++) for (uint j = 0; j < o[0]; j++) for (uint k = 0; k < o[0]; k++) o[0] = o[0] * 3 | 1u << 31;";
+    scratch.write("s/k.hlsl", source.replace("o[0] = 7;", &format!("for (uint n = 0; n < o[0]; n++) {loops}")));
+    let driver = repro("driver");
+    assert!(
+        driver.contains("repro.amber") && driver.contains("gauntlet run") && !driver.contains("$CLANG"),
+        "{driver}"
+    );
+    scratch.write("s/k.hlsl", source.replace("o[0] = 7;", "nonsense"));
+    let compiler = repro("compiler");
+    assert!(compiler.contains("$CLANG") && !compiler.contains("amber"), "{compiler}");
+}
+
+#[test]
+fn bisect_calls_no_version_good_for_a_value_that_it_did_not_execute() {
+    let scratch = storing_seven(8);
+    let bisect =
+        |targets: &str, more: &[&str]| scratch.gauntlet(&[&["bisect", "s", "--target", targets], more].concat());
+    let versions = objects(&bisect("llvm-22,llvm-22+lavapipe-26", &["--json"]));
+    assert_eq!(column(&versions, "status"), ["untestable", "bad"]);
+    assert_eq!(column(&versions, "depth"), ["compiled", "executed"]);
+    bisect("llvm-22", &[]).exits(1).says("No version could be tried.\nNo value was checked on llvm-22");
+    let right = storing_seven(7).gauntlet(&["bisect", "s", "--target", "llvm-22,llvm-22+lavapipe-26", "--json"]);
+    assert_eq!(column(&objects(&right), "status"), ["untestable", "good"]);
+}
+
+#[test]
+fn a_reduction_keeps_the_line_that_initialises_a_value() {
+    if !have_target("oclgrind") || !have_target("clover-llvmpipe") {
+        return;
+    }
+    let scratch = Scratch::new();
+    // Without its third line the kernel still gives the same wrong value on the driver, and the right one on Oclgrind.
+    let kernel = "kernel void k(global uint *out, uint n) {\n  uint x = 0, mask;\n  mask = 0;\n  \
+                  for (uint i = 0; i < n; i++) x = x * 3 + 1;\n  if (mask == n) out[1] = 0; *out = x;\n}\n";
+    let expected = (0..70_000).fold(0u32, |x, _| x.wrapping_mul(3).wrapping_add(1));
+    let arguments =
+        format!("arg = [{{ type = 'u32', expect = [{expected}, 'any'] }}, {{ type = 'u32', value = 70000 }}]");
+    let case = format!("title = 't'\n[[case]]\nname = 'k'\nsource = 'k.cl'\nthreads = [1]\n{arguments}\n");
+    scratch.write("s/k.cl", kernel).write("s/scenario.toml", case);
+    let reduce =
+        |good| scratch.gauntlet(&["reduce", "s", "--target", "clover-llvmpipe", "--good", good, "--output", "small"]);
+    reduce("llvm-22").exits(2).says("llvm-22 is no good target: only compiled");
+    reduce("oclgrind").exits(0).says("It must still pass on oclgrind.");
+    let reduced = scratch.read("small/reduced.cl");
+    assert!(reduced.contains("mask = 0") || !reduced.contains("if (mask"), "{reduced}");
 }
 
 /// The expectations were recorded by `run`, so this holds `bisect` to an answer that it did not make.

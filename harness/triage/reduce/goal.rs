@@ -1,81 +1,148 @@
 //! What a smaller input must still do: fail in the same way here, and pass there.
 
+use std::cell::OnceCell;
+
 use crate::job::{Check, Depth, Job, Language, Outcome, Program, Stage};
-use crate::oracle::Finding;
+use crate::journal::TargetRecord;
 use crate::plan::is_offline;
 use crate::run::{Attempt, Bench};
 use crate::scenario;
 use crate::targets::{Api, Target};
-use crate::triage::{Subject, is_same};
+use crate::triage::{Subject, left_out, needs_execution};
+use crate::worker::interrupted;
 
-type Try<'a> = Box<dyn Fn(&Target, &Job) -> Option<Attempt> + 'a>;
+type Try<'a> = Box<dyn Fn(&Target, &Job) -> Result<Attempt, String> + 'a>;
+
+/// Why there is no reduction.
+pub enum Refusal {
+    /// It must not, or cannot, be reduced in the way that was asked.
+    Usage(String),
+    /// A target could not be used, or the machine ran out of something.
+    Incomplete(String),
+}
+
+/// The targets that a reduction may use, beside the one that fails.
+#[derive(Clone, Copy)]
+pub struct References<'a> {
+    /// The one that the user named.
+    pub good: Option<&'a Target>,
+    /// [`checking_uninitialised`] of `good`.
+    pub stricter: Option<&'a Target>,
+    /// The pinned compilers that are at hand, which also lend their tools.
+    pub compilers: &'a [&'a Target],
+}
+
+/// An OpenCL target with Oclgrind's check for uninitialised values turned on. That check misjudges built-ins
+/// that write through a pointer, so it is used only for a test that passes it.
+pub fn checking_uninitialised(target: &Target) -> Target {
+    let mut stricter = Target { name: format!("{} --uninitialized", target.name), ..target.clone() };
+    stricter.env.insert("OCLGRIND_UNINITIALIZED".into(), "1".into());
+    stricter
+}
 
 pub struct Goal<'a> {
     pub(super) subject: &'a Subject,
-    attempt: Try<'a>,
+    try_job: Try<'a>,
+    start: Box<dyn Fn(&Target) -> TargetRecord + 'a>,
     pub(super) target: &'a Target,
-    pub(super) failure: Finding,
+    pub(super) failure: Attempt,
+    /// Whether a second attempt gave the same wrong values, so that those identify the failure too.
+    has_stable_values: bool,
     pub(super) good: Option<&'a Target>,
     is_good_named: bool,
-    /// The pinned compilers that are at hand, which lend their tools.
+    /// Stands in for `good`, where the test passes there too.
+    stricter: Option<&'a Target>,
     pub(super) compilers: &'a [&'a Target],
     /// The job to start from. It has one program.
     pub(super) job: Job,
+    /// Why the failing or the good target gave no answer. Nothing is learnt after that.
+    pub(super) unanswered: OnceCell<String>,
 }
 
 impl<'a> Goal<'a> {
-    /// `failure` is how the subject has just failed on `target`. The error says why it must not, or cannot, be reduced.
+    /// `failure` is how the subject has just failed on `target`.
     pub fn find(
         subject: &'a Subject,
         bench: &'a Bench,
         target: &'a Target,
         failure: Attempt,
-        good: Option<&'a Target>,
-        compilers: &'a [&'a Target],
-    ) -> Result<Self, String> {
-        let Attempt { finding, depth, .. } = failure;
-        let attempt = Box::new(|target: &Target, job: &Job| bench.try_job(target, job).ok());
+        references: References<'a>,
+    ) -> Result<Self, Refusal> {
         let mut goal = Self {
             subject,
-            attempt,
+            try_job: Box::new(|target, job| bench.try_job(target, job)),
+            start: Box::new(|target| bench.start(target).0),
             target,
-            failure: finding,
-            good: None,
-            is_good_named: good.is_some(),
-            compilers,
+            failure,
+            has_stable_values: false,
+            good: references.good,
+            is_good_named: references.good.is_some(),
+            stricter: None,
+            compilers: references.compilers,
             job: subject.job.clone(),
+            unanswered: OnceCell::new(),
         };
-        goal.job.checks.retain(|check| !matches!(check, Check::Snapshot));
-        if let Some(job) = compile_only(&subject.job).find(|job| depth == Depth::Compiled && goal.fails(job)) {
-            goal.job = job;
+        let settled = goal.settle(references.stricter);
+        match goal.unanswered.take() {
+            Some(why) => Err(Refusal::Incomplete(why)),
+            None => settled.map(|()| goal).map_err(Refusal::Usage),
         }
-        scenario::write(&goal.job, "reduced", "", &[]).map_err(|why| format!("it cannot be reduced, since {why}"))?;
+    }
 
-        let is_wrong_value = goal.failure.outcome == Outcome::Wrong && depth == Depth::Executed;
-        if is_wrong_value {
-            require_reference(&goal.job, good, bench)?;
+    /// Chooses the job to start from and the good target.
+    fn settle(&mut self, stricter: Option<&'a Target>) -> Result<(), String> {
+        let is_executed = needs_execution(&self.failure);
+        if let Some(job) =
+            compile_only(&self.subject.job).find(|job| self.failure.depth == Depth::Compiled && self.fails(job))
+        {
+            self.job = job;
         }
-        if let Some(good) = good {
-            let Attempt { finding, .. } = bench.try_job(good, &goal.job)?;
-            if finding.outcome != Outcome::Pass {
-                return Err(format!("{} is no good target: there it ends in {finding}", good.name));
+        scenario::write(&self.job, "reduced", "", &[]).map_err(|why| format!("it cannot be reduced, since {why}"))?;
+
+        if let Some(good) = self.good {
+            let attempt = self.attempt(good, &self.job).ok_or("the good target gave no answer")?;
+            if attempt.finding.outcome != Outcome::Pass {
+                return Err(format!("{} is no good target: there it ends in {}", good.name, attempt.finding));
             }
-            goal.good = Some(good);
-        } else {
-            goal.look_for_good_target();
+            if let Some(why) = left_out(&self.job, &attempt, Some(&self.failure)) {
+                return Err(format!("{} is no good target: {why}", good.name));
+            }
         }
-        if goal.good.is_none() && goal.failure.outcome == Outcome::Wrong {
+        if is_executed {
+            require_reference(&self.job, self.good.map(&self.start))?;
+            self.stricter = stricter.filter(|stricter| self.passes_on(stricter, &self.job));
+            let values = &self.failure.finding.mismatches;
+            self.has_stable_values = !values.is_empty()
+                && self.attempt(self.target, &self.job).is_some_and(|again| again.finding.mismatches == *values);
+        } else if self.good.is_none() {
+            self.look_for_good_target();
+        }
+        if self.good.is_none() && self.failure.finding.outcome == Outcome::Wrong {
             return Err(
                 "with no target that passes, almost any input would break the same rule; name one with --good".into()
             );
         }
-        Ok(goal)
+        Ok(())
+    }
+
+    /// `None` if the target gave no answer. Only a compiler that is tried on a guess may fail to start.
+    fn attempt(&self, target: &Target, job: &Job) -> Option<Attempt> {
+        let is_guess = || {
+            let is_needed = target.name == self.target.name || self.good.is_some_and(|good| good.name == target.name);
+            !is_needed && (self.start)(target).identity.is_none()
+        };
+        match (self.try_job)(target, job) {
+            Ok(attempt) => return Some(attempt),
+            Err(why) if !is_guess() && !interrupted() => _ = self.unanswered.set(format!("{}: {why}", target.name)),
+            Err(_) => {}
+        }
+        None
     }
 
     fn look_for_good_target(&mut self) {
         self.good = self.newest_that_passes(&self.job, None);
         // A later version that refuses the input cleanly shows that it is invalid, and that a crash is the wrong answer to it.
-        if self.good.is_none() && self.failure.outcome == Outcome::Crash && self.job.checks.is_empty() {
+        if self.good.is_none() && self.failure.finding.outcome == Outcome::Crash && self.job.checks.is_empty() {
             let refused = Job { checks: vec![Check::Rejected { diagnostic: None }], ..self.job.clone() };
             self.good = self.target.llvm_version.and_then(|version| self.newest_that_passes(&refused, Some(version)));
             if self.good.is_some() {
@@ -106,26 +173,37 @@ impl<'a> Goal<'a> {
     }
 
     fn passes_on(&self, target: &Target, job: &Job) -> bool {
-        (self.attempt)(target, job).is_some_and(|attempt| attempt.finding.outcome == Outcome::Pass)
+        self.attempt(target, job).is_some_and(|attempt| {
+            attempt.finding.outcome == Outcome::Pass && left_out(job, &attempt, Some(&self.failure)).is_none()
+        })
     }
 
+    /// Whether it fails as the subject does. The signature of wrong values says which elements are wrong.
     pub(super) fn fails(&self, job: &Job) -> bool {
-        (self.attempt)(self.target, job).is_some_and(|attempt| is_same(&attempt.finding, &self.failure))
+        let sought = &self.failure.finding;
+        self.attempt(self.target, job).is_some_and(|Attempt { finding, seen, .. }| {
+            (finding.outcome, finding.phase, seen.part) == (sought.outcome, sought.phase, self.failure.seen.part)
+                && finding.signature == sought.signature
+                && (!self.has_stable_values || finding.mismatches == sought.mismatches)
+        })
     }
 
     /// Whether the good target passes it, if there is one.
     pub(super) fn is_valid(&self, job: &Job) -> bool {
-        self.good.is_none_or(|good| self.passes_on(good, job))
+        self.stricter.or(self.good).is_none_or(|good| self.passes_on(good, job))
     }
 
     pub fn describe(&self) -> [String; 2] {
         let refused = self.job.checks.iter().any(|check| matches!(check, Check::Rejected { .. }));
         let good = match self.good {
             Some(good) if refused => format!("The input is invalid, and {} must still refuse it cleanly.", good.name),
+            Some(good) if needs_execution(&self.failure) && self.stricter.is_none() => {
+                format!("It must still pass on {}, which cannot check this test for uninitialised values.", good.name)
+            }
             Some(good) => format!("It must still pass on {}.", good.name),
             None => "No target at hand passes it, so the result may be invalid input; --good names one.".into(),
         };
-        [format!("It must still fail on {} as {}", self.target.name, self.failure), good]
+        [format!("It must still fail on {} as {}", self.target.name, self.failure.finding), good]
     }
 
     /// The same job with a front end's output for its source, where the failure is not the front end's.
@@ -144,7 +222,7 @@ impl<'a> Goal<'a> {
         let mut asked = Job { work: job.work.clone(), ..Job::default() };
         asked.work.wants_code = true;
         asked.work.programs[0].flags.extend((language == Language::LlvmIr).then(|| "-emit-llvm".to_owned()));
-        let text = (self.attempt)(front_end, &asked)?.seen.artifacts.pop()?.text;
+        let text = self.attempt(front_end, &asked)?.seen.artifacts.pop()?.text;
         // The other flags are for the front end alone.
         let flags =
             source.flags.iter().filter(|flag| flag.starts_with("-mattr=") || flag.starts_with("-O")).cloned().collect();
@@ -171,11 +249,10 @@ fn compile_only(job: &Job) -> impl Iterator<Item = Job> {
     })
 }
 
-/// Deleting lines soon makes a program undefined, and then a wrong value is nobody's bug.
-fn require_reference(job: &Job, good: Option<&Target>, bench: &Bench) -> Result<(), String> {
-    let reference =
-        good.map(|good| bench.start(good).0).filter(|record| record.executes).and_then(|record| record.identity);
-    let why = "a wrong value is reduced only against a reference that guards against undefined behaviour";
+/// Deleting lines soon makes a program undefined, and then a wrong value, a fault or a hang is nobody's bug.
+fn require_reference(job: &Job, good: Option<TargetRecord>) -> Result<(), String> {
+    let reference = good.filter(|record| record.executes).and_then(|record| record.identity);
+    let why = "a failure in execution is reduced only against a reference that guards against undefined behaviour";
     match (job.work.programs[0].language, reference) {
         (Language::OpenclC, Some(reference)) if reference.driver == "oclgrind" => Ok(()),
         (Language::OpenclC, _) => Err(format!("{why}; add --good oclgrind")),

@@ -5,15 +5,15 @@ mod goal;
 mod lines;
 mod terms;
 
-pub use goal::Goal;
+pub use goal::{Goal, References, Refusal, checking_uninitialised};
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::write_files;
-use crate::input::{Problem, digest};
+use super::claim_empty;
+use crate::input::{Problem, digest, write_whole};
 use crate::job::{Job, Language};
 use crate::scenario;
 use crate::worker::interrupted;
@@ -65,6 +65,7 @@ impl<'a> Reduction<'a> {
         budget: Duration,
         show: &'a mut dyn FnMut(Progress),
     ) -> Result<Ended, Problem> {
+        let _claimed = claim_empty(folder)?;
         let original = goal.job.clone();
         let (began, job) = (Instant::now(), original.clone());
         let mut reduction = Self {
@@ -96,6 +97,10 @@ impl<'a> Reduction<'a> {
         }
         let good = reduction.goal.good.map(|good| good.name.clone());
         let stopped = reduction.is_over();
+        if let Some(why) = reduction.goal.unanswered.take() {
+            let message = format!("holds the best so far, but the reduction could not go on: {why}");
+            reduction.unwritten.get_or_insert(Problem { is_shortage: true, ..Problem::in_file(folder, message) });
+        }
         let ((after, _), source) = reduction.saved.unwrap_or_default();
         reduction.unwritten.map_or(Ok(Ended { before: before.0, after, source, good, stopped }), Err)
     }
@@ -127,7 +132,10 @@ impl<'a> Reduction<'a> {
     }
 
     fn is_over(&self) -> bool {
-        interrupted() || self.began.elapsed() > self.budget || self.unwritten.is_some()
+        interrupted()
+            || self.began.elapsed() > self.budget
+            || self.unwritten.is_some()
+            || self.goal.unanswered.get().is_some()
     }
 
     /// Whether `text` meets the goal. If it is also the smallest so far, it is kept.
@@ -159,13 +167,12 @@ impl<'a> Reduction<'a> {
         let Goal { subject, target, failure, .. } = &self.goal;
         let mut job = self.job.clone();
         job.work.programs[0].name = "reduced".into();
-        let title = format!("Reduced from {}, which ends on {} in {failure}", subject.name(), target.name);
-        let mut files = scenario::write(&job, "reduced", &title, &subject.scenario.bugs)
+        let title = format!("Reduced from {}, which ends on {} in {}", subject.name(), target.name, failure.finding);
+        let files = scenario::write(&job, "reduced", &title, &subject.scenario.bugs)
             .map_err(|why| Problem::in_file(self.folder, why))?;
         let source = self.folder.join(&files[1].0);
         // The scenario comes last, so that it never names a file that is not there.
-        files.reverse();
-        write_files(self.folder, &files)?;
+        files.iter().rev().try_for_each(|(name, bytes)| write_whole(&self.folder.join(name), bytes))?;
         if let Some((_, old)) = self.saved.replace((size, source.clone())).filter(|(_, old)| *old != source) {
             fs::remove_file(&old).map_err(|error| Problem::unwritable(&old, &error))?;
         }

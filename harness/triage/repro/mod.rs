@@ -5,14 +5,13 @@ mod amber;
 mod private;
 mod script;
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Subject, write_files};
-use crate::input::{Problem, without_dots};
+use super::{Subject, claim_empty};
+use crate::input::{Problem, write_new};
 use crate::job::Depth;
 use crate::journal::TargetRecord;
 use crate::report::text::{code_block, code_span, excerpt, line};
@@ -30,67 +29,50 @@ pub struct Failure<'a> {
     pub target: &'a Target,
     pub record: TargetRecord,
     pub attempt: Attempt,
+    /// The flags that define the user's own targets.
+    pub own: Vec<String>,
 }
 
 impl Failure<'_> {
-    pub fn write(&self, folder: &Path) -> Result<(), Problem> {
+    /// Returns the names of the files that mention the user. Those are the test's own, which are never rewritten.
+    pub fn write(&self, folder: &Path) -> Result<Vec<String>, Problem> {
         let private = Private::of_this_user();
-        let script = Script::of(self, &private);
-        let log = log_of(std::slice::from_ref(&self.attempt));
+        let Subject { root, scenario, case, job } = self.subject;
+        // The one case with every value spelled out. Where a scenario cannot say that, the files that it reads.
+        let stem = case.name.split('.').next().unwrap_or_default();
+        let (test, filter) = match scenario::write(job, stem, &scenario.title, &scenario.bugs) {
+            Ok(files) => (files, None),
+            // A piglit file comes with all of its subtests.
+            Err(_) => (scenario::extract(root.files, scenario, case)?, case.recipe.is_none().then_some(&*case.name)),
+        };
+        let script = Script::of(self, filter, &private);
+        let log = private.hide_in_prose(&log_of(std::slice::from_ref(&self.attempt)));
         let identity = serde_json::to_string_pretty(&self.record).expect("a record has only strings for keys");
+        // The report is the last, so that a folder which has one is whole.
         let texts = [
-            ("report.md", self.report(&script, &log)),
-            ("repro.sh", script.text(self)),
-            ("log.txt", log),
-            ("identity.json", identity),
+            ("identity.json", private.hide_in_prose(&identity)),
+            ("log.txt", log.clone()),
+            ("repro.sh", script.text(self, &private)),
+            ("report.md", self.report(&script, &log, &private)),
         ];
-        let texts = texts.into_iter().map(|(name, text)| (name.to_owned(), text)).chain(script.files);
-        let mut files: Vec<_> = texts.map(|(name, text)| (name, text.into_bytes())).collect();
-        files.extend(self.scenario().into_iter().map(|(name, bytes)| (format!("scenario/{name}"), bytes)));
-        for (_, bytes) in files.iter_mut().filter(|(name, _)| !name.ends_with(".bin")) {
-            if let Ok(text) = str::from_utf8(bytes) {
-                *bytes = private.hide(text, "~", "user").into_bytes();
-            }
-        }
+        let mut files: Vec<_> = test.into_iter().map(|(name, bytes)| (format!("scenario/{name}"), bytes)).collect();
         files.extend(self.attempt.finding.images.iter().map(|(role, png)| (format!("{role}.png"), png.clone())));
-        write_files(folder, &files)?;
+        let texts = script.files.into_iter().chain(texts.map(|(name, text)| (name.to_owned(), text)));
+        files.extend(texts.map(|(name, text)| (name, text.into_bytes())));
+
+        let _claimed = claim_empty(folder)?;
+        files.iter().try_for_each(|(name, bytes)| write_new(&folder.join(name), bytes))?;
         let path = folder.join("repro.sh");
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
-            .map_err(|error| Problem::unwritable(&path, &error))
-    }
-
-    /// The one case, with every value spelled out. Where a scenario cannot say that, the files that it came from.
-    fn scenario(&self) -> Vec<(String, Vec<u8>)> {
-        let Subject { scenario, case, job, .. } = self.subject;
-        let name = case.name.split('.').next().unwrap_or_default();
-        scenario::write(job, name, &scenario.title, &scenario.bugs).unwrap_or_else(|_| self.original_files())
-    }
-
-    /// The scenario's file and, in turn, each file that a word in one names, laid out as they were.
-    fn original_files(&self) -> Vec<(String, Vec<u8>)> {
-        let files = self.subject.root.files;
-        let first = without_dots(&self.subject.scenario.file);
-        let (mut seen, mut waiting, mut found) =
-            (BTreeSet::from([first.clone()]), vec![first], Vec::<(PathBuf, _)>::new());
-        while let Some(path) = waiting.pop() {
-            let Ok(bytes) = files.bytes(&path) else { continue };
-            let words =
-                str::from_utf8(&bytes).unwrap_or_default().split(|c: char| c.is_whitespace() || "\"',[]".contains(c));
-            let named = words
-                .filter(|word| word.contains('.') && !word.starts_with('/'))
-                .map(|word| without_dots(&path.with_file_name(word)));
-            waiting.extend(named.filter(|other| seen.insert(other.clone())));
-            found.push((path, bytes));
-        }
-        let holds_all = |folder: &&Path| {
-            found.iter().all(|(path, _)| path.strip_prefix(folder).is_ok_and(|rest| !rest.starts_with("..")))
+            .map_err(|error| Problem::unwritable(&path, &error))?;
+        let mentions_user = |bytes: &[u8]| {
+            let text = String::from_utf8_lossy(bytes);
+            private.hide_in_prose(&text) != text
         };
-        let top = found.first().and_then(|(first, _)| first.ancestors().skip(1).find(holds_all)).map(Path::to_owned);
-        let below = |path: &Path| Some(path.strip_prefix(top.as_ref()?).ok()?.display().to_string());
-        found.into_iter().filter_map(|(path, bytes)| Some((below(&path)?, bytes))).collect()
+        Ok(files.into_iter().filter(|(_, bytes)| mentions_user(bytes)).map(|(name, _)| name).collect())
     }
 
-    fn report(&self, script: &Script, log: &str) -> String {
+    fn report(&self, script: &Script, log: &str, private: &Private) -> String {
         let Attempt { finding, depth, .. } = &self.attempt;
         let identity = self.record.identity.clone().unwrap_or_default();
         let mut report = format!("# {}: {}\n\n", line(&identity.description), code_span(&finding.to_string()));
@@ -119,6 +101,7 @@ impl Failure<'_> {
             let _ = writeln!(report, "- Perhaps related: <{}>", line(bug));
         }
 
+        let mut report = private.hide_in_prose(&report);
         report += "\n## To repeat it\n\nRun `repro.sh`, which comes to this:\n\n";
         report += &code_block("sh", &script.commands.join("\n"));
         for program in &self.subject.job.work.programs {

@@ -3,7 +3,10 @@
 use std::env;
 use std::ffi::CStr;
 
-use regex::{NoExpand, Regex};
+use regex::{Captures, Regex};
+
+/// What comes before an absolute path: a separator, a flag such as `-I`, or a URL's scheme.
+const PATH_START: &str = r#"(?:^|[\s"'`=:,(\[<])(?:-[A-Za-z]+|//)?"#;
 
 pub struct Private {
     homes: Vec<String>,
@@ -27,24 +30,29 @@ impl Private {
         }
     }
 
-    /// `text` with `home` for the home folder, and `name` for the user's name where it is a part of a path.
-    /// Elsewhere it is left, since it may be a word of the source, such as `root`.
+    /// [`Self::hide`], for text that people read.
+    pub fn hide_in_prose(&self, text: &str) -> String {
+        self.hide(text, "~", "user")
+    }
+
+    /// `text` with `home` for the home folder where a path starts with it, and `name` for the user's name where it is a
+    /// part of an absolute path. Elsewhere both are left, since a log may quote a source that says `x/root`.
     pub fn hide(&self, text: &str, home: &str, name: &str) -> String {
-        let replace = |text: String, pattern: String, with: &str| {
-            Regex::new(&pattern).map_or(text.clone(), |pattern| pattern.replace_all(&text, NoExpand(with)).into_owned())
-        };
         let text = self.homes.iter().fold(text.to_owned(), |text, folder| {
-            replace(text, format!(r"{}\b{{end-half}}", regex::escape(folder)), home)
+            let pattern = format!(r#"({PATH_START}){}($|[/\s"'`:,;)\]>])"#, regex::escape(folder));
+            replace(&text, &pattern, &|found| format!("{}{home}{}", &found[1], &found[2]))
         });
-        self.names.iter().map(|user| regex::escape(user)).fold(text, |text, user| {
-            let in_path = Regex::new(&format!(r#"(^|[\s"'=:(])(/(?:[^\s"']*[/._-])?){user}\b"#));
-            let hidden = |found: &regex::Captures| format!("{}{}{name}", &found[1], &found[2]);
-            // Twice, for a path that holds it twice.
-            in_path.map_or(text.clone(), |pattern| {
-                pattern.replace_all(&pattern.replace_all(&text, hidden), hidden).into_owned()
-            })
+        self.names.iter().fold(text, |text, user| {
+            let pattern = format!(r#"({PATH_START})(/(?:[^\s"']*[/._-])?){}\b"#, regex::escape(user));
+            replace(&text, &pattern, &|found| format!("{}{}{name}", &found[1], &found[2]))
         })
     }
+}
+
+/// Replaces twice, since one match may overlap the next, as in a path that holds a name twice.
+fn replace(text: &str, pattern: &str, with: &dyn Fn(&Captures) -> String) -> String {
+    let pattern = Regex::new(pattern).expect("the pattern is valid, and the user's part of it is escaped");
+    pattern.replace_all(&pattern.replace_all(text, with), with).into_owned()
 }
 
 #[cfg(test)]
@@ -58,6 +66,9 @@ mod tests {
             ("; ModuleID = '/home/al/x.c'", "; ModuleID = '~/x.c'"),
             ("/home/alice/x /home/al", "/home/alice/x ~"),
             ("dir=/scratch/al/tmp-al/x", "dir=/scratch/user/tmp-user/x"),
+            ("y = x/home/al; f(x)/home/al", "y = x/home/al; f(x)/home/al"),
+            ("-I/home/al/inc file:///home/al/x P=/home/al:/home/al", "-I~/inc file://~/x P=~:~"),
+            ("/mnt/home/al/x /home/al.old", "/mnt/home/user/x /home/user.old"),
             ("int al = total/al; // al", "int al = total/al; // al"),
         ] {
             assert_eq!(private.hide(text, "~", "user"), hidden);

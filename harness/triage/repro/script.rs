@@ -5,7 +5,8 @@ use std::path::Path;
 use super::private::Private;
 use super::{Failure, amber};
 use crate::backend::toolchain::{Invocation, validator};
-use crate::job::{Check, CodeKind, EXTENSIONS, IsaCheck, Language, Outcome, Program};
+use crate::job::{Check, CodeKind, EXTENSIONS, IsaCheck, Language, Outcome, Part, Phase, Program};
+use crate::report::text::line;
 use crate::targets::pins::Pin;
 use crate::targets::{Api, Target};
 
@@ -23,20 +24,23 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn of(failure: &Failure, private: &Private) -> Self {
+    /// `filter` picks the test, where `scenario/` holds others too.
+    pub fn of(failure: &Failure, filter: Option<&str>, private: &Private) -> Self {
         let mut script = Self::default();
-        let stopped_in_compiler = failure.target.api == Api::Toolchain
-            || failure.target.llvm.is_some() && failure.attempt.seen.artifacts.is_empty();
-        if stopped_in_compiler {
+        let (target, attempt) = (failure.target, &failure.attempt);
+        let in_compiler = target.api == Api::Toolchain
+            || attempt.seen.stop.is_some() && attempt.seen.part != Part::Target
+            || target.llvm.is_some() && attempt.finding.outcome == Outcome::Accepted;
+        if in_compiler {
             script.compile(failure, private);
         } else {
-            script.on_driver(failure, private);
+            script.on_driver(failure, filter, private);
         }
         script
     }
 
-    pub fn text(&self, failure: &Failure) -> String {
-        let expected = crate::report::text::line(&failure.attempt.finding.to_string());
+    pub fn text(&self, failure: &Failure, private: &Private) -> String {
+        let expected = private.hide_in_prose(&line(&failure.attempt.finding.to_string()));
         let [setup, commands] = [&self.setup, &self.commands].map(|lines| lines.join("\n"));
         format!("#!/bin/sh\n# Expect {expected}\ncd \"$(dirname \"$0\")\" || exit\n\n{setup}\n\nset -ex\n{commands}\n")
     }
@@ -46,9 +50,9 @@ impl Script {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let variable = name.to_uppercase().replace('-', "_");
         let used = quoted(&path.to_string_lossy(), private);
-        let line = format!("[ -n \"${variable}\" ] || {variable}=$(command -v {used} || echo {name})");
-        if !self.setup.contains(&line) {
-            self.setup.push(line);
+        let choice = format!("[ -n \"${variable}\" ] || {variable}=$(command -v {used} || echo {name})");
+        if !self.setup.contains(&choice) {
+            self.setup.push(choice);
         }
         format!("\"${variable}\"")
     }
@@ -78,7 +82,7 @@ impl Script {
         }
     }
 
-    fn on_driver(&mut self, failure: &Failure, private: &Private) {
+    fn on_driver(&mut self, failure: &Failure, filter: Option<&str>, private: &Private) {
         let (job, target) = (&failure.subject.job, failure.target);
         self.setup.extend(packages(target));
         self.setup
@@ -86,7 +90,11 @@ impl Script {
         self.setup.extend(
             failure.record.environment.iter().map(|(name, value)| format!("export {name}={}", quoted(value, private))),
         );
+        let seen = &failure.attempt.seen;
         let written = match target.api {
+            _ if !seen.overruns.is_empty() || !seen.modified.is_empty() => {
+                Err("neither Amber nor piglit checks for stray writes".into())
+            }
             Api::Vulkan => amber::script(target, failure.subject).map(|text| ("repro.amber", text, "amber")),
             Api::Opencl => crate::scenario::write_piglit(job)
                 .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester")),
@@ -97,10 +105,17 @@ impl Script {
             (Ok((file, text, tool)), _) => {
                 let tool = self.tool(Path::new(tool), private);
                 self.files.push((file.into(), text));
-                self.commands.push(format!("{}{tool} {file}", deadline(failure)));
+                self.commands.extend([
+                    format!("if command -v {tool} >/dev/null; then"),
+                    format!("  {}{tool} {file}", deadline(failure)),
+                    "else".into(),
+                    format!("  {}", run_scenario(failure, filter, private)),
+                    "fi".into(),
+                ]);
             }
             (Err(_), [program])
-                if matches!(program.language, Language::Hip | Language::Cuda) && !failure.attempt.seen.submitted =>
+                if matches!(program.language, Language::Hip | Language::Cuda)
+                    && failure.attempt.finding.phase == Phase::Compile =>
             {
                 let input = self.add_source(program, 0, program.text.clone());
                 let (tool, flags, flag) = match target.api {
@@ -115,12 +130,9 @@ impl Script {
                 self.commands.push(format!("{}{tool} {flags}{words} {input} -o output.bin", deadline(failure)));
             }
             (Err(why), _) => {
-                self.setup.push(format!("# This one needs gpu-gauntlet, since {why}."));
-                self.commands.push(format!(
-                    "gauntlet run --suite scenario --target {} {}",
-                    target.name,
-                    quoted(&failure.subject.case.name, private)
-                ));
+                self.setup
+                    .push(format!("# This one needs gpu-gauntlet, since {}.", private.hide_in_prose(&line(&why))));
+                self.commands.push(run_scenario(failure, filter, private));
             }
         }
     }
@@ -132,6 +144,14 @@ impl Script {
         self.files.push((name.clone(), text));
         name
     }
+}
+
+/// The command that runs `scenario/`. No expectation may forgive the failure, and the results stay out of the folder.
+fn run_scenario(failure: &Failure, filter: Option<&str>, private: &Private) -> String {
+    let words =
+        ["--target", &failure.target.name].into_iter().chain(failure.own.iter().map(String::as_str)).chain(filter);
+    let words: String = words.map(|word| format!(" {}", quoted(word, private))).collect();
+    format!("gauntlet run --suite scenario{words} --expectations \"$(mktemp -d)\" --output \"$(mktemp -d)\"")
 }
 
 fn deadline(failure: &Failure) -> &'static str {

@@ -19,8 +19,8 @@ const SPARE_BYTES: usize = 128;
 /// A script that needs no other file is its own. The error says why Amber cannot express it.
 pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
     if subject.case.name.ends_with(".amber")
-        && let Ok(own) = subject.root.files.text(&subject.scenario.file)
-        && !own.split_whitespace().any(|word| word == "FILE")
+        && let Ok(own) = subject.root.files.source(&subject.scenario.file)
+        && !own.split_whitespace().any(|word| word.eq_ignore_ascii_case("FILE"))
     {
         return Ok(own);
     }
