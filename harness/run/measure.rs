@@ -4,8 +4,10 @@
 //! are repeated until the device is busy for long enough. Every timed launch starts from fresh
 //! buffers and is read back: the first copy is held to the case's checks, and the others to the first.
 
-use crate::job::{Buffer, Check, Command, Job, Launch, Measure, Observation, Outcome, Phase, Rate, ValueCheck, Work};
-use crate::oracle::Finding;
+use crate::job::{
+    Buffer, Check, Command, Job, Launch, Measure, Observation, Outcome, Phase, Rate, Stop, ValueCheck, Work,
+};
+use crate::oracle::{self, Finding};
 
 /// Long against the cost of submitting work, and short against any watchdog, which allows seconds.
 const TARGET_SECONDS: f64 = 0.05;
@@ -31,10 +33,12 @@ pub(super) fn measure(job: &Job, perform: &mut Perform) -> Result<Rate, Failure>
         Measure::Latency => (1, LATENCY_SAMPLES_PER_JOB),
         _ => (case.copies_that_fill(perform)?, SAMPLES_PER_JOB),
     };
-    let mut values = Vec::new();
+    let mut times = Vec::new();
     for _ in 0..JOBS {
-        values.extend(case.sample(copies, samples, perform)?.iter().map(|sample| case.value(copies, sample.timed)));
+        times.extend(case.sample(copies, samples, perform)?.iter().map(|sample| sample.timed));
     }
+    let overhead = case.overhead(copies, times.iter().copied().fold(f64::INFINITY, f64::min), perform)?;
+    let mut values: Vec<_> = times.iter().map(|seconds| case.value(copies, seconds - overhead)).collect();
     values.sort_by(f64::total_cmp);
     Ok(Rate {
         unit: case.measure.unit().into(),
@@ -108,9 +112,28 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// The part of a sample that is spent on submitting and waiting. It matters where memory runs out before the work
+    /// is long enough: a large card ends the largest launch within a millisecond. `shortest` is that of `copies`.
+    fn overhead(&self, copies: usize, shortest: f64, perform: &mut Perform) -> Result<f64, Failure> {
+        let is_launch = matches!(self.measure, Measure::Flops(_) | Measure::Iops(_) | Measure::Bytes(_));
+        if !is_launch || copies < 2 || shortest >= TARGET_SECONDS / 2.0 {
+            return Ok(0.0);
+        }
+        let mut shortest_of = |copies| {
+            let samples = self.sample(copies, SAMPLES_PER_JOB, perform)?;
+            Ok::<_, Failure>(samples.iter().map(|sample| sample.timed).fold(f64::INFINITY, f64::min))
+        };
+        // The line through this size and half of it, at no work.
+        let half = copies / 2;
+        let per_copy = (shortest - shortest_of(half)?) / (copies - half) as f64;
+        let intercept = shortest - per_copy * copies as f64;
+        // Noise must not make a rate up: the overhead is no more than all of the smallest launch.
+        Ok(intercept.clamp(0.0, shortest_of(1)?.min(shortest / 2.0)))
+    }
+
     /// Runs `copies` of the case `samples` times, and returns their times if every output was right.
     fn sample(&self, copies: usize, samples: usize, perform: &mut Perform) -> Result<Vec<Sample>, Failure> {
-        let seen = perform(&self.job(copies, samples))?;
+        let seen = perform(&self.job(copies, samples)?)?;
         let outputs = self.outputs.len();
         let round = 2 * outputs + 1;
         if seen.readbacks.len() != samples * outputs || seen.seconds.len() != 1 + samples * round {
@@ -136,7 +159,7 @@ impl<'a> Case<'a> {
         samples.collect()
     }
 
-    fn job(&self, copies: usize, samples: usize) -> Job {
+    fn job(&self, copies: usize, samples: usize) -> Result<Job, Failure> {
         let mut launch = self.launch.clone();
         launch.groups[0] *= copies as u32;
         let read =
@@ -153,9 +176,15 @@ impl<'a> Case<'a> {
             }));
         }
         let mut work = Work { commands, wants_code: false, ..self.work.clone() };
-        work.buffers.iter_mut().for_each(|buffer| buffer.bytes = buffer.bytes.repeat(copies));
+        for Buffer { bytes, .. } in &mut work.buffers {
+            let size = bytes.len();
+            bytes.try_reserve_exact(size * (copies - 1)).map_err(|error| {
+                oracle::stopped(&Stop::from_io("cannot allocate the buffers to measure", &error.into()), Phase::Init)
+            })?;
+            (1..copies).for_each(|_| bytes.extend_from_within(..size));
+        }
         work.programs.iter_mut().for_each(|program| program.compiles = 1);
-        Job { work, checks, measure: None }
+        Ok(Job { work, checks, measure: None })
     }
 
     /// A sample in the measure's unit.
@@ -187,14 +216,21 @@ mod tests {
     /// A stand-in for a device whose speed is known, which no real one's is.
     struct Model {
         seconds_per_group: f64,
+        /// Of each launch.
+        overhead: f64,
         max_groups: u32,
         /// From this many groups on, the last byte of each readback is wrong.
         corrupts_from: u32,
         longest_launch: f64,
     }
 
-    const DEVICE: Model =
-        Model { seconds_per_group: 1e-4, max_groups: u32::MAX, corrupts_from: u32::MAX, longest_launch: 0.0 };
+    const DEVICE: Model = Model {
+        seconds_per_group: 1e-4,
+        overhead: 0.0,
+        max_groups: u32::MAX,
+        corrupts_from: u32::MAX,
+        longest_launch: 0.0,
+    };
 
     impl Model {
         fn perform(&mut self, job: &Job) -> Result<Observation, Failure> {
@@ -205,7 +241,7 @@ mod tests {
                 seen.seconds.push(match command {
                     Command::Launch(launch) => {
                         groups = launch.groups[0];
-                        f64::from(groups) * self.seconds_per_group
+                        self.overhead + f64::from(groups) * self.seconds_per_group
                     }
                     Command::Write { .. } => at(3.0),
                     Command::Read { .. } => at(5.0),
@@ -275,6 +311,14 @@ mod tests {
         let mut device = Model { seconds_per_group: 1e-6, max_groups: 1000, ..DEVICE };
         device.rate(flops()).unwrap();
         assert!((500e-6..=1000e-6).contains(&device.longest_launch));
+    }
+
+    #[test]
+    fn the_cost_of_submitting_does_not_lower_the_rate_of_a_short_launch() {
+        let mut card = Model { seconds_per_group: 2e-7, overhead: 5e-5, max_groups: 1000, ..DEVICE };
+        let rate = card.rate(flops()).unwrap();
+        assert!((rate.median / 2500.0 - 1.0).abs() < 1e-6, "{rate:?}");
+        assert!((card.rate(Measure::Latency).unwrap().median - 50.4).abs() < 1e-6);
     }
 
     #[test]
