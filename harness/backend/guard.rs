@@ -1,10 +1,12 @@
-//! Guard bytes, which show a write outside a buffer.
+//! Guard bytes, which show a write outside a buffer, and the check that an input is unchanged.
 
-use crate::job::{Buffer, Stop};
+use crate::job::{Buffer, Observation, Stop, allocate};
 
 /// The least length of a fence, in bytes.
 const LENGTH: usize = 256;
 const BYTE: u8 = 0xa7;
+/// An input is read back in pieces of this many bytes, so that checking it needs no second copy.
+const PIECE: usize = 1 << 20;
 
 /// Where a buffer's contents lie within its allocation.
 #[derive(Clone, Copy, Debug)]
@@ -40,9 +42,17 @@ impl Fenced {
         bytes
     }
 
-    /// Room for the contents. It is filled so that its pages exist before a transfer is timed.
-    pub fn room(self) -> Vec<u8> {
-        vec![0xcd; self.length]
+    /// Gives the allocation its initial bytes. `write` copies a slice to an offset into it.
+    pub fn fill(self, contents: &[u8], mut write: impl FnMut(usize, &[u8]) -> Result<(), Stop>) -> Result<(), Stop> {
+        let fence = vec![BYTE; self.offset.max(self.after)];
+        let [before, after] = self.fences().map(|(offset, length)| (offset, &fence[..length]));
+        let mut parts = [before, (self.offset, contents), after].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        parts.try_for_each(|(offset, bytes)| write(offset, bytes))
+    }
+
+    /// Host memory to read the contents into. It is filled so that its pages exist before a transfer is timed.
+    pub fn readback(self) -> Result<Vec<u8>, Stop> {
+        allocate(self.length, 0xcd).map_err(|error| Stop::from_io("cannot allocate memory to read a buffer", &error))
     }
 
     /// The offset and length of each fence.
@@ -55,17 +65,64 @@ impl Fenced {
         bytes.iter().all(|&byte| byte == BYTE)
     }
 
-    /// Whether both fences are whole. `read` fills a slice from an offset into the allocation.
-    pub fn is_whole(self, read: impl Fn(usize, &mut [u8]) -> Result<(), Stop>) -> Result<bool, Stop> {
-        for (offset, length) in self.fences() {
-            let mut fence = vec![0; length];
-            if length > 0 {
-                read(offset, &mut fence)?;
+    /// Records stray writes around buffer `index`, and into it if it is read-only. `read` fills a slice from an
+    /// offset into the allocation.
+    pub fn inspect(
+        self,
+        index: usize,
+        buffer: &Buffer,
+        seen: &mut Observation,
+        read: impl Fn(usize, &mut [u8]) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let mut found = Vec::new();
+        let mut differs = |offset: usize, expected: &[u8]| {
+            found.resize(expected.len().min(PIECE), 0);
+            for (piece, offset) in expected.chunks(PIECE).zip((offset..).step_by(PIECE)) {
+                read(offset, &mut found[..piece.len()])?;
+                if found[..piece.len()] != *piece {
+                    return Ok(true);
+                }
             }
-            if !Self::untouched(&fence) {
-                return Ok(false);
-            }
+            Ok::<_, Stop>(false)
+        };
+        let [before, after] = self.fences().map(|(offset, length)| differs(offset, &vec![BYTE; length]));
+        seen.overruns.extend((before? | after?).then_some(index));
+        seen.modified.extend((buffer.read_only && differs(self.offset, &buffer.bytes)?).then_some(index));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_changed_byte_of_an_input_or_its_guards_is_found() {
+        let buffer = Buffer { bytes: vec![1; 2 * PIECE + 3], guarded: true, read_only: true, ..Buffer::default() };
+        let fenced = Fenced::new(&buffer, 512);
+        let inspect = |changed: Option<usize>| {
+            let (mut memory, mut seen) = (vec![0; fenced.size()], Observation::default());
+            let write = |at: usize, bytes: &[u8]| {
+                memory[at..][..bytes.len()].copy_from_slice(bytes);
+                Ok(())
+            };
+            fenced.fill(&buffer.bytes, write).unwrap();
+            changed.into_iter().for_each(|at| memory[at] ^= 1);
+            let read = |at: usize, into: &mut [u8]| {
+                assert!((1..=PIECE).contains(&into.len()));
+                into.copy_from_slice(&memory[at..][..into.len()]);
+                Ok(())
+            };
+            fenced.inspect(7, &buffer, &mut seen, read).unwrap();
+            (seen.overruns, seen.modified)
+        };
+        assert_eq!(inspect(None), (vec![], vec![]));
+        let end = 512 + buffer.bytes.len();
+        for at in [0, 511, end, fenced.size() - 1] {
+            assert_eq!(inspect(Some(at)), (vec![7], vec![]));
         }
-        Ok(true)
+        for at in [512, 512 + PIECE, end - 1] {
+            assert_eq!(inspect(Some(at)), (vec![], vec![7]));
+        }
     }
 }

@@ -5,6 +5,8 @@
 mod cuda;
 mod guard;
 mod hip;
+mod library;
+mod messages;
 mod module;
 mod opencl;
 pub mod toolchain;

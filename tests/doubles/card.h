@@ -1,12 +1,15 @@
 // The simulated cards behind the HIP and CUDA test doubles. They run kernels on the host, and refuse every
 // misuse that they can see. Error codes are those that HIP and CUDA share.
 //
-//   DOUBLE_CARDS      the cards, as `gfx90a@0000:03:00.0 gfx1030@0000:04:00.0`
+//   DOUBLE_CARDS      the cards, as `gfx90a@0000:03:00.0 gfx1030@0000:04:00.0`. A model's name may follow, as in
+//                     `sm_90@0000:05:00.0=H200`
 //   DOUBLE_STATE      a folder for what outlives a process:
 //     launches          gains the card's location for each launch, and `overlap` if the card was busy
 //     wedged            while it exists, every launch fails
 //   DOUBLE_WEDGES     if set, a kernel that traps creates `wedged`
 //   DOUBLE_LAUNCH_MS  how long a launch keeps its card busy
+//   DOUBLE_FREE_BYTES the largest allocation that succeeds, as if another job held the rest of the card
+//   DOUBLE_STATIC_SHARED  the bytes of static shared memory that every kernel has
 //
 // A trap also adds a line to the file that GAUNTLET_KERNEL_LOG names, as a kernel driver would to its log.
 #pragma once
@@ -26,11 +29,12 @@
 
 namespace {
 
-enum { OK = 0, INVALID_VALUE = 1, NO_DEVICE = 100, INVALID_IMAGE = 200, NO_CONTEXT = 201, NOT_FOUND = 500, TRAPPED = 719 };
+enum { OK = 0, INVALID_VALUE = 1, NO_MEMORY = 2, BUSY = 46, NO_DEVICE = 100, INVALID_IMAGE = 200, NO_CONTEXT = 201, NOT_FOUND = 500, TRAPPED = 719 };
 const int MAX_THREADS = 1024, SHARED_BYTES = 49152, MAX_GROUPS[] = {2147483647, 65535, 65535};
 const size_t MEMORY_BYTES = 1 << 30;
 
 std::string variable(const char *name) { return getenv(name) ? getenv(name) : ""; }
+int static_shared() { return atoi(variable("DOUBLE_STATIC_SHARED").c_str()); }
 std::string state(const std::string &name) { return variable("DOUBLE_STATE") + "/" + name; }
 
 void append(const std::string &path, const std::string &text) {
@@ -41,7 +45,7 @@ void append(const std::string &path, const std::string &text) {
 }
 
 struct Card {
-  std::string arch, location;
+  std::string arch, location, model;
 };
 
 // Those of the cards whose processor begins with `family`.
@@ -50,7 +54,11 @@ std::vector<Card> cards(const char *family) {
   std::string list = variable("DOUBLE_CARDS");
   char arch[64], location[64];
   for (int at = 0, used; sscanf(&list[at], " %63[^@]@%63s%n", arch, location, &used) == 2; at += used)
-    if (strstr(arch, family) == arch) found.push_back({arch, location});
+    if (strstr(arch, family) == arch) {
+      char *model = strchr(location, '=');
+      if (model) *model = 0;
+      found.push_back({arch, location, model ? std::string(" ") + (model + 1) : ""});
+    }
   return found;
 }
 
@@ -160,7 +168,7 @@ int wait_for_card() {
 
 int submit(Launch launch) {
   size_t threads = size_t(launch.threads.x) * launch.threads.y * launch.threads.z;
-  if (threads == 0 || threads > MAX_THREADS || launch.shared_bytes > SHARED_BYTES) return INVALID_VALUE;
+  if (threads == 0 || threads > MAX_THREADS || static_shared() + launch.shared_bytes > SHARED_BYTES) return INVALID_VALUE;
   if (launch.groups.y > MAX_GROUPS[1] || launch.groups.z > MAX_GROUPS[2]) return INVALID_VALUE;
   if (launch.arguments.size() != launch.function.kernel->bytes) return INVALID_VALUE;
   queue.push_back(launch);
@@ -169,6 +177,7 @@ int submit(Launch launch) {
 
 int allocate(void **address, size_t size) {
   if (current_card.arch.empty()) return NO_CONTEXT;
+  if (getenv("DOUBLE_FREE_BYTES") && size > strtoull(getenv("DOUBLE_FREE_BYTES"), nullptr, 10)) return NO_MEMORY;
   if (size == 0 || posix_memalign(address, 256, size) != 0) return INVALID_VALUE;
   allocations[(char *)*address] = size;
   return fault;

@@ -1,6 +1,8 @@
 // A test double of libcuda and libnvrtc in one. It is no driver: its "cubin" is the source, which is compiled for
 // the simulated card, and its PTX holds only declarations.
 //
+// With DOUBLE_BUSY set, another process holds every card in exclusive-process mode. NVRTC_MAJOR is set at build time.
+//
 // NVIDIA's headers are not free to distribute, so it is built on them only where they are installed.
 #include "card.h"
 
@@ -11,9 +13,13 @@
 typedef int CUresult, nvrtcResult, CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream, *nvrtcProgram;
-enum CUfunction_attribute { CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK };
+enum CUfunction_attribute { CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES };
 enum CUdevice_attribute {};
 enum { NVRTC_SUCCESS, NVRTC_ERROR_INVALID_OPTION = 5, NVRTC_ERROR_COMPILATION };
+#endif
+
+#ifndef NVRTC_MAJOR
+#define NVRTC_MAJOR 12
 #endif
 
 namespace {
@@ -47,7 +53,7 @@ std::string declaration(const Kernel &kernel) {
 
 extern "C" {
 
-nvrtcResult nvrtcVersion(int *major, int *minor) { return *major = 12, *minor = 6, NVRTC_SUCCESS; }
+nvrtcResult nvrtcVersion(int *major, int *minor) { return *major = NVRTC_MAJOR, *minor = 6, NVRTC_SUCCESS; }
 nvrtcResult nvrtcGetNumSupportedArchs(int *count) { return *count = 2, NVRTC_SUCCESS; }
 nvrtcResult nvrtcGetSupportedArchs(int *list) { return list[0] = 70, list[1] = 90, NVRTC_SUCCESS; }
 
@@ -89,7 +95,9 @@ CUresult cuDriverGetVersion(int *version) { return *version = 12040, CUresult(OK
 CUresult cuDeviceGetCount(int *count) { return *count = cards("sm_").size(), CUresult(OK); }
 // A handle is not its ordinal, so that confusing the two shows.
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { return *device = ordinal + 100, CUresult(OK); }
-CUresult cuDeviceGetName(char *name, int length, CUdevice) { return snprintf(name, length, "CUDA test double"), CUresult(OK); }
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
+  return snprintf(name, length, "CUDA test double%s", cards("sm_").at(device - 100).model.c_str()), CUresult(OK);
+}
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice) { return *bytes = MEMORY_BYTES, CUresult(OK); }
 
 CUresult cuDeviceGetPCIBusId(char *id, int length, CUdevice device) {
@@ -109,6 +117,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  if (getenv("DOUBLE_BUSY")) return CUresult(BUSY);
   *context = (CUcontext) new Card(cards("sm_").at(device - 100));
   return CUresult(OK);
 }
@@ -134,6 +143,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction) {
+  if (attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) return *value = static_shared(), CUresult(OK);
   *value = MAX_THREADS;
   return CUresult(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? OK : INVALID_VALUE);
 }

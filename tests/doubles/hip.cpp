@@ -1,7 +1,8 @@
 // A test double of libamdhip64, built on the real headers. It is no driver: the real hiprtc, which it links, makes
 // each code object, and loading one compiles the same source for the simulated card.
 //
-// With DOUBLE_WRONG_ARCH set, hiprtc is told to compile for gfx900 whatever it was asked.
+// With DOUBLE_WRONG_ARCH set, hiprtc is told to compile for gfx900 whatever it was asked. With DOUBLE_NO_DOUBLES
+// set, the cards report no double precision.
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
@@ -66,13 +67,16 @@ hipError_t hipGetDeviceCount(int *count) {
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
   *properties = {};
-  strcpy(properties->name, "HIP test double");
+  strcpy(properties->name, ("HIP test double" + cards("gfx").at(device).model).c_str());
   strcpy(properties->gcnArchName, cards("gfx").at(device).arch.c_str());
   properties->totalGlobalMem = MEMORY_BYTES;
   properties->sharedMemPerBlock = SHARED_BYTES;
   properties->maxThreadsPerBlock = MAX_THREADS;
   properties->multiProcessorCount = 7;
   properties->warpSize = 64;
+  hipDeviceArch_t &arch = properties->arch;
+  arch.hasGlobalInt64Atomics = arch.hasSharedInt64Atomics = arch.hasWarpVote = arch.hasWarpBallot = arch.hasWarpShuffle = 1;
+  arch.hasDoubles = !getenv("DOUBLE_NO_DOUBLES");
   for (int axis = 0; axis < 3; axis++)
     properties->maxThreadsDim[axis] = MAX_THREADS, properties->maxGridSize[axis] = MAX_GROUPS[axis];
   return hipSuccess;
@@ -111,6 +115,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 }
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t) {
+  if (attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) return *value = static_shared(), hipSuccess;
   *value = MAX_THREADS;
   return attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? hipSuccess : hipErrorInvalidValue;
 }

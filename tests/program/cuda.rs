@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::doubles::{LIBRARIES, Machine};
+use crate::doubles::{LIBRARIES, Machine, build};
 use crate::support::Ran;
 
 #[test]
@@ -27,4 +27,54 @@ fn a_named_driver_is_never_replaced_by_the_one_on_the_search_path() {
         let args = ["run", "clpeak/launch-latency", "--config", "own.toml", "--target", "own"];
         Ran::from(&mut machine.command(&args)).exits(code).says(words);
     }
+}
+
+const ONE_TEST: [&str; 6] = ["run", "clpeak/launch-latency", "--target", "cuda-sm_90", "--output", "run"];
+
+fn identity(machine: &Machine) -> serde_json::Value {
+    let run: serde_json::Value = serde_json::from_str(&machine.scratch.read("run/run.json")).unwrap();
+    run["targets"][0]["identity"].clone()
+}
+
+#[test]
+fn a_card_that_another_process_holds_leaves_the_run_incomplete() {
+    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    Ran::from(machine.command(&ONE_TEST).env("DOUBLE_BUSY", "1")).exits(4).says("the card is busy");
+}
+
+#[test]
+fn an_nvrtc_that_is_too_new_for_the_driver_is_passed_over_or_named() {
+    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    let path = |name| machine.scratch.path(name);
+    build("cuda.cpp", &path("lib/libnvrtc.so.13"), &LIBRARIES, &["-DNVRTC_MAJOR=13"]);
+    fs::copy(LIBRARIES.join("libcuda.so"), path("lib/libcuda.so.1")).unwrap();
+    let run = || Ran::from(machine.command(&ONE_TEST).env("LD_LIBRARY_PATH", path("lib")));
+    assert_ne!(run().says("NVRTC 13.6 is too new for a driver of CUDA 12").code, 0);
+    fs::copy(LIBRARIES.join("libcuda.so"), path("lib/libnvrtc.so.12")).unwrap();
+    run().exits(0);
+    assert_eq!(identity(&machine)["details"]["nvrtc"], "12.6");
+}
+
+#[test]
+fn cards_of_one_model_differ_only_in_location_and_other_models_differ_in_more() {
+    let identities = ["sm_90@0000:3b:00.0=H100", "sm_90@0001:3c:00.0=H100", "sm_90@0000:3b:00.0=H200"].map(|cards| {
+        let machine = Machine::with(cards)?;
+        Ran::from(&mut machine.command(&ONE_TEST)).exits(0);
+        let mut identity = identity(&machine);
+        identity["location"].take();
+        Some(identity)
+    });
+    let [Some(first), Some(same_model), Some(other_model)] = identities else { return };
+    assert_eq!(first, same_model);
+    assert_ne!(first, other_model);
+}
+
+#[test]
+fn a_runtime_that_does_not_load_is_named_and_one_with_no_card_is_not() {
+    let Some(machine) = Machine::with("") else { return };
+    let fine = Ran::from(&mut machine.command(&["targets"]));
+    assert!(!fine.exits(0).stderr.contains("does not load"), "{}", fine.stderr);
+    machine.scratch.write("lib/libcuda.so.1", "text").write("lib/libamdhip64.so", "text");
+    let ran = Ran::from(machine.command(&["targets"]).env("LD_LIBRARY_PATH", machine.scratch.path("lib")));
+    ran.says("lib/libcuda.so.1: file too short").says("lib/libamdhip64.so: file too short");
 }

@@ -63,8 +63,32 @@ impl Machine {
             assert!(result["signature"].as_str().unwrap().contains(signature), "{result:#}");
         }
         assert_eq!(results.of("mixed")["depth"], "executed");
+        self.check_limits(target);
         results
     }
+
+    /// Static shared memory counts against the limit, and a card that another job has filled is no test's fault.
+    fn check_limits(&self, target: &str) {
+        let mut crowded = self.run_command("static", &["/shared", "mixed", "--target", target]);
+        Ran::from(crowded.env("DOUBLE_STATIC_SHARED", "49100")).exits(0);
+        let results = self.scratch.results("static");
+        let skipped = results.has("mixed", "pass").has("/shared", "skip").of("/shared");
+        assert!(skipped["signature"].as_str().unwrap().contains("49164 bytes of shared memory"), "{skipped:#}");
+
+        let mut full = self.run_command("full", &["/grid", "--target", target]);
+        Ran::from(full.env("DOUBLE_FREE_BYTES", "2048")).exits(4).says("the card is out of memory");
+        self.run("full", &["/grid", "--target", target, "--resume"]).exits(0);
+        self.scratch.results("full").has("/grid", "pass");
+    }
+}
+
+/// Builds one file of `tests/doubles` as a library. `folder` keeps the kernels that it compiles.
+pub fn build(source: &str, library: &Path, folder: &Path, flags: &[&str]) {
+    let sources = repository("tests/doubles");
+    fs::create_dir_all(library.parent().unwrap()).unwrap();
+    let mut compiler = Command::new("g++");
+    compiler.current_dir(&sources).args(["-std=c++17", "-fPIC", "-shared", source, "-o"]).arg(library).args(flags);
+    Ran::from(compiler.arg(format!("-DSOURCE_FOLDER={sources:?}")).arg(format!("-DBUILD_FOLDER={folder:?}"))).exits(0);
 }
 
 pub fn have_hip() -> bool {
@@ -86,10 +110,7 @@ pub static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     if !folder.join("libnvrtc.so").exists() {
         let hiprtc = ["-Wl,--no-as-needed", "-l:libamdhip64.so.5"];
         for (source, library, links) in [("hip.cpp", "libamdhip64.so", &hiprtc[..]), ("cuda.cpp", "libcuda.so", &[])] {
-            let mut compiler = Command::new("g++");
-            compiler.current_dir(&sources).args(["-std=c++17", "-fPIC", "-shared", source, "-o"]);
-            compiler.arg(folder.join(library)).args(links).arg(format!("-DSOURCE_FOLDER={sources:?}"));
-            Ran::from(compiler.arg(format!("-DBUILD_FOLDER={folder:?}"))).exits(0);
+            build(source, &folder.join(library), &folder, links);
         }
         std::os::unix::fs::symlink("libcuda.so", folder.join("libnvrtc.so")).unwrap();
     }

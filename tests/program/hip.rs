@@ -26,7 +26,7 @@ fn hiprtc_gives_code_and_scratch_use_without_a_card() {
         return;
     }
     let scratch = Scratch::new();
-    scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\ncompile-only = true\n");
+    scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\narch = 'any'\ncompile-only = true\n");
     scratch.write("suite/a/pick.hip", SCRATCH_USER).write(
         "suite/a/scenario.toml",
         "title = 'a'
@@ -65,4 +65,14 @@ fn a_library_that_is_no_hip_runtime_is_named_as_the_cause() {
         .write("own.toml", "[[target]]\nname = 'own'\napi = 'hip'\nlibrary = 'libamdhip64.so'");
     let ran = scratch.gauntlet(&["run", "clpeak/float-1.", "--config", "own.toml", "--target", "own"]);
     ran.exits(1).says("cannot use the HIP runtime").says("libamdhip64.so");
+}
+
+#[test]
+fn a_feature_that_the_card_does_not_report_is_a_skip() {
+    let Some(machine) = Machine::with("gfx90a@0000:03:00.0") else { return };
+    let tests = ["run", "clpeak/double-1.", "clpeak/int-1.", "--target", "hip-gfx90a", "--output"];
+    Ran::from(machine.command(&tests).arg("with")).exits(0);
+    machine.scratch.results("with").has("double", "pass");
+    Ran::from(machine.command(&tests).arg("without").env("DOUBLE_NO_DOUBLES", "1")).exits(0);
+    machine.scratch.results("without").has("double", "skip").has("int-1", "pass");
 }

@@ -1,11 +1,14 @@
 //! OpenCL on real drivers: PoCL, Oclgrind, and Mesa's with and without a device that executes.
 
-use crate::support::{Results, Scratch, have_target};
+use crate::doubles::build;
+use crate::support::{Ran, Results, Scratch, have_program, have_target};
 
 const KERNELS: &str = "#warning built
 kernel void fill(global int *out, int from, int to) { for (int at = from; at < to; at++) out[at] = at; }
 kernel void spin(volatile global int *flag) { while (*flag == 0) {} }
 kernel void race(global int *out) { out[0] = get_local_id(0) + 1; }
+kernel __attribute__((reqd_work_group_size(4, 1, 1))) void four(global int *out) { *out = 1; }
+kernel void table(constant int *from, global int *out) { *out = *from; }
 kernel void reverse(global int *data, local int *staged) {
     staged[get_local_id(0)] = data[get_global_id(0)];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -132,4 +135,59 @@ fn a_shim_that_is_passed_off_as_a_card_does_not_count_as_executing() {
         scratch.gauntlet(&["run", "clpeak/int-1.", "--config", "own.toml", "--target", "card", "--output", "run"]);
     ran.exits(1).says("card does not execute");
     assert_eq!(scratch.results("run").of("int-1")["depth"], "compiled");
+}
+
+#[test]
+fn a_launch_that_does_not_fit_its_kernel_or_the_device_never_reaches_the_driver() {
+    let out = "{ type = 'i32', expect = [1] }";
+    let cases = [
+        (
+            "number",
+            "table",
+            format!("{{ type = 'u64', value = 16 }}, {out}"),
+            "error",
+            "takes a buffer, but the case gives a value",
+        ),
+        ("pointer", "fill", format!("{out}, {out}, {out}"), "error", "1 takes a value, but the case gives a buffer"),
+        ("global", "reverse", format!("{out}, {out}"), "error", "takes local memory, but the case gives a buffer"),
+        ("group", "four", out.into(), "error", "requires groups of [4, 1, 1], but the case gives [2, 1, 1]"),
+        ("local", "reverse", format!("{out}, {{ type = 'i32', local = 0x4000000 }}"), "skip", "LOCAL_MEM_SIZE"),
+    ];
+    let texts = cases.each_ref().map(|(name, entry, args, ..): &(_, _, String, _, _)| {
+        format!("[[case]]\nname = '{name}'\nentry = '{entry}'\nthreads = [2]\narg = [{args}]\n")
+    });
+    let results = run(&texts.each_ref().map(String::as_str), &["pocl-7"], 1);
+    for (name, _, _, outcome, cause) in cases {
+        let result = results.has(name, outcome).of(name);
+        assert!(result["signature"].as_str().unwrap().contains(cause), "{result:#}");
+    }
+}
+
+#[test]
+fn a_table_beyond_the_limit_on_constant_buffers_is_a_skip() {
+    if !have_target("oclgrind") {
+        return;
+    }
+    let case = |count| {
+        let args = format!("{{ type = 'i32', count = {count}, input = 1 }}, {{ type = 'i32', expect = [1] }}");
+        format!("[[case]]\nname = 'of-{count}'\nentry = 'table'\narg = [{args}]\n")
+    };
+    run(&[&case(16384), &case(16385)], &["oclgrind"], 0).has("16384", "pass").has("16385", "skip");
+}
+
+#[test]
+fn each_driver_that_fails_is_named_and_the_others_are_still_listed() {
+    if !(have_target("pocl-system") && have_program("g++")) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let failing = scratch.path("libfailing.so");
+    build("opencl.cpp", &failing, &scratch.path(""), &[]);
+    scratch.write("vendors/pocl.icd", std::fs::read("/etc/OpenCL/vendors/pocl.icd").unwrap());
+    scratch.write("vendors/failing.icd", format!("{}\n", failing.display()));
+    scratch.write("vendors/gone.icd", "libgone.so.1\n").write("vendors/other.icd", "libm.so.6\n");
+    let ran = Ran::from(scratch.command(&["targets"]).env("OCL_ICD_VENDORS", scratch.path("vendors")));
+    ran.says("opencl-pocl-cpu").says("Failing test double: clGetDeviceIDs failed with CL_OUT_OF_RESOURCES");
+    ran.says("gone.icd: libgone.so.1: cannot open").says("other.icd: libm.so.6 is not an OpenCL driver");
+    assert!(!ran.stderr.contains("pocl.icd"), "{}", ran.stderr);
 }

@@ -22,6 +22,7 @@ case $(cat) in
     *mute*) exit 1 ;;
     *refuse*) echo "llc: error: <stdin>:1:1: no good" >&2; exit 1 ;;
     *hungry*) { head -c 200M /dev/zero; sleep 600; } | tail -n 1 & echo $! >>"$pids"; wait ;;
+    *unrelated*) echo "'gfx900' is not a recognized processor for this target" >&2; kill -SEGV $$ ;;
     *random*) echo "s_mov_b32 s0, $$" ;;
 esac
 echo s_endpgm"#;
@@ -80,9 +81,11 @@ fn a_compiler_that_dies_or_lies_gets_the_right_outcome() {
         ("silent", ""),
         ("children", ""),
         ("random", "repeat = 2"),
+        ("unrelated", ""),
     ];
     let (_, results) = with_faults(&faults, "");
     ends(&results, "segfault", "crash", "SIGSEGV");
+    ends(&results, "unrelated", "crash", "SIGSEGV");
     ends(&results, "mute", "crash", "exit status 1");
     ends(&results, "refuse", "rejected", "no good");
     ends(&results, "silent", "invalid", "llc reported success but wrote no output");
@@ -132,26 +135,60 @@ fn what_a_version_lacks_is_a_skip_and_not_a_pass_or_a_crash() {
             ("feature.ll", "define void @f() { ret void }", "arch = 'sm_70'\nflags = '-mattr=+ptx78'"),
             ("newer.ll", KERNEL, "min-llvm = 21"),
             ("chip.cl", "kernel void k() {}", "arch = 'gfx942'"),
-            ("standard.cl", "kernel void k() {}", "standard = 'CL3.0'"),
             ("half.cl", "kernel void k() {}", "arch = 'cypress'\nrequires = 'f16'"),
         ],
     );
     let (ran, results) = run(&scratch, &["--target", "llvm-9,llvm-22"]);
     ran.exits(0);
-    for case in [
-        "processor.ll.gfx942",
-        "unread.ll.gfx942",
-        "opaque.ll",
-        "feature.ll.sm_70",
-        "newer.ll",
-        "chip.cl.gfx942",
-        "standard.cl",
-    ] {
+    for case in
+        ["processor.ll.gfx942", "unread.ll.gfx942", "opaque.ll", "feature.ll.sm_70", "newer.ll", "chip.cl.gfx942"]
+    {
         results.has(&format!("{case}@llvm-9"), "skip").has(&format!("{case}@llvm-22"), "pass");
     }
     ends(&results, "half.cl.cypress@llvm-22", "skip", "the processor lacks cl_khr_fp16");
     let stats = &results.of("processor.ll.gfx942@llvm-22")["stats"];
     assert!(stats["scratch-bytes"].as_u64().unwrap() >= 64 && stats["vgprs"].as_u64().unwrap() > 0, "{stats}");
+}
+
+#[test]
+fn an_unknown_flag_or_standard_is_neither_a_skip_nor_a_clean_refusal() {
+    let scratch = Scratch::new();
+    let flagged = "expect = 'rejected'\nflags = '--no-such-flag'";
+    let cases = [
+        ("llc.ll", "nonsense", flagged),
+        ("clang.cl", "nonsense", flagged),
+        ("glslang.comp", "nonsense", flagged),
+        ("assembler.spvasm", "nonsense", flagged),
+        ("standard.cl", "kernel void k() {}", "standard = 'CL3.0'"),
+    ];
+    scenario(&scratch, &cases);
+    let args = ["--target", "llvm-9,spirv-tools", "--expectations", "known"];
+    fs::create_dir(scratch.path("known")).unwrap();
+    let (ran, results) = run(&scratch, &args);
+    ran.exits(1);
+    for (case, ..) in cases {
+        let signature = results.has(case, "crash").of(case)["signature"].as_str().unwrap();
+        assert!(signature.contains("does not accept its command line") && !signature.contains('/'), "{signature}");
+    }
+    scratch.gauntlet(&["accept", "run", "--expectations", "known", "--reason", "too old"]).exits(0);
+    run(&scratch, &args).0.exits(0);
+}
+
+#[test]
+fn a_compiler_that_is_killed_or_starved_leaves_a_run_that_resumes() {
+    let full = "echo 'LLVM ERROR: IO failure on output stream: No space left on device' >&2; kill -ABRT $$";
+    let no_files = "echo 'llc: error: cannot open a file: Too many open files' >&2; exit 1";
+    for (fault, cause) in [("kill -TERM $$", "SIGTERM"), (full, "No space left"), (no_files, "Too many open files")] {
+        let scratch = Scratch::new();
+        let fails = format!("if grep -q sound && [ -e '{}' ]; then {fault}; fi", scratch.path("failing").display());
+        scratch.write("failing", "").script("llvm/bin/llc", &format!("{fails}\necho s_endpgm"));
+        scenario(&scratch, &[("sound.ll", "; sound", "")]);
+        let args = ["run", "--suite", "suite", "--toolchain", "own=llvm", "--output", "run", "--resume"];
+        scratch.gauntlet(&args).exits(4).says(cause);
+        fs::remove_file(scratch.path("failing")).unwrap();
+        scratch.gauntlet(&args).exits(0);
+        scratch.results("run").has("sound", "pass");
+    }
 }
 
 #[test]

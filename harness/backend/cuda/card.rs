@@ -8,11 +8,11 @@ use std::ptr;
 use cudarc::driver::DriverError;
 use cudarc::driver::result::{self, ctx, device, function, module, primary_ctx};
 use cudarc::driver::sys::CUdevice_attribute_enum::*;
-use cudarc::driver::sys::CUfunction_attribute_enum::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+use cudarc::driver::sys::CUfunction_attribute_enum::*;
 use cudarc::driver::sys::{self, CUdevice, CUresult};
 
-use crate::backend::loader_message;
-use crate::backend::module::{Card, Handle, Limits, Packed, Shape, failure, text_of};
+use crate::backend::module::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
+use crate::backend::{library, loader_message};
 use crate::job::Stop;
 use crate::targets::Identity;
 
@@ -36,13 +36,8 @@ pub(super) struct Device {
 }
 
 impl Device {
-    /// The cards of the driver at `library`, or else of the system's, if it has one.
-    pub(super) fn all(library: Option<&Path>) -> Result<Vec<Self>, Stop> {
-        library.map(choose_library).transpose()?;
-        // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
-        if !unsafe { sys::is_culib_present() } {
-            return Ok(Vec::new());
-        }
+    /// The cards of the driver that [`load_driver`] found.
+    pub(super) fn all() -> Result<Vec<Self>, Stop> {
         match result::init() {
             Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE | CUresult::CUDA_ERROR_STUB_LIBRARY)) => return Ok(vec![]),
             other => called("cuInit", other)?,
@@ -92,8 +87,23 @@ impl Device {
         })
     }
 
+    pub(super) fn arch(&self) -> String {
+        format!("sm_{}{}", self.capability[0], self.capability[1])
+    }
+
+    /// The major version of the newest CUDA that the driver supports.
+    pub(super) fn driver_major(&self) -> c_int {
+        self.driver_version / 1000
+    }
+
+    pub(super) fn location(&self) -> &str {
+        &self.location
+    }
+
+    /// The name and the number of multiprocessors tell models of one architecture apart. The size of memory is left
+    /// out, since it differs between cards of one model.
     pub(super) fn identity(&self, of_compiler: Identity) -> Identity {
-        let arch = format!("sm_{}{}", self.capability[0], self.capability[1]);
+        let arch = self.arch();
         let mut features = of_compiler.features.clone();
         // Half-precision arithmetic came with compute capability 5.3.
         features.retain(|name| self.capability >= [5, 3] || !name.ends_with("f16"));
@@ -126,10 +136,21 @@ impl Device {
     }
 }
 
+/// Loads the driver at `path`, or else the system's. Returns whether there is one.
+pub(super) fn load_driver(path: Option<&Path>) -> Result<bool, String> {
+    if let Some(path) = path {
+        return choose_library(path).map(|()| true);
+    }
+    // `cudarc` asks for these names in this order, and takes a library that does not load for an absent one.
+    let Some(driver) = library::installed(["libcuda.so", "libcuda.so.1"]).next().transpose()? else { return Ok(false) };
+    // SAFETY: the symbol is only looked up.
+    unsafe { driver.get::<*const ()>("cuInit") }.map(|_| true).map_err(|error| loader_message(&error))
+}
+
 /// Makes `cudarc` use this library. It asks for `libcuda` by name, which gives one that is already
 /// loaded under that name, so the library is loaded here first and the result is checked.
-fn choose_library(path: &Path) -> Result<(), Stop> {
-    let refuse = |why: &str| Stop::Error(format!("cannot use {} as the CUDA driver: {why}", path.display()));
+fn choose_library(path: &Path) -> Result<(), String> {
+    let refuse = |why: &str| format!("cannot use {} as the CUDA driver: {why}", path.display());
     // SAFETY: running driver code is what a worker is for, and the symbol is only looked up.
     unsafe {
         let chosen = libloading::Library::new(path).map_err(|error| refuse(&loader_message(&error)))?;
@@ -157,12 +178,16 @@ impl Card for Device {
         let _ = unsafe { module::unload(module.cast()) };
     }
 
-    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, u32), Stop> {
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<Function, Stop> {
         // SAFETY: the caller gives a loaded module.
         unsafe {
             let kernel = called("cuModuleGetFunction", module::get_function(module.cast(), symbol.to_owned()))?;
-            let threads = function::get_function_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-            Ok((kernel.cast(), called("cuFuncGetAttribute", threads)?.cast_unsigned()))
+            let get = |which| called("cuFuncGetAttribute", function::get_function_attribute(kernel, which));
+            Ok(Function {
+                handle: kernel.cast(),
+                most_threads: get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?.cast_unsigned(),
+                static_shared_bytes: get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?.cast_unsigned(),
+            })
         }
     }
 

@@ -3,6 +3,7 @@
 mod card;
 mod nvrtc;
 mod ptx;
+mod release;
 
 use self::card::Device;
 use self::nvrtc::Nvrtc;
@@ -15,25 +16,44 @@ pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
 fn enumerate(target: &Target) -> Result<Listing, Stop> {
     if target.compile_only {
-        return Ok(Listing::from_iter([of_compiler(&Nvrtc::find()?, target)]));
+        return Ok(Listing::from_iter([of_compiler(&Nvrtc::offline().map_err(Stop::Error)?, target)]));
     }
-    let devices = Device::all(target.library.as_deref())?;
-    devices.iter().map(|device| Ok(device.identity(of_compiler(&Nvrtc::find()?, target)))).collect()
+    let (cards, broken) = cards(target)?;
+    Ok(Listing { devices: cards.into_iter().map(|(identity, ..)| identity).collect(), broken })
 }
 
 fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let compiler = Box::new(Nvrtc::find()?);
-    let identity = of_compiler(&compiler, target);
     if target.compile_only {
-        return Ok(Engine::start(identity, compiler, target.arch.clone(), None));
+        let compiler = Nvrtc::offline().map_err(Stop::Error)?;
+        return Ok(Engine::start(of_compiler(&compiler, target), Box::new(compiler), target.arch.clone(), None));
     }
-    let devices = Device::all(target.library.as_deref())?;
-    let (identity, device) = (devices.into_iter().map(|device| (device.identity(identity.clone()), device)))
-        .find(|(identity, _)| target.device.fits(identity))
-        .ok_or_else(|| Stop::Error(format!("no CUDA device fits {}", target.name)))?;
+    let (cards, broken) = cards(target)?;
+    let (identity, compiler, device) = (cards.into_iter().find(|(identity, ..)| target.device.fits(identity)))
+        .ok_or_else(|| {
+            Stop::Error([vec![format!("no CUDA device fits {}", target.name)], broken].concat().join("; "))
+        })?;
     device.make_current()?;
     let arch = identity.arch.clone();
-    Ok(Engine::start(identity, Box::new(compiler.for_card()), arch, Some(Box::new(device) as Box<dyn Card>)))
+    Ok(Engine::start(identity, Box::new(compiler), arch, Some(Box::new(device) as Box<dyn Card>)))
+}
+
+/// A card, with the NVRTC that compiles for it.
+type Usable = (Identity, Nvrtc, Device);
+
+/// The cards that can be used, and why the driver or any other card cannot.
+fn cards(target: &Target) -> Result<(Vec<Usable>, Vec<String>), Stop> {
+    let (mut cards, mut broken) = (Vec::new(), Vec::new());
+    match card::load_driver(target.library.as_deref()) {
+        Ok(true) => {}
+        absent => return Ok((cards, absent.err().into_iter().collect())),
+    }
+    for device in Device::all()? {
+        match Nvrtc::for_card(&device.arch(), device.driver_major()) {
+            Ok(compiler) => cards.push((device.identity(of_compiler(&compiler, target)), compiler, device)),
+            Err(why) => broken.push(format!("no NVRTC serves the card at {}: {why}", device.location())),
+        }
+    }
+    Ok((cards, broken))
 }
 
 /// What is known without a card.

@@ -1,91 +1,121 @@
 //! Compiles CUDA, and HIP as CUDA, with NVRTC.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_uint};
 use std::ptr;
 
-use cudarc::nvrtc::result::{self, NvrtcError};
-use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
-
 use super::ptx;
+use super::release::Release;
 use crate::backend::Recorder;
-use crate::backend::module::{Code, Compiler, RUNTIME_HEADER, c_string, text_of};
+use crate::backend::library::{self, functions};
+use crate::backend::module::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
 use crate::backend::toolchain::stats;
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Program, Stop};
 
-/// The first version that lists its processors.
-const OLDEST: [c_int; 2] = [11, 2];
-/// That of the other offline compilers. A version that has dropped it takes the next.
-const DEFAULT_ARCH: c_int = 70;
+/// The toolkit's own, then the newest first. 11.2 is the first that lists its processors, and lends its name to 11.8.
+const LIBRARIES: [&str; 4] = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"];
+/// `NVRTC_ERROR_OUT_OF_MEMORY` and `NVRTC_ERROR_INTERNAL_ERROR`.
+const OUT_OF_MEMORY: c_uint = 1;
+const INTERNAL_ERROR: c_uint = 11;
 
-pub(super) struct Nvrtc {
-    version: [c_int; 2],
-    /// The processors that it compiles for, by number, in rising order.
-    processors: Vec<c_int>,
-    /// Whether a processor that is newer than those gets PTX, for the card's driver to compile.
-    leaves_newer_to_driver: bool,
+functions! {
+    Functions {
+        nvrtcVersion(*mut c_int, *mut c_int) -> c_uint;
+        nvrtcGetNumSupportedArchs(*mut c_int) -> c_uint;
+        nvrtcGetSupportedArchs(*mut c_int) -> c_uint;
+        nvrtcCreateProgram(
+            *mut Handle, *const c_char, *const c_char, c_int, *const *const c_char, *const *const c_char
+        ) -> c_uint;
+        nvrtcDestroyProgram(*mut Handle) -> c_uint;
+        nvrtcCompileProgram(Handle, c_int, *const *const c_char) -> c_uint;
+        nvrtcGetProgramLogSize(Handle, *mut usize) -> c_uint;
+        nvrtcGetProgramLog(Handle, *mut c_char) -> c_uint;
+        nvrtcGetPTXSize(Handle, *mut usize) -> c_uint;
+        nvrtcGetPTX(Handle, *mut c_char) -> c_uint;
+        nvrtcGetCUBINSize(Handle, *mut usize) -> c_uint;
+        nvrtcGetCUBIN(Handle, *mut c_char) -> c_uint;
+    }
 }
 
-fn called(function: &str, status: nvrtcResult) -> Result<(), Stop> {
-    status.result().map_err(|NvrtcError(code)| Stop::Error(format!("{function} failed with error {}", code as u32)))
+pub(super) struct Nvrtc {
+    functions: Functions,
+    release: Release,
+    /// Whether a card's driver is there to compile PTX for a processor that this release lacks.
+    has_card: bool,
+}
+
+fn called(function: &str, status: c_uint) -> Result<(), Stop> {
+    match status {
+        0 => Ok(()),
+        OUT_OF_MEMORY => Err(Stop::Incomplete(format!("{function} ran out of memory"))),
+        _ => Err(Stop::Error(format!("{function} failed with error {status}"))),
+    }
 }
 
 impl Nvrtc {
-    pub(super) fn find() -> Result<Self, Stop> {
-        let absent = || Stop::Unsupported("CUDA needs NVRTC 11.2 or later; put libnvrtc.so in LD_LIBRARY_PATH".into());
-        let (mut major, mut minor, mut count) = (0, 0, 0);
-        // SAFETY: running driver code is what a worker is for. The list has room for the count that was just given.
-        unsafe {
-            if !sys::is_culib_present() {
-                return Err(absent());
-            }
-            called("nvrtcVersion", sys::nvrtcVersion(&raw mut major, &raw mut minor))?;
-            if [major, minor] < OLDEST {
-                return Err(absent());
-            }
-            called("nvrtcGetNumSupportedArchs", sys::nvrtcGetNumSupportedArchs(&raw mut count))?;
-            let mut processors = vec![0; count.max(0) as usize];
-            called("nvrtcGetSupportedArchs", sys::nvrtcGetSupportedArchs(processors.as_mut_ptr()))?;
-            Ok(Self { version: [major, minor], processors, leaves_newer_to_driver: false })
-        }
+    /// The first that is installed.
+    pub(super) fn offline() -> Result<Self, String> {
+        Self::find(false, |_| Ok(()))
     }
 
-    pub(super) fn for_card(self) -> Self {
-        Self { leaves_newer_to_driver: true, ..self }
+    /// The first whose code runs on a card of this processor, under a driver for this major version of CUDA.
+    pub(super) fn for_card(arch: &str, driver_major: c_int) -> Result<Self, String> {
+        Self::find(true, |release| release.serves(arch, driver_major))
+    }
+
+    fn find(has_card: bool, fits: impl Fn(&Release) -> Result<(), String>) -> Result<Self, String> {
+        let mut reasons = Vec::new();
+        for library in library::installed(LIBRARIES) {
+            let functions = Functions::of(library?).map_err(|why| format!("NVRTC 11.2 or later is needed: {why}"))?;
+            let release = functions.release().ok_or("NVRTC does not give its version and its processors")?;
+            match fits(&release) {
+                Ok(()) => return Ok(Self { functions, release, has_card }),
+                Err(why) => reasons.push(why),
+            }
+        }
+        reasons.dedup();
+        reasons.push("put the folder of a suitable libnvrtc.so, 11.2 or later, in LD_LIBRARY_PATH".into());
+        Err(reasons.join("; "))
     }
 
     pub(super) fn version(&self) -> String {
-        format!("{}.{}", self.version[0], self.version[1])
+        self.release.to_string()
     }
+}
 
-    /// The value of `--gpu-architecture`. Machine code is preferred: a driver refuses the PTX of a newer NVRTC.
-    fn architecture(&self, arch: Option<&str>) -> Result<String, Stop> {
-        let newest = self.processors.last().copied().unwrap_or_default();
-        let default = self.processors.iter().find(|&&number| number >= DEFAULT_ARCH).unwrap_or(&newest);
-        let Some(arch) = arch else { return Ok(format!("sm_{default}")) };
-        match arch.strip_prefix("sm_").and_then(|number| number.trim_end_matches(['a', 'f']).parse().ok()) {
-            Some(number) if self.processors.contains(&number) => Ok(arch.to_owned()),
-            Some(number) if self.leaves_newer_to_driver && number > newest => Ok(format!("compute_{newest}")),
-            _ => Err(Stop::Unsupported(format!("NVRTC {} does not know {arch}", self.version()))),
+impl Functions {
+    fn release(&self) -> Option<Release> {
+        let (mut major, mut minor, mut count) = (0, 0, 0);
+        // SAFETY: each pointer is to one integer, and the list has room for the count that was just given.
+        unsafe {
+            ((self.nvrtcVersion)(&raw mut major, &raw mut minor) == 0).then_some(())?;
+            ((self.nvrtcGetNumSupportedArchs)(&raw mut count) == 0).then_some(())?;
+            let mut processors = vec![0; usize::try_from(count).ok()?];
+            let listed = (self.nvrtcGetSupportedArchs)(processors.as_mut_ptr()) == 0;
+            listed.then_some(Release { version: [major, minor], processors })
         }
     }
 }
 
 impl Compiler for Nvrtc {
     fn compile(&self, source: &Program, arch: Option<&str>, _: &mut Recorder) -> Result<Code, Stop> {
-        let architecture = self.architecture(arch)?;
+        let (nvrtc, version) = (&self.functions, self.release.version);
+        let architecture = self.release.architecture(arch, self.has_card).map_err(Stop::Unsupported)?;
         let mut options = vec![format!("--gpu-architecture={architecture}")];
         // nvcc and hiprtc need no flag for `__int128`.
-        options.extend((self.version >= [11, 5]).then(|| "--device-int128".to_owned()));
+        options.extend((version >= [11, 5]).then(|| "--device-int128".to_owned()));
+        // C++17 is the default from 12.0 on.
+        let names_standard = source.flags.iter().any(|flag| flag.trim_start_matches('-').starts_with("std"));
+        options.extend((version < [12, 0] && !names_standard).then(|| "--std=c++17".to_owned()));
         // It has no levels, and optimises unless it compiles for a debugger.
         options.extend((source.opt == Some(0)).then(|| "--device-debug".to_owned()));
         options.extend(source.flags.iter().cloned());
-        let unit = Unit::new(source)?;
-        unit.compile(&options)?;
-        let ptx = unit.output("nvrtcGetPTX", sys::nvrtcGetPTXSize, sys::nvrtcGetPTX)?;
+        let unit = Unit::new(nvrtc, source)?;
+        unit.compile(source, &options)?;
+        let ptx = unit.output("nvrtcGetPTX", nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)?;
         let text = text_of(&ptx);
         let image = match architecture.starts_with("sm_") {
-            true => unit.output("nvrtcGetCUBIN", sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN)?,
+            true => unit.output("nvrtcGetCUBIN", nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)?,
             false => ptx,
         };
         if image.is_empty() {
@@ -99,15 +129,18 @@ impl Compiler for Nvrtc {
 }
 
 /// An `nvrtcProgram`.
-struct Unit(nvrtcProgram);
+struct Unit<'a> {
+    nvrtc: &'a Functions,
+    handle: Handle,
+}
 
-impl Unit {
-    fn new(source: &Program) -> Result<Self, Stop> {
+impl<'a> Unit<'a> {
+    fn new(nvrtc: &'a Functions, source: &Program) -> Result<Self, Stop> {
         let (text, name, mut handle) = (c_string(&source.text)?, c_string(&source.name)?, ptr::null_mut());
         let (header, header_name) = ([c"".as_ptr()], [RUNTIME_HEADER.as_ptr()]);
         // SAFETY: the strings outlive the call, which copies them, and each list has one entry.
         let status = unsafe {
-            sys::nvrtcCreateProgram(
+            (nvrtc.nvrtcCreateProgram)(
                 &raw mut handle,
                 text.as_ptr(),
                 name.as_ptr(),
@@ -116,70 +149,48 @@ impl Unit {
                 header_name.as_ptr(),
             )
         };
-        called("nvrtcCreateProgram", status).map(|()| Self(handle))
+        called("nvrtcCreateProgram", status).map(|()| Self { nvrtc, handle })
     }
 
-    fn compile(&self, options: &[String]) -> Result<(), Stop> {
+    fn compile(&self, source: &Program, options: &[String]) -> Result<(), Stop> {
         let options = options.iter().map(|option| c_string(option)).collect::<Result<Vec<_>, _>>()?;
-        // SAFETY: the program is live, and no option holds a NUL.
-        let status = unsafe { result::compile_program(self.0, &options) };
-        let log = text_of(&self.output("nvrtcGetProgramLog", sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog)?);
+        let (nvrtc, pointers): (_, Vec<_>) = (self.nvrtc, options.iter().map(|option| option.as_ptr()).collect());
+        // SAFETY: the program is live, and the count is that of the list.
+        let status = unsafe { (nvrtc.nvrtcCompileProgram)(self.handle, pointers.len() as c_int, pointers.as_ptr()) };
+        let log =
+            text_of(&self.output("nvrtcGetProgramLog", nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)?);
         if !log.is_empty() {
             eprintln!("{log}");
         }
-        match status {
-            Ok(()) => Ok(()),
-            Err(NvrtcError(nvrtcResult::NVRTC_ERROR_COMPILATION | nvrtcResult::NVRTC_ERROR_INVALID_OPTION)) => {
-                Err(Stop::Rejected(log))
-            }
-            Err(NvrtcError(nvrtcResult::NVRTC_ERROR_INTERNAL_ERROR)) => {
-                Err(Stop::Crashed { how: "NVRTC_ERROR_INTERNAL_ERROR".into(), output: log })
-            }
-            Err(NvrtcError(status)) => called("nvrtcCompileProgram", status),
+        match (compile_failure(status, &log, source), status) {
+            (Some(stop), _) => Err(stop),
+            (None, INTERNAL_ERROR) => Err(Stop::Crashed { how: "NVRTC_ERROR_INTERNAL_ERROR".into(), output: log }),
+            (None, status) => called("nvrtcCompileProgram", status),
         }
     }
 
     fn output(
         &self,
         name: &str,
-        get_size: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
-        get: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+        get_size: unsafe extern "C" fn(Handle, *mut usize) -> c_uint,
+        get: unsafe extern "C" fn(Handle, *mut c_char) -> c_uint,
     ) -> Result<Vec<u8>, Stop> {
         let mut size = 0;
         // SAFETY: the program is live, and the buffer has the size that was just given.
         unsafe {
-            called(name, get_size(self.0, &raw mut size))?;
+            called(name, get_size(self.handle, &raw mut size))?;
             let mut bytes = vec![0u8; size];
             if size > 0 {
-                called(name, get(self.0, bytes.as_mut_ptr().cast()))?;
+                called(name, get(self.handle, bytes.as_mut_ptr().cast()))?;
             }
             Ok(bytes)
         }
     }
 }
 
-impl Drop for Unit {
+impl Drop for Unit<'_> {
     fn drop(&mut self) {
         // SAFETY: this is the only owner of the handle.
-        unsafe { sys::nvrtcDestroyProgram(&raw mut self.0) };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_card_that_is_newer_than_the_compiler_gets_ptx() {
-        let offline = || Nvrtc { version: [12, 0], processors: vec![70, 90], leaves_newer_to_driver: false };
-        assert_eq!(offline().architecture(Some("sm_90a")), Ok("sm_90a".into()));
-        assert_eq!(offline().for_card().architecture(Some("sm_70")), Ok("sm_70".into()));
-        assert_eq!(offline().for_card().architecture(Some("sm_120")), Ok("compute_90".into()));
-        for (nvrtc, arch) in [(offline(), "sm_120"), (offline(), "gfx942"), (offline().for_card(), "sm_35")] {
-            assert_eq!(
-                nvrtc.architecture(Some(arch)),
-                Err(Stop::Unsupported(format!("NVRTC 12.0 does not know {arch}")))
-            );
-        }
+        unsafe { (self.nvrtc.nvrtcDestroyProgram)(&raw mut self.handle) };
     }
 }

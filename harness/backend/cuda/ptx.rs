@@ -25,7 +25,7 @@ pub(super) fn kernels(ptx: &str) -> Result<Vec<Signature>, String> {
             parameters.push(Parameter { offset, size });
             offset += size.next_multiple_of(16);
         }
-        Ok(Signature { symbol: entry[1].to_owned(), parameters, shared_bytes: 0 })
+        Ok(Signature { symbol: entry[1].to_owned(), parameters })
     });
     kernels.collect()
 }

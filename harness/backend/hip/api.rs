@@ -6,44 +6,32 @@ use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
+use libloading::os::unix::Library;
 
+use crate::backend::library::{self, functions};
 use crate::backend::module::Handle;
-use crate::job::Stop;
 
-/// Defines a table of functions, and how to fill it from a library.
-macro_rules! functions {
-    (linked $table:ident { $($name:ident($($argument:ty),*) -> $result:ty;)* }) => {
+/// As `functions!`, for a table that a build with `hip-linked` fills at link time.
+macro_rules! linked_functions {
+    (any $argument:ty) => { _ };
+    ($table:ident { $($name:ident($($argument:ty),*) -> $result:ty;)* }) => {
         functions! { $table { $($name($($argument),*) -> $result;)* } }
 
         #[cfg(feature = "hip-linked")]
         impl $table {
             fn linked() -> Self {
                 Self { $($name: {
-                    let declared: unsafe extern "C" fn($(functions!(any $argument)),*) -> _ = hip_runtime_sys::$name;
+                    let declared: unsafe extern "C" fn($(linked_functions!(any $argument)),*) -> _ = hip_runtime_sys::$name;
                     // SAFETY: both types describe the same C function, and ours has integers for its enums.
                     unsafe { std::mem::transmute::<*const (), unsafe extern "C" fn($($argument),*) -> $result>(declared as _) }
                 },)* }
             }
         }
     };
-    (any $argument:ty) => { _ };
-    ($table:ident { $($name:ident($($argument:ty),*) -> $result:ty;)* }) => {
-        #[allow(non_snake_case, reason = "the fields have the functions' names")]
-        #[derive(Clone, Copy)]
-        pub(super) struct $table { $(pub $name: unsafe extern "C" fn($($argument),*) -> $result,)* }
-
-        impl $table {
-            fn of(library: &'static Library) -> Result<Self, Stop> {
-                // SAFETY: each type is the one in the header, and the library is never unloaded.
-                Ok(Self { $($name: *unsafe { library.get(stringify!($name)) }.map_err(unusable)?,)* })
-            }
-        }
-    };
 }
 
-functions! {
-    linked Runtime {
+linked_functions! {
+    Runtime {
         hipInit(c_uint) -> c_uint;
         hipRuntimeGetVersion(*mut c_int) -> c_uint;
         hipGetErrorName(c_uint) -> *const c_char;
@@ -126,7 +114,10 @@ pub(super) struct Properties {
     total_constant_memory: usize,
     capability: [c_int; 2],
     pub multiprocessors: c_int,
-    from_l2_size_to_pci_device: [c_int; 9],
+    from_l2_size_to_instruction_clock: [c_int; 4],
+    /// The bits of `hipDeviceArch_t`.
+    pub arch_flags: c_uint,
+    from_concurrent_kernels_to_pci_device: [c_int; 4],
     shared_memory_per_multiprocessor: usize,
     from_multi_gpu_to_gcn_arch: [c_int; 3],
     pub gcn_arch_name: [u8; 256],
@@ -142,10 +133,11 @@ const _: () = {
     assert!(size_of::<Properties>() >= size_of::<Declared>());
     assert!(offset_of!(Properties, max_grid_size) == offset_of!(Declared, maxGridSize));
     assert!(offset_of!(Properties, multiprocessors) == offset_of!(Declared, multiProcessorCount));
+    assert!(offset_of!(Properties, arch_flags) == offset_of!(Declared, arch));
     assert!(offset_of!(Properties, gcn_arch_name) == offset_of!(Declared, gcnArchName));
 };
 
-/// An installation of HIP.
+/// An installation of HIP. Each error says why one of its libraries does not load.
 pub(super) struct Installation {
     pub runtime: Runtime,
     /// Major, minor and patch.
@@ -155,9 +147,9 @@ pub(super) struct Installation {
 
 impl Installation {
     /// The runtime at `path`, or else the system's, if it has one.
-    pub(super) fn find(path: Option<&Path>) -> Result<Option<Self>, Stop> {
+    pub(super) fn find(path: Option<&Path>) -> Result<Option<Self>, String> {
         let found = match path {
-            Some(path) => Some(open(path).map_err(unusable).and_then(|l| Ok((Runtime::of(l)?, l)))?),
+            Some(path) => Some(library::open(path).and_then(|l| Ok((Runtime::of(l)?, l)))?),
             None => of_system()?,
         };
         let Some((runtime, library)) = found else { return Ok(None) };
@@ -168,12 +160,12 @@ impl Installation {
     }
 
     /// hiprtc is part of the runtime until HIP 7.
-    pub(super) fn rtc(&self) -> Result<Rtc, Stop> {
+    pub(super) fn rtc(&self) -> Result<Rtc, String> {
         Rtc::of(self.library).or_else(|_| Rtc::of(self.beside(&format!("libhiprtc.so.{}", self.version[0]))?))
     }
 
     /// comgr, which is hiprtc's compiler, and the major version of its LLVM if that is a shared library.
-    pub(super) fn comgr(&self) -> Result<(Comgr, Option<u32>), Stop> {
+    pub(super) fn comgr(&self) -> Result<(Comgr, Option<u32>), String> {
         let name = if self.version < [6, 4, 0] { "libamd_comgr.so.2" } else { "libamd_comgr.so.3" };
         let library = if Comgr::of(self.library).is_ok() { self.library } else { self.beside(name)? };
         type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
@@ -187,7 +179,7 @@ impl Installation {
     }
 
     /// Another library of the installation: from the runtime's folder, or else from the search path.
-    fn beside(&self, name: &str) -> Result<&'static Library, Stop> {
+    fn beside(&self, name: &str) -> Result<&'static Library, String> {
         // SAFETY: all zeroes are a valid `Dl_info`, and the name that `dladdr` gives lives as long as the library.
         let runtime = unsafe {
             let mut info: libc::Dl_info = std::mem::zeroed();
@@ -195,34 +187,22 @@ impl Installation {
                 .then(|| Path::new(OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes())))
         };
         let near = runtime.map(|path| path.with_file_name(name)).filter(|path| path.is_file());
-        open(&near.unwrap_or_else(|| PathBuf::from(name))).map_err(unusable)
+        library::open(&near.unwrap_or_else(|| PathBuf::from(name)))
     }
 }
 
 #[cfg(not(feature = "hip-linked"))]
-fn of_system() -> Result<Option<(Runtime, &'static Library)>, Stop> {
+fn of_system() -> Result<Option<(Runtime, &'static Library)>, String> {
     let rocm = PathBuf::from(std::env::var_os("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())).join("lib");
     let names = ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"];
-    let mut paths = names.map(PathBuf::from).into_iter().chain(names.map(|name| rocm.join(name)));
-    paths.find_map(|path| open(&path).ok()).map(|library| Ok((Runtime::of(library)?, library))).transpose()
+    let paths = names.map(PathBuf::from).into_iter().chain(names.map(|name| rocm.join(name)));
+    let library = library::installed(paths).next().transpose()?;
+    library.map(|library| Ok((Runtime::of(library)?, library))).transpose()
 }
 
 #[cfg(feature = "hip-linked")]
-fn of_system() -> Result<Option<(Runtime, &'static Library)>, Stop> {
+fn of_system() -> Result<Option<(Runtime, &'static Library)>, String> {
     Ok(Some((Runtime::linked(), Box::leak(Box::new(Library::this())))))
-}
-
-/// Loads a library for good: these start threads, and do not survive being unloaded.
-fn open(path: &Path) -> Result<&'static Library, libloading::Error> {
-    // A linked runtime's symbols would otherwise take the place of this one's.
-    let own_symbols = if cfg!(feature = "hip-linked") { libc::RTLD_DEEPBIND } else { 0 };
-    // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
-    let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_LOCAL | own_symbols) }?;
-    Ok(Box::leak(Box::new(library)))
-}
-
-fn unusable(error: libloading::Error) -> Stop {
-    Stop::Error(format!("cannot use the HIP runtime: {}", crate::backend::loader_message(&error)))
 }
 
 /// A name that a function of these libraries returned.

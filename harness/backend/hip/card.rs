@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::ptr;
 
 use super::api::{Properties, Runtime, static_text};
-use crate::backend::module::{Card, Handle, Limits, Packed, Shape, failure, text_of};
+use crate::backend::module::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
 use crate::job::Stop;
 use crate::targets::Identity;
 
@@ -13,6 +13,11 @@ use crate::targets::Identity;
 const NO_CARD: [c_uint; 3] = [35, 100, 101];
 /// `HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK`.
 const MAX_THREADS_PER_BLOCK: c_uint = 0;
+/// `HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES`.
+const SHARED_SIZE_BYTES: c_uint = 1;
+/// The features that a card reports, with their bits of `hipDeviceArch_t`: 64-bit atomics on global and shared
+/// memory; doubles; and votes, ballots and shuffles within a wave.
+const ARCH_FLAGS: [(&str, c_uint); 3] = [("atomic-i64", 0b11 << 5), ("f64", 1 << 7), ("subgroups", 0b111 << 8)];
 /// `HIP_LAUNCH_PARAM_BUFFER_POINTER`, `HIP_LAUNCH_PARAM_BUFFER_SIZE` and `HIP_LAUNCH_PARAM_END`.
 const LAUNCH_PARAM: [usize; 3] = [1, 2, 3];
 
@@ -75,7 +80,14 @@ impl Device {
     pub(super) fn identity(&self, of_compiler: Identity) -> Identity {
         let target_id = self.target_id();
         let arch = target_id.split(':').next().unwrap_or_default().to_owned();
+        let mut features = of_compiler.features.clone();
+        for (feature, bits) in ARCH_FLAGS {
+            if self.properties.arch_flags & bits != bits {
+                features.remove(feature);
+            }
+        }
         Identity {
+            features,
             device: arch.clone(),
             description: text_of(&self.properties.name),
             hardware: true,
@@ -116,14 +128,19 @@ impl Card for Device {
         unsafe { (self.hip.hipModuleUnload)(module) };
     }
 
-    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, u32), Stop> {
-        let (mut function, mut threads) = (ptr::null_mut(), 0);
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<Function, Stop> {
+        let (mut function, mut threads, mut shared) = (ptr::null_mut(), 0, 0);
         // SAFETY: the caller gives a loaded module, and each call writes one value.
         unsafe {
             call!(self.hip, hipModuleGetFunction(&raw mut function, module, symbol.as_ptr()))?;
             call!(self.hip, hipFuncGetAttribute(&raw mut threads, MAX_THREADS_PER_BLOCK, function))?;
+            call!(self.hip, hipFuncGetAttribute(&raw mut shared, SHARED_SIZE_BYTES, function))?;
         }
-        Ok((function, threads.cast_unsigned()))
+        Ok(Function {
+            handle: function,
+            most_threads: threads.cast_unsigned(),
+            static_shared_bytes: shared.cast_unsigned(),
+        })
     }
 
     fn allocate(&self, size: usize) -> Result<u64, Stop> {

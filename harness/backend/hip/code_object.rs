@@ -84,11 +84,7 @@ fn signature(kernel: &Node) -> Option<Signature> {
     let parameters = kernel.list(c".args").into_iter().filter(explicit).map(|argument| {
         Some(Parameter { offset: argument.number(c".offset")? as usize, size: argument.number(c".size")? as usize })
     });
-    Some(Signature {
-        symbol: kernel.text(c".name")?,
-        parameters: parameters.collect::<Option<_>>()?,
-        shared_bytes: kernel.number(c".group_segment_fixed_size")?,
-    })
+    Some(Signature { symbol: kernel.text(c".name")?, parameters: parameters.collect::<Option<_>>()? })
 }
 
 /// The runtime sizes a kernel's scratch memory by its descriptor, and the card sets it up only if a bit

@@ -17,18 +17,29 @@ use crate::targets::{Api, Identity, Listing, Target};
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
 fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    let Some(hip) = Installation::find(target.library.as_deref())? else { return Ok(Listing::default()) };
-    if target.compile_only {
-        return Ok(Listing::from_iter([of_compiler(&hip, target)?]));
+    let broken = |why| Ok(Listing { devices: Vec::new(), broken: vec![why] });
+    let hip = match Installation::find(target.library.as_deref()) {
+        Ok(Some(hip)) => hip,
+        Ok(None) => return Ok(Listing::default()),
+        Err(why) => return broken(why),
+    };
+    let devices = if target.compile_only { Vec::new() } else { Device::all(hip.runtime)? };
+    if devices.is_empty() && !target.compile_only {
+        return Ok(Listing::default());
     }
-    Device::all(hip.runtime)?.iter().map(|device| Ok(device.identity(of_compiler(&hip, target)?))).collect()
+    match hip.rtc().and_then(|_| of_compiler(&hip, target)) {
+        Ok(identity) if target.compile_only => Ok(Listing::from_iter([identity])),
+        Ok(identity) => Ok(devices.iter().map(|device| device.identity(identity.clone())).collect()),
+        Err(why) => broken(why),
+    }
 }
 
 fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let hip = Installation::find(target.library.as_deref())?
+    let unusable = |why| Stop::Error(format!("cannot use the HIP runtime: {why}"));
+    let hip = (Installation::find(target.library.as_deref()).map_err(unusable)?)
         .ok_or_else(|| Stop::Error("the HIP runtime (libamdhip64) is not installed".into()))?;
-    let compiler = Box::new(Hiprtc::new(hip.rtc()?, hip.comgr()?.0));
-    let identity = of_compiler(&hip, target)?;
+    let compiler = Box::new(Hiprtc::new(hip.rtc().map_err(unusable)?, hip.comgr().map_err(unusable)?.0));
+    let identity = of_compiler(&hip, target).map_err(unusable)?;
     if target.compile_only {
         return Ok(Engine::start(identity, compiler, target.arch.clone(), None));
     }
@@ -42,7 +53,7 @@ fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
 }
 
 /// What is known without a card.
-fn of_compiler(hip: &Installation, target: &Target) -> Result<Identity, Stop> {
+fn of_compiler(hip: &Installation, target: &Target) -> Result<Identity, String> {
     let [major, minor, patch] = hip.version;
     Ok(Identity {
         api: Api::Hip,

@@ -6,13 +6,11 @@ use std::ptr;
 use super::api::{Comgr, Rtc, static_text};
 use super::code_object;
 use crate::backend::Recorder;
-use crate::backend::module::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, text_of};
+use crate::backend::module::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
 use crate::job::{Phase, Program, Stop};
 
 /// That of the other offline compilers.
 const DEFAULT_ARCH: &str = "gfx900";
-/// `HIPRTC_ERROR_INVALID_OPTION` and `HIPRTC_ERROR_COMPILATION`.
-const REFUSALS: [c_uint; 2] = [5, 6];
 
 pub(super) struct Hiprtc {
     rtc: Rtc,
@@ -37,7 +35,7 @@ impl Compiler for Hiprtc {
         let mut options = vec![format!("--offload-arch={target_id}")];
         options.extend(source.opt.map(|level| format!("-O{level}")));
         options.extend(source.flags.iter().cloned());
-        let image = Unit::new(&self.rtc, source)?.compile(&options)?;
+        let image = Unit::new(&self.rtc, source)?.compile(source, &options)?;
         recorder.enter(Phase::Validate);
         code_object::read(&self.comgr, image, processor).map_err(Stop::Invalid)
     }
@@ -68,7 +66,7 @@ impl<'a> Unit<'a> {
         check(rtc, "hiprtcCreateProgram", code).map(|()| Self { rtc, handle })
     }
 
-    fn compile(&self, options: &[String]) -> Result<Vec<u8>, Stop> {
+    fn compile(&self, source: &Program, options: &[String]) -> Result<Vec<u8>, Stop> {
         let options = options.iter().map(|option| c_string(option)).collect::<Result<Vec<_>, _>>()?;
         let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         // SAFETY: the program is live, and the count is that of the list.
@@ -78,8 +76,8 @@ impl<'a> Unit<'a> {
         if !log.is_empty() {
             eprintln!("{log}");
         }
-        if REFUSALS.contains(&code) {
-            return Err(Stop::Rejected(if log.is_empty() { "hiprtc failed with no message".into() } else { log }));
+        if let Some(stop) = compile_failure(code, &log, source) {
+            return Err(stop);
         }
         check(self.rtc, "hiprtcCompileProgram", code)?;
         self.output("hiprtcGetCode", self.rtc.hiprtcGetCodeSize, self.rtc.hiprtcGetCode)

@@ -18,8 +18,7 @@ pub trait Card {
     /// `image` must be the output of this API's compiler: the call takes no length.
     unsafe fn load(&self, image: &[u8]) -> Result<Handle, Stop>;
     unsafe fn unload(&self, module: Handle);
-    /// A kernel, and the most threads that a group of it may have.
-    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<(Handle, u32), Stop>;
+    unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<Function, Stop>;
     fn allocate(&self, size: usize) -> Result<u64, Stop>;
     unsafe fn free(&self, address: u64);
     unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<(), Stop>;
@@ -28,6 +27,14 @@ pub trait Card {
     unsafe fn launch(&self, function: Handle, shape: &Shape, arguments: &mut Packed) -> Result<(), Stop>;
     /// Returns when the card has finished all that it was given.
     fn wait(&self) -> Result<(), Stop>;
+}
+
+/// A kernel of a loaded module.
+pub struct Function {
+    pub handle: Handle,
+    /// The most threads that a group of it may have.
+    pub most_threads: u32,
+    pub static_shared_bytes: u32,
 }
 
 pub struct Limits {
@@ -55,8 +62,12 @@ pub fn failure(function: &str, name: &str, code: u32) -> Stop {
         214 | 700 | 702 | 709 | 710 | 714..=719 | 999 => Stop::DeviceLost(text),
         // The driver does not take what its own compiler made.
         200 | 209 | 218 | 302 | 303 => Stop::Invalid(text),
-        // Memory or registers ran out, although the limits were checked.
-        2 | 701 => Stop::Rejected(text),
+        // The card's size was checked beforehand, so its memory is in use now.
+        2 => Stop::Incomplete(format!("the card is out of memory: {text}")),
+        // Another process has a card in exclusive-process mode, or its MPS server is not ready or is full.
+        46 | 807..=809 => Stop::Incomplete(format!("the card is busy: {text}")),
+        // Registers ran out, although the kernel's own limit on threads was checked.
+        701 => Stop::Rejected(text),
         // A wait has no arguments to get wrong.
         _ if function.ends_with("Synchronize") => Stop::DeviceLost(text),
         _ => Stop::Error(text),
@@ -72,6 +83,7 @@ mod tests {
         assert!(matches!(failure("hipMemcpyDtoH", "", 700), Stop::DeviceLost(_)));
         assert!(matches!(failure("cuCtxSynchronize", "", 1234), Stop::DeviceLost(_)));
         assert!(matches!(failure("hipModuleLoadData", "", 209), Stop::Invalid(_)));
+        assert!(matches!(failure("cuCtxSynchronize", "", 2), Stop::Incomplete(_)));
         assert!(matches!(failure("cuLaunchKernel", "", 701), Stop::Rejected(_)));
         assert_eq!(
             failure("hipMalloc", "hipErrorInvalidValue", 1),

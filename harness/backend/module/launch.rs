@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::{Card, Code, Handle, Limits, Shape, c_string, signature};
+use super::{Card, Code, Function, Handle, Limits, Shape, c_string, signature};
 use crate::backend::Recorder;
 use crate::backend::guard::Fenced;
 use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
@@ -11,14 +11,14 @@ use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
 /// Both APIs promise this alignment of an allocation, and a kernel may rely on it.
 const ALIGNMENT: usize = 256;
 
-/// Loads the modules, performs the commands in order, then looks at the fences.
+/// Loads the modules, performs the commands in order, then looks for stray writes.
 pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder: &mut Recorder) -> Result<(), Stop> {
     let modules: Vec<_> = codes.iter().map(|code| Module::load(card, code)).collect::<Result<_, _>>()?;
     if work.commands.is_empty() {
         return Ok(());
     }
     recorder.enter(Phase::Execute);
-    let needed = work.buffers.iter().map(|buffer| buffer.bytes.len() as u64).sum();
+    let needed = work.buffers.iter().map(|buffer| Fenced::new(buffer, ALIGNMENT).size() as u64).sum();
     within("bytes of memory", needed, card.limits().memory_bytes)?;
     let memory: Vec<_> = work.buffers.iter().map(|buffer| Memory::new(card, buffer)).collect::<Result<_, _>>()?;
     let seen = &mut recorder.seen;
@@ -34,17 +34,15 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder
             // Neither API maps a card's memory.
             Command::Read { buffer } | Command::Map { buffer } => {
                 let memory = &memory[buffer];
-                let room = seen.readbacks.push_mut(memory.fenced.room().into());
+                let room = seen.readbacks.push_mut(memory.fenced.readback()?.into());
                 timed(|| memory.read(memory.fenced.offset, room))
             }
             Command::Pipeline(_) => Err(Stop::Error("only Vulkan has pipelines".into())),
         };
         seen.seconds.push(seconds?);
     }
-    for (index, memory) in memory.iter().enumerate() {
-        if !memory.fenced.is_whole(|offset, into| memory.read(offset, into))? {
-            seen.overruns.push(index);
-        }
+    for (index, (memory, buffer)) in memory.iter().zip(&work.buffers).enumerate() {
+        memory.fenced.inspect(index, buffer, seen, |offset, into| memory.read(offset, into))?;
     }
     Ok(())
 }
@@ -76,12 +74,12 @@ impl<'a> Module<'a> {
     /// Runs one of its kernels to the end, and returns the seconds that it took.
     fn run(&self, kernel: &signature::Signature, launch: &Launch, memory: &[Memory]) -> Result<f64, Stop> {
         // SAFETY: the module is loaded for as long as `self` lives.
-        let (function, most_threads) = unsafe { self.card.function(self.handle, &c_string(&kernel.symbol)?) }?;
-        let shape = shape(launch, kernel.shared_bytes, most_threads, self.card.limits())?;
+        let function = unsafe { self.card.function(self.handle, &c_string(&kernel.symbol)?) }?;
+        let shape = shape(launch, &function, self.card.limits())?;
         let address = |buffer: usize| memory[buffer].address + memory[buffer].fenced.offset as u64;
         let mut arguments = kernel.pack(&launch.args, address)?;
         // SAFETY: the arguments are packed for this kernel, and its module and buffers outlive the wait.
-        timed(|| unsafe { self.card.launch(function, &shape, &mut arguments) }.and_then(|()| self.card.wait()))
+        timed(|| unsafe { self.card.launch(function.handle, &shape, &mut arguments) }.and_then(|()| self.card.wait()))
     }
 }
 
@@ -92,7 +90,7 @@ impl Drop for Module<'_> {
     }
 }
 
-fn shape(launch: &Launch, static_bytes: u64, most_threads: u32, limits: &Limits) -> Result<Shape, Stop> {
+fn shape(launch: &Launch, function: &Function, limits: &Limits) -> Result<Shape, Stop> {
     let in_three = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
     let (groups, threads) = (in_three(&launch.groups), in_three(&launch.threads));
     for axis in 0..3 {
@@ -100,9 +98,9 @@ fn shape(launch: &Launch, static_bytes: u64, most_threads: u32, limits: &Limits)
         within("threads in one dimension", threads[axis].into(), limits.threads[axis].into())?;
         within("threads along the grid", u64::from(groups[axis]) * u64::from(threads[axis]), limits.grid_threads)?;
     }
-    within("threads in a group", threads.iter().copied().map(u64::from).product(), most_threads.into())?;
+    within("threads in a group", threads.iter().copied().map(u64::from).product(), function.most_threads.into())?;
     let dynamic: u64 = launch.args.iter().map(|arg| if let Arg::Local(size) = arg { *size as u64 } else { 0 }).sum();
-    within("bytes of shared memory", static_bytes + dynamic, limits.shared_bytes)?;
+    within("bytes of shared memory", u64::from(function.static_shared_bytes) + dynamic, limits.shared_bytes)?;
     Ok(Shape { groups, threads, dynamic_shared_bytes: dynamic as u32 })
 }
 
@@ -116,7 +114,7 @@ impl<'a> Memory<'a> {
     fn new(card: &'a dyn Card, buffer: &Buffer) -> Result<Self, Stop> {
         let fenced = Fenced::new(buffer, ALIGNMENT);
         let memory = Self { card, address: card.allocate(fenced.size().max(1))?, fenced };
-        memory.write(0, &fenced.wrap(&buffer.bytes))?;
+        fenced.fill(&buffer.bytes, |offset, bytes| memory.write(offset, bytes))?;
         Ok(memory)
     }
 

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, CString};
 use std::rc::Rc;
 
-pub(super) use self::card::{Card, Handle, Limits, Shape, failure};
+pub(super) use self::card::{Card, Function, Handle, Limits, Shape, failure};
 pub(super) use self::signature::{Packed, Parameter, Signature};
-use super::{Backend, Recorder, can_reuse};
+use super::{Backend, Recorder, can_reuse, messages};
 use crate::job::{Artifact, Command, PORTABLE_FEATURES, Phase, Program, Stop, Work};
 use crate::targets::Identity;
 
@@ -96,9 +96,23 @@ impl Backend for Engine {
     }
 }
 
-/// What every card of either vendor offers. Neither compiler flushes denormals unless it is told to.
+/// What both compilers offer. A card takes out what it lacks.
+/// Neither compiler flushes denormals unless it is told to.
 pub(super) fn features() -> BTreeSet<String> {
     PORTABLE_FEATURES.iter().chain(&["denormals-f16", "denormals-f32"]).map(|&name| name.to_owned()).collect()
+}
+
+/// Why hiprtc or NVRTC did not compile `source`, given its status and its log. They number these statuses alike.
+pub(super) fn compile_failure(status: u32, log: &str, source: &Program) -> Option<Stop> {
+    match status {
+        0 => None,
+        1 => Some(Stop::Incomplete("the compiler ran out of memory".into())),
+        _ if let shortage @ Some(_) = messages::shortage(log, source.text.as_bytes()) => shortage,
+        5 => Some(messages::unknown_flag(log)),
+        6 if !log.is_empty() => Some(messages::refusal(log)),
+        6 => Some(Stop::Crashed { how: "the compiler failed with no message".into(), output: String::new() }),
+        _ => None,
+    }
 }
 
 /// A source, name or flag for a C function.

@@ -10,8 +10,6 @@ pub struct Signature {
     /// Mangled, unless the kernel is `extern "C"`.
     pub symbol: String,
     pub parameters: Vec<Parameter>,
-    /// Its static shared memory, where the compiler says.
-    pub shared_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,13 +4,13 @@ use std::ffi::CString;
 use std::ptr;
 use std::rc::Rc;
 
-use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS};
 use opencl3::program::{Program as ClProgram, build_program};
 
 use super::error::Call;
 use super::{Session, clover, language};
 use crate::backend::toolchain::stats;
-use crate::backend::{Recorder, can_reuse};
+use crate::backend::{Recorder, can_reuse, messages};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
 use crate::targets::Identity;
@@ -81,12 +81,23 @@ impl Builder {
             eprintln!("{log}");
         }
         let assembly = self.dumps.as_ref().map(clover::Dumps::take).transpose().map_err(no_dump)?.unwrap_or_default();
-        match status {
-            Err(CL_BUILD_PROGRAM_FAILURE) if !log.is_empty() => return Err(Stop::Rejected(log)),
-            Err(CL_INVALID_BUILD_OPTIONS) => return Err(Stop::Rejected(format!("invalid build options\n{log}"))),
-            status => status.call("clBuildProgram")?,
-        }
+        status.or_else(|code| failed_build(code, log, source))?;
         Ok(Built { source: source.clone(), program, assembly })
+    }
+}
+
+fn failed_build(code: i32, log: String, source: &Program) -> Result<(), Stop> {
+    if let Some(shortage) = messages::shortage(&log, source.text.as_bytes()) {
+        return Err(shortage);
+    }
+    match code {
+        CL_BUILD_PROGRAM_FAILURE if !log.is_empty() => Err(Stop::Rejected(log)),
+        // The specification says to refuse invalid options, and piglit tests that. ROCm gives the second code.
+        CL_INVALID_BUILD_OPTIONS | CL_INVALID_COMPILER_OPTIONS => Err(match source.flags.is_empty() {
+            true => messages::unknown_flag(&log),
+            false => Stop::Rejected(format!("invalid build options\n{log}")),
+        }),
+        _ => Err(code).call("clBuildProgram"),
     }
 }
 
@@ -109,5 +120,22 @@ fn artifact(identity: &Identity, index: usize, built: &Built, wants_binary: bool
 }
 
 fn no_dump(error: std::io::Error) -> Stop {
-    Stop::Error(format!("cannot keep Clover's assembly: {error}"))
+    Stop::from_io("cannot keep Clover's assembly", &error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_refusal_of_the_source_or_of_its_own_flags_is_a_rejection() {
+        let (plain, flagged) = (Program::default(), Program { flags: vec!["-x".into()], ..Program::default() });
+        for code in [CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS] {
+            assert!(matches!(failed_build(code, String::new(), &flagged), Err(Stop::Rejected(_))));
+            assert!(matches!(failed_build(code, String::new(), &plain), Err(Stop::Crashed { .. })));
+        }
+        let failed = |log: &str| failed_build(CL_BUILD_PROGRAM_FAILURE, log.into(), &plain);
+        assert!(matches!(failed("error: expected ';'"), Err(Stop::Rejected(_))));
+        assert!(matches!(failed("error: cannot write a.bc: No space left on device"), Err(Stop::Incomplete(_))));
+    }
 }

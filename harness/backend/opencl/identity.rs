@@ -80,6 +80,7 @@ const MESA_CHIPS: &[(&str, &str)] = &[
 
 const VERSIONS: &[&str] = &["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"];
 
+/// All but the location, which depends on the other devices of the platform.
 pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
     let (platform_name, platform_version, name) = (platform.name()?, platform.version()?, device.name()?);
     let driver = driver_word(&platform_name);
@@ -94,7 +95,7 @@ pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
     let driver_version = device.driver_version()?;
     static LLVM: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"LLVM (\d+)\.").expect("a valid pattern"));
     let llvm_version = [&name, &platform_version].into_iter().find_map(|text| LLVM.captures(text)?[1].parse().ok());
-    let details = BTreeMap::from([
+    let mut details = BTreeMap::from([
         ("platform".into(), platform_name),
         ("platform-version".into(), platform_version),
         ("api-version".into(), device.version()?),
@@ -102,6 +103,10 @@ pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
         ("vendor".into(), device.vendor()?),
         ("compute-units".into(), device.max_compute_units()?.to_string()),
     ]);
+    // ROCm names a device by its processor, which several models share.
+    if features.contains("cl_amd_device_attribute_query") {
+        details.extend(device.board_name_amd().map(|board| ("board".into(), board)));
+    }
     Ok(Identity {
         api: Api::Opencl,
         driver,
@@ -109,7 +114,7 @@ pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
         version: driver_version.trim_start_matches(|c: char| !c.is_ascii_digit()).trim_end().into(),
         description: name.trim().into(),
         hardware,
-        location: hardware.then(|| location(device, &features)).flatten(),
+        location: None,
         arch,
         llvm_version,
         features,
@@ -156,27 +161,6 @@ fn amd_chip(name: &str) -> Option<(String, String)> {
 fn plain_name(name: &str) -> String {
     let outside = name.split('(').map(|part| part.rsplit(')').next().unwrap_or(part));
     outside.flat_map(words).collect::<Vec<_>>().join("-")
-}
-
-fn location(device: &Device, features: &BTreeSet<String>) -> Option<String> {
-    /// `CL_DEVICE_PCI_DOMAIN_ID_NV`, which older drivers do not answer.
-    const NV_DOMAIN: u32 = 0x400a;
-    let (domain, bus, slot, function) = if features.contains("cl_khr_pci_bus_info") {
-        let pci = device.pcibusinfokhr_intel().ok()?;
-        (pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function)
-    } else if features.contains("cl_nv_device_attribute_query") {
-        let domain = device.get_data(NV_DOMAIN).ok().and_then(|bytes| bytes.try_into().ok());
-        let slot = device.pci_slot_id_nv().ok()?;
-        (domain.map_or(0, u32::from_ne_bytes), device.pci_bus_id_nv().ok()?, slot >> 3, slot & 7)
-    } else if features.contains("cl_amd_device_attribute_query") {
-        let pci = device.topology_amd().ok()?;
-        (0, pci.bus.into(), pci.device.into(), pci.function.into())
-    } else if features.contains("cl_khr_device_uuid") {
-        return Some(device.uuid_khr().ok()?.iter().map(|byte| format!("{byte:02x}")).collect());
-    } else {
-        return None;
-    };
-    Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}"))
 }
 
 /// Whether a device meets one of a job's requirements.

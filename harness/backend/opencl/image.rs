@@ -8,6 +8,7 @@ use opencl3::types::CL_BLOCKING;
 
 use super::Session;
 use super::error::Call;
+use super::limits::within;
 use super::memory::Memory;
 use crate::job::{ImageArg, SamplerArg, Stop};
 
@@ -18,6 +19,9 @@ pub(super) fn create(session: &Session, arg: &ImageArg, memory: &Memory) -> Resu
     if !session.identity.features.contains("opencl-1.2") && session.identity.driver != "clover" {
         return Err(Stop::Unsupported("the device lacks opencl-1.2, through which images are made".into()));
     }
+    let [width, height] = [session.device.image2d_max_width(), session.device.image2d_max_height()];
+    within("texels in a row", arg.width as u64, "CL_DEVICE_IMAGE2D_MAX_WIDTH", width.call("clGetDeviceInfo")? as u64)?;
+    within("rows", arg.height as u64, "CL_DEVICE_IMAGE2D_MAX_HEIGHT", height.call("clGetDeviceInfo")? as u64)?;
     let offered = session
         .context
         .get_supported_image_formats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)
@@ -27,7 +31,7 @@ pub(super) fn create(session: &Session, arg: &ImageArg, memory: &Memory) -> Resu
     let format = format.ok_or_else(|| {
         Stop::Unsupported(format!("the device lacks images of order {:#x} and type {:#x}", wanted.0, wanted.1))
     })?;
-    let mut texels = memory.room();
+    let mut texels = memory.readback()?;
     memory.read(&mut texels)?;
     // Only the driver knows the size of a texel, and it reads as many bytes as it thinks right.
     let needed = make(session, format, arg, None)?.element_size().call("clGetImageInfo")? * arg.width * arg.height;
@@ -53,12 +57,12 @@ fn make(session: &Session, format: &cl_image_format, arg: &ImageArg, texels: Opt
     let (copy, host) = texels.map_or((0, ptr::null_mut()), |texels| (CL_MEM_COPY_HOST_PTR, texels.as_mut_ptr()));
     // SAFETY: `create` gives texels only after checking their size, and they are copied during the call.
     unsafe { Image::create(&session.context, CL_MEM_READ_WRITE | copy, format, &description, host.cast()) }
-        .call("clCreateImage")
+        .allocated("clCreateImage")
 }
 
 /// Copies an image back into the memory that it was made from.
 pub(super) fn store(session: &Session, arg: &ImageArg, image: &Image, memory: &mut Memory) -> Result<(), Stop> {
-    let mut texels = memory.room();
+    let mut texels = memory.readback()?;
     let (origin, region, into) = ([0; 3], [arg.width, arg.height, 1], texels.as_mut_ptr().cast());
     // SAFETY: `create` checked that the memory is as large as the image, and the read blocks.
     unsafe { session.queue.enqueue_read_image(image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, into, &[]) }

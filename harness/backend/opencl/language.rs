@@ -22,6 +22,9 @@ pub(super) const CORE_IN_2_0: &[(&str, &[&str])] = &[
     ),
 ];
 
+/// The beginnings of the identifiers by which a source can tell OpenCL C 3.0 from 2.0.
+const NEW_IN_3_0: &[&str] = &["__opencl_c_", "__OPENCL_C_VERSION__", "CL_VERSION_3_", "memory_scope_all_devices"];
+
 const C11_ATOMICS: &[&str] =
     &["atomic_load", "atomic_store", "atomic_exchange", "atomic_compare_", "atomic_fetch_", "atomic_flag_"];
 
@@ -42,6 +45,8 @@ pub(super) fn options(program: &Program, features: &BTreeSet<String>) -> Result<
     }
     // OpenCL has no levels: the optimiser is on or off.
     options.extend((program.opt == Some(0)).then(|| "-cl-opt-disable".to_owned()));
+    // Without it a driver need not say what kind of argument each parameter takes.
+    options.extend(features.contains("opencl-1.2").then(|| "-cl-kernel-arg-info".to_owned()));
     Ok(options.join(" "))
 }
 
@@ -57,11 +62,15 @@ fn version<'a>(wanted: &'a str, source: &str, features: &BTreeSet<String>) -> Re
     if features.contains(wanted) {
         return Ok(wanted);
     }
+    let identifiers = || source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let used = |starts: &[&str]| starts.is_empty() || identifiers().any(|id| starts.iter().any(|s| id.starts_with(s)));
+    // ROCm has only 2.0, which is 3.0 with every optional feature but without the macros that announce them.
+    if wanted == "CL3.0" && features.contains("CL2.0") && !used(NEW_IN_3_0) {
+        return Ok("CL2.0");
+    }
     if wanted != "CL2.0" || !features.contains("CL3.0") {
         return Err(Stop::Unsupported(format!("the device lacks OpenCL C {}", wanted.trim_start_matches("CL"))));
     }
-    let identifiers = || source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let used = |starts: &[&str]| starts.is_empty() || identifiers().any(|id| starts.iter().any(|s| id.starts_with(s)));
     match CORE_IN_2_0.iter().find(|(feature, starts)| !features.contains(*feature) && used(starts)) {
         Some((feature, _)) => Err(Stop::Unsupported(format!("the device lacks OpenCL C 2.0, and {feature} of 3.0"))),
         None => Ok("CL3.0"),
@@ -89,6 +98,17 @@ mod tests {
         ] {
             let found = options_for("CL2.0", text, features);
             assert!(matches!(&found, Err(Stop::Unsupported(why)) if why.contains(lacking)), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_source_in_3_0_builds_as_2_0_unless_it_could_tell() {
+        assert_eq!(options_for("CL3.0", "ctz(x)", &["CL2.0"]), Ok("-cl-std=CL2.0".into()));
+        for (text, device) in [("#ifdef __opencl_c_pipes", "CL2.0"), ("ctz(x)", "CL1.2")] {
+            assert_eq!(
+                options_for("CL3.0", text, &[device]),
+                Err(Stop::Unsupported("the device lacks OpenCL C 3.0".into()))
+            );
         }
     }
 

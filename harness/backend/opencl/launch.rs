@@ -1,6 +1,6 @@
 //! Finds kernels, gives them their arguments and runs them.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ptr;
 use std::rc::Rc;
 use std::time::Instant;
@@ -13,27 +13,24 @@ use opencl3::types::cl_mem;
 use super::build::Built;
 use super::error::Call;
 use super::memory::Memory;
-use super::{Session, image};
+use super::{Session, image, limits};
 use crate::job::{Arg, Command, Launch, Stop, Work};
 
 /// The kernels that a job launches, by program and by the launch's own entry.
 pub(super) struct Kernels<'a>(BTreeMap<(usize, Option<&'a str>), Kernel>);
 
 impl<'a> Kernels<'a> {
-    pub(super) fn new(work: &'a Work, programs: &[Rc<Built>]) -> Result<Self, Stop> {
+    pub(super) fn new(session: &Session, work: &'a Work, programs: &[Rc<Built>]) -> Result<Self, Stop> {
         let mut kernels = BTreeMap::new();
         for command in &work.commands {
             let Command::Launch(launch) = command else { continue };
             let key = (launch.program, launch.entry.as_deref());
-            if kernels.contains_key(&key) {
-                continue;
-            }
-            let kernel = find(&programs[launch.program], key.1.or(work.programs[launch.program].entry.as_deref()))?;
-            let (takes, given) = (kernel.num_args().call("clGetKernelInfo")? as usize, launch.args.len());
-            if takes != given {
-                return Err(Stop::Error(format!("the kernel takes {takes} arguments, but the case gives {given}")));
-            }
-            kernels.insert(key, kernel);
+            let entry = key.1.or(work.programs[launch.program].entry.as_deref());
+            let kernel = match kernels.entry(key) {
+                Entry::Occupied(found) => found.into_mut(),
+                Entry::Vacant(slot) => slot.insert(find(&programs[launch.program], entry)?),
+            };
+            limits::check_arguments(session, kernel, launch, &work.buffers)?;
         }
         Ok(Self(kernels))
     }
@@ -62,8 +59,9 @@ impl<'a> Kernels<'a> {
             }
             .call(&format!("clSetKernelArg for argument {index}"))?;
         }
-        let range = Range::new(launch, &kernel.get_compile_work_group_size(session.device.id()).call(GROUP_INFO)?);
-        check_limits(session, kernel, &range)?;
+        let required = kernel.get_compile_work_group_size(session.device.id()).call(limits::GROUP_INFO)?;
+        let range = Range::new(launch, &required);
+        limits::check_range(session, kernel, &range, &required)?;
 
         let pointer = |sizes: &[usize]| if sizes.is_empty() { ptr::null() } else { sizes.as_ptr() };
         let (offset, global, local) = (pointer(&range.offset), pointer(&range.global), pointer(&range.local));
@@ -86,8 +84,6 @@ impl<'a> Kernels<'a> {
     }
 }
 
-const GROUP_INFO: &str = "clGetKernelWorkGroupInfo";
-
 fn find(built: &Built, entry: Option<&str>) -> Result<Kernel, Stop> {
     let Some(name) = entry else {
         let kernels = create_program_kernels(&built.program).call("clCreateKernelsInProgram")?;
@@ -107,10 +103,10 @@ fn find(built: &Built, entry: Option<&str>) -> Result<Kernel, Stop> {
 
 /// The sizes of `clEnqueueNDRangeKernel`. `local` and `offset` are empty or as long as `global`.
 #[derive(Debug, PartialEq)]
-struct Range {
-    global: Vec<usize>,
-    local: Vec<usize>,
-    offset: Vec<usize>,
+pub(super) struct Range {
+    pub global: Vec<usize>,
+    pub local: Vec<usize>,
+    pub offset: Vec<usize>,
 }
 
 impl Range {
@@ -133,23 +129,6 @@ impl Range {
         global.iter_mut().zip(&local).for_each(|(groups, threads)| *groups *= threads);
         Self { global, local, offset }
     }
-}
-
-/// A launch that is too large for the device is a skip, not the driver's fault.
-fn check_limits(session: &Session, kernel: &Kernel, range: &Range) -> Result<(), Stop> {
-    let device = &session.device;
-    let within = |what: &str, needed: u64, name: &str, limit: u64| match needed <= limit {
-        true => Ok(()),
-        false => Err(Stop::Unsupported(format!("{needed} {what} exceed {name} ({limit})"))),
-    };
-    for (&threads, limit) in range.local.iter().zip(device.max_work_item_sizes().call("clGetDeviceInfo")?) {
-        within("threads in one dimension", threads as u64, "CL_DEVICE_MAX_WORK_ITEM_SIZES", limit as u64)?;
-    }
-    let limit = kernel.get_work_group_size(device.id()).call(GROUP_INFO)? as u64;
-    within("threads in a group", range.local.iter().product::<usize>() as u64, "CL_KERNEL_WORK_GROUP_SIZE", limit)?;
-    let needed = kernel.get_local_mem_size(device.id()).call(GROUP_INFO)?;
-    let limit = device.local_mem_size().call("clGetDeviceInfo")?;
-    within("bytes of local memory", needed, "CL_DEVICE_LOCAL_MEM_SIZE", limit)
 }
 
 #[cfg(test)]

@@ -2,13 +2,14 @@
 
 use std::ptr;
 
+use opencl3::error_codes::ClError;
 use opencl3::memory::{Buffer as ClBuffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, cl_mem};
 
 use super::Session;
 use super::error::Call;
 use crate::backend::guard::Fenced;
-use crate::job::{Buffer, Stop};
+use crate::job::{Buffer, Observation, Stop};
 
 pub(super) struct Memory<'a> {
     session: &'a Session,
@@ -35,13 +36,14 @@ impl<'a> Memory<'a> {
         // SAFETY: no host pointer is given.
         let mut allocation =
             unsafe { ClBuffer::create(&session.context, CL_MEM_READ_WRITE, fenced.size(), ptr::null_mut()) }
-                .call("clCreateBuffer")?;
-        write(session, &mut allocation, 0, &fenced.wrap(&buffer.bytes))?;
+                .allocated("clCreateBuffer")?;
+        // Many drivers allocate only now.
+        fenced.fill(&buffer.bytes, |at, bytes| write(session, &mut allocation, at, bytes).allocated(WRITE))?;
         let contents = (fenced.size() > fenced.length)
             // SAFETY: the region lies inside the allocation, at a multiple of the device's alignment.
             .then(|| unsafe { allocation.create_sub_buffer(CL_MEM_READ_WRITE, fenced.offset, fenced.length) })
             .transpose()
-            .call("clCreateSubBuffer")?;
+            .allocated("clCreateSubBuffer")?;
         Ok(Self { session, fenced, contents, allocation })
     }
 
@@ -50,12 +52,12 @@ impl<'a> Memory<'a> {
         self.contents.as_ref().unwrap_or(&self.allocation).get()
     }
 
-    pub(super) fn room(&self) -> Vec<u8> {
-        self.fenced.room()
+    pub(super) fn readback(&self) -> Result<Vec<u8>, Stop> {
+        self.fenced.readback()
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Stop> {
-        write(self.session, &mut self.allocation, self.fenced.offset, bytes)
+        write(self.session, &mut self.allocation, self.fenced.offset, bytes).waited(WRITE)
     }
 
     pub(super) fn read(&self, into: &mut [u8]) -> Result<(), Stop> {
@@ -75,8 +77,9 @@ impl<'a> Memory<'a> {
         queue.finish().waited("clFinish")
     }
 
-    pub(super) fn fences_are_whole(&self) -> Result<bool, Stop> {
-        self.fenced.is_whole(|offset, into| self.read_at(offset, into))
+    /// Records stray writes. This is buffer `index` of the job.
+    pub(super) fn inspect(&self, index: usize, buffer: &Buffer, seen: &mut Observation) -> Result<(), Stop> {
+        self.fenced.inspect(index, buffer, seen, |offset, into| self.read_at(offset, into))
     }
 
     fn read_at(&self, offset: usize, into: &mut [u8]) -> Result<(), Stop> {
@@ -87,10 +90,11 @@ impl<'a> Memory<'a> {
     }
 }
 
-fn write(session: &Session, allocation: &mut ClBuffer<u8>, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
+const WRITE: &str = "clEnqueueWriteBuffer";
+
+fn write(session: &Session, allocation: &mut ClBuffer<u8>, offset: usize, bytes: &[u8]) -> Result<(), ClError> {
     // SAFETY: the write blocks, so the driver is done with `bytes` when it returns.
-    unsafe { session.queue.enqueue_write_buffer(allocation, CL_BLOCKING, offset, bytes, &[]) }
-        .waited("clEnqueueWriteBuffer")?;
+    unsafe { session.queue.enqueue_write_buffer(allocation, CL_BLOCKING, offset, bytes, &[]) }?;
     // A blocking write may return as soon as the driver has a copy of its own.
-    session.queue.finish().waited("clFinish")
+    session.queue.finish()
 }

@@ -3,10 +3,13 @@
 mod build;
 mod clover;
 mod error;
+mod icd;
 mod identity;
 mod image;
 mod language;
 mod launch;
+mod limits;
+mod location;
 mod memory;
 mod oclgrind;
 
@@ -24,7 +27,7 @@ use opencl3::platform::{Platform, get_platforms};
 use self::error::Call;
 use self::launch::Kernels;
 use self::memory::Memory;
-use super::{Backend, Driver, Recorder};
+use super::{Backend, Driver, Recorder, library};
 use crate::job::{Command, Observation, Phase, Stop, Work};
 use crate::targets::{Identity, Listing, Target};
 
@@ -46,21 +49,23 @@ struct OpenCl {
 }
 
 fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    Ok(devices(target)?.into_iter().map(|(.., identity)| identity).collect())
+    let (found, broken) = devices(target)?;
+    Ok(Listing { devices: found.into_iter().map(|(.., identity)| identity).collect(), broken })
 }
 
 fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let (platform, device, identity) = devices(target)?
-        .into_iter()
-        .find(|(.., identity)| target.device.fits(identity))
-        .ok_or_else(|| Stop::Error(format!("no OpenCL device fits {}", target.name)))?;
+    let (found, broken) = devices(target)?;
+    let (platform, device, identity) =
+        found.into_iter().find(|(.., identity)| target.device.fits(identity)).ok_or_else(|| {
+            Stop::Error([vec![format!("no OpenCL device fits {}", target.name)], broken].concat().join("; "))
+        })?;
     // Oclgrind reads its settings when a context is made.
     let reports = (identity.driver == "oclgrind").then(oclgrind::Reports::enable).transpose()?;
     let properties = [CL_CONTEXT_PLATFORM, platform.id() as isize, 0];
     let context = Context::from_devices(&[device.id()], &properties, Some(error::log), ptr::null_mut())
-        .call("clCreateContext")?;
+        .allocated("clCreateContext")?;
     #[expect(deprecated, reason = "its replacement needs OpenCL 2.0")]
-    let queue = CommandQueue::create_default(&context, 0).call("clCreateCommandQueue")?;
+    let queue = CommandQueue::create_default(&context, 0).allocated("clCreateCommandQueue")?;
     Ok(Box::new(OpenCl {
         builder: build::Builder::new(&identity)?,
         session: Session { identity, device, queue, context },
@@ -80,7 +85,7 @@ impl Backend for OpenCl {
         }
         recorder.enter(Phase::Compile);
         let programs = self.builder.build_all(&self.session, work, recorder)?;
-        let kernels = Kernels::new(work, &programs)?;
+        let kernels = Kernels::new(&self.session, work, &programs)?;
         if self.compile_only || work.commands.is_empty() {
             return Ok(());
         }
@@ -91,8 +96,9 @@ impl Backend for OpenCl {
     }
 }
 
-/// Performs the commands in order, then looks at the fences.
+/// Performs the commands in order, then looks for stray writes.
 fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen: &mut Observation) -> Result<(), Stop> {
+    limits::check_memory(session, &work.buffers)?;
     let mut memory: Vec<_> = work.buffers.iter().map(|b| Memory::new(session, b, fence)).collect::<Result<_, _>>()?;
     let timed = |transfer: &mut dyn FnMut() -> Result<(), Stop>| {
         let start = Instant::now();
@@ -105,42 +111,72 @@ fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen:
             Command::Write { buffer } => timed(&mut || memory[buffer].write(&work.buffers[buffer].bytes)),
             Command::Read { buffer } | Command::Map { buffer } => {
                 let read = if matches!(command, Command::Map { .. }) { Memory::read_mapped } else { Memory::read };
-                let bytes = seen.readbacks.push_mut(memory[buffer].room().into());
+                let bytes = seen.readbacks.push_mut(memory[buffer].readback()?.into());
                 timed(&mut || read(&memory[buffer], bytes))
             }
             Command::Pipeline(_) => Err(Stop::Error("OpenCL has no pipelines".into())),
         };
         seen.seconds.push(seconds?);
     }
-    for (index, memory) in memory.iter().enumerate() {
-        if !memory.fences_are_whole()? {
-            seen.overruns.push(index);
-        }
+    for (index, (memory, buffer)) in memory.iter().zip(&work.buffers).enumerate() {
+        memory.inspect(index, buffer, seen)?;
     }
     Ok(())
 }
 
-/// Every device of every platform that the target's loader offers.
-fn devices(target: &Target) -> Result<Vec<(Platform, Device, Identity)>, Stop> {
+type Found = (Platform, Device, Identity);
+
+/// Every device that the target's loader offers, and why any installed driver offers none.
+fn devices(target: &Target) -> Result<(Vec<Found>, Vec<String>), Stop> {
     // With its cache off PoCL still works in that folder, and a worker that is killed would leave files there.
     if env::var_os("POCL_KERNEL_CACHE").is_some_and(|on| on == "0") && env::var_os("POCL_CACHE_DIR").is_none() {
         set_variable("POCL_CACHE_DIR", env::temp_dir());
     }
     let _loader = target.library.as_deref().map(choose_loader).transpose()?;
+    // A loader of the target's own has its own folder of drivers, and its own search path for their libraries.
+    let installed = if target.library.is_none() { icd::installed() } else { Vec::new() };
+    let (mut found, mut broken) = (Vec::new(), Vec::new());
     let platforms = match get_platforms() {
-        Err(ClError(CL_PLATFORM_NOT_FOUND_KHR | DLOPEN_RUNTIME_LOAD_FAILED)) => Vec::new(),
+        Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => {
+            let why = library::open(Path::new("libOpenCL.so.1")).err().unwrap_or_default();
+            let names =
+                installed.iter().map(|driver| format!("{}: the ICD loader does not load: {why}", driver.display()));
+            return Ok((found, names.collect()));
+        }
+        Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
         other => other.call("clGetPlatformIDs")?,
     };
-    let mut found = Vec::new();
+    broken.extend(installed.iter().filter_map(|driver| icd::failure(driver)));
     for platform in platforms {
-        for device in platform.get_devices(CL_DEVICE_TYPE_ALL).call("clGetDeviceIDs")?.into_iter().map(Device::new) {
-            // Some accelerators only load binaries, and so can take no test.
-            if device.compiler_available().call("clGetDeviceInfo")? {
-                found.push((platform, device, identity::of(&platform, &device).call("clGetDeviceInfo")?));
+        for device in devices_of(platform) {
+            match device {
+                Ok(device) => found.push(device),
+                Err(why) => broken.push(format!("{}: {why}", platform.name().as_deref().unwrap_or("a platform"))),
             }
         }
     }
-    Ok(found)
+    Ok((found, broken))
+}
+
+/// Each device of a platform, or why it cannot be used.
+fn devices_of(platform: Platform) -> Vec<Result<Found, String>> {
+    let devices = match platform.get_devices(CL_DEVICE_TYPE_ALL) {
+        Ok(devices) => devices.into_iter().map(Device::new),
+        Err(error) => return vec![Err(error::describe("clGetDeviceIDs", &error))],
+    };
+    // Some accelerators only load binaries, and so can take no test.
+    let devices = devices.filter(|device| device.compiler_available().unwrap_or(true));
+    let devices: Vec<_> = devices.map(|device| (device, identity::of(&platform, &device))).collect();
+    let reported = devices.iter().map(|(device, identity)| {
+        location::reported(device, &identity.as_ref().ok().filter(|identity| identity.hardware)?.features)
+    });
+    let reported: Vec<_> = reported.collect();
+    let located = devices.into_iter().enumerate().map(|(index, (device, identity))| {
+        let identity = identity.map_err(|error| error::describe("clGetDeviceInfo", &error))?;
+        let location = location::resolve(&reported, index, Path::new(location::SYSFS))?;
+        Ok((platform, device, Identity { location, ..identity }))
+    });
+    located.collect()
 }
 
 /// Makes `opencl3` use this library. It falls back on the system's without a word when the one that it

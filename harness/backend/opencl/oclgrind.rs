@@ -51,5 +51,5 @@ impl Reports {
 }
 
 fn unreadable(error: std::io::Error) -> Stop {
-    Stop::Error(format!("cannot keep Oclgrind's log: {error}"))
+    Stop::from_io("cannot keep Oclgrind's log", &error)
 }

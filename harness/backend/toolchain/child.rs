@@ -7,6 +7,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, iter};
 
+use super::ending;
 use crate::job::Stop;
 use crate::process::{self, Log};
 
@@ -33,27 +34,34 @@ pub(super) struct Ended {
 }
 
 /// Runs `argv` on `input`. The command line and the messages go to the log as they come, so a hang has them too.
+/// A tool that the machine failed, or that was killed from outside, gives [`Stop::Incomplete`].
 pub(super) fn run(argv: &[String], input: &[u8], stdout: Stdout) -> Result<Ended, Stop> {
     let quoted = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
     let _ = io::stderr().write_all(format!("$ {quoted}\n").as_bytes());
     let limit = memory_limit()?;
     let mut running = Running::start(argv, input, stdout, Box::new(io::stderr()))
-        .map_err(|error| Stop::Error(format!("cannot start {}: {error}", argv[0])))?;
-    running.finish(|running| {
+        .map_err(|error| Stop::from_io(&format!("cannot start {}", argv[0]), &error))?;
+    let ended = running.finish(|running| {
         if resident_bytes(running.child.id()) >> 20 < limit {
             return Ok(());
         }
         let _ = writeln!(io::stderr(), "stopped: it held more than {limit} MiB; {MEMORY_VARIABLE} sets that limit");
         Err(Stop::Crashed { how: "stopped at the memory limit".into(), output: running.messages.text() })
-    })
+    })?;
+    ending::interruption(&ended, input).map_or(Ok(ended), Err)
 }
 
-/// What a tool prints when it is asked a question, if it answers in time.
-pub(super) fn answer(argv: &[String], patience: Duration) -> Option<String> {
+/// What a tool prints when it is asked a question, if it answers in time. The only error is [`Stop::Incomplete`].
+pub(super) fn answer(argv: &[String], patience: Duration) -> Result<Option<String>, Stop> {
     let start = Instant::now();
-    let mut running = Running::start(argv, &[], Stdout::Messages, Box::new(io::sink())).ok()?;
-    let ended = running.finish(|_| if start.elapsed() < patience { Ok(()) } else { Err(Stop::Hung) }).ok()?;
-    ended.status.success().then_some(ended.messages)
+    let ended = Running::start(argv, &[], Stdout::Messages, Box::new(io::sink()))
+        .map_err(|error| Stop::from_io(&format!("cannot start {}", argv[0]), &error))
+        .and_then(|mut tool| tool.finish(|_| if start.elapsed() < patience { Ok(()) } else { Err(Stop::Hung) }))
+        .and_then(|ended| ending::interruption(&ended, &[]).map_or(Ok(ended), Err));
+    match ended {
+        Err(stop @ Stop::Incomplete(_)) => Err(stop),
+        ended => Ok(ended.ok().filter(|ended| ended.status.success()).map(|ended| ended.messages)),
+    }
 }
 
 pub(super) fn too_much_output() -> Stop {
@@ -110,7 +118,7 @@ impl Running {
             match self.child.try_wait() {
                 Ok(Some(status)) => break status,
                 Ok(None) => self.read(if self.exit.is_some() { TICK } else { Duration::from_millis(1) })?,
-                Err(error) => return Err(Stop::Error(format!("cannot wait for the compiler: {error}"))),
+                Err(error) => return Err(Stop::from_io("cannot wait for the compiler", &error)),
             }
             if inspected.elapsed() >= TICK {
                 inspect(self)?;

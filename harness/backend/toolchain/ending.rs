@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use super::child::Ended;
+use crate::backend::messages::{self, own_lines};
 use crate::job::Stop;
 use crate::process;
 
@@ -23,57 +24,73 @@ const SIGNALS: &[(&str, i32)] = &[
     ("Bus error", libc::SIGBUS),
     ("Floating point exception", libc::SIGFPE),
     ("Killed", libc::SIGKILL),
+    ("Terminated", libc::SIGTERM),
+    ("Interrupt", libc::SIGINT),
+    ("Hangup", libc::SIGHUP),
 ];
 /// How clang refuses a processor.
 const UNKNOWN_PROCESSOR: &[&str] =
     &["error: unknown target cpu", "error: invalid target id", "cuda gpu architecture", "hip gpu architecture"];
-/// How the tools refuse a flag, a language version or a triple that their version or build lacks.
-const UNKNOWN_FLAG: &[&str] = &[
-    ": unknown command line argument",
-    "error: unknown argument",
-    "' in '-cl-std=",
-    "' in '-fspv-",
-    "error: --target-env expected one of",
-    "unable to get target for",
-    "no available targets are compatible",
-];
+/// How llc and clang say that they were built without a back end.
+const NO_BACK_END: &[&str] = &["unable to get target for", "no available targets are compatible"];
+/// The signals that come from a user, a scheduler, the OOM killer or a limit on file size, and never from a bug.
+const FROM_OUTSIDE: [i32; 5] = [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGKILL, libc::SIGXFSZ];
+
+/// Why a tool's failure says nothing about `input` or the tool, if it does not.
+pub(super) fn interruption(ended: &Ended, input: &[u8]) -> Option<Stop> {
+    let status = compiler_status(ended);
+    if ended.status.success() {
+        None
+    } else if status.signal().is_some_and(|signal| FROM_OUTSIDE.contains(&signal)) {
+        Some(Stop::Incomplete(format!("the compiler was killed from outside by {}", process::describe(status))))
+    } else {
+        messages::shortage(&ended.messages, input)
+    }
+}
 
 /// `asked` are the processor and the features that the command line named.
 pub(super) fn judge(ended: &Ended, asked: &[String]) -> Result<(), Stop> {
     let Ended { status, messages, .. } = ended;
-    // llc goes on without them, to a false pass or a false crash.
-    let ignored = |name: &&String| messages.contains(&format!("'{name}' is not a recognized "));
-    if let Some(name) = asked.iter().find(ignored) {
-        return Err(unknown(name));
-    }
-    if status.success() {
-        return Ok(());
-    }
-    if let Some(how) = death(*status, messages) {
+    if !status.success()
+        && let Some(how) = death(ended)
+    {
         return Err(Stop::Crashed { how, output: messages.clone() });
     }
-    if matches!(status.code(), Some(126 | 127)) {
-        return Err(Stop::Error(format!("the compiler cannot start: {}", messages.trim())));
+    if let Some(name) = ignored(messages, asked) {
+        return Err(unknown(name));
     }
-    Err(lack(messages, asked).unwrap_or_else(|| Stop::Rejected(messages.trim().to_owned())))
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(126 | 127) => Err(Stop::Error(format!("the compiler cannot start: {}", messages.trim()))),
+        _ => Err(lack(messages, asked).unwrap_or_else(|| messages::refusal(messages))),
+    }
+}
+
+/// The processor or feature that LLVM says it does not know, and goes on without.
+pub(super) fn ignored<'a>(messages: &str, asked: &'a [String]) -> Option<&'a String> {
+    asked.iter().find(|name| own_lines(messages).any(|line| line.contains(&format!("'{name}' is not a recognized "))))
 }
 
 fn unknown(name: &str) -> Stop {
     Stop::Unsupported(format!("the compiler does not know {name}"))
 }
 
-/// The signal or status by which the compiler died, if it did. A failure with no message is no clean refusal.
-fn death(status: ExitStatus, messages: &str) -> Option<String> {
+/// How the compiler itself ended, where a shell or the clang driver ran it.
+fn compiler_status(Ended { status, messages, .. }: &Ended) -> ExitStatus {
     let reported =
         own_lines(messages).find_map(|line| line.split_once(CHILD_FAILED)?.1.split(' ').next()?.parse().ok());
     let named =
         SIGNALS.iter().find(|(name, _)| messages.contains(&format!("error: unable to execute command: {name}")));
-    let status = match reported.filter(|&code| code != 1).or(named.map(|(_, signal)| 128 + signal)).or(status.code()) {
-        // A shell or the clang driver reports its child's signal so.
+    match reported.filter(|&code| code != 1).or(named.map(|(_, signal)| 128 + signal)).or(status.code()) {
         Some(code @ 129..=159) => ExitStatus::from_raw(code - 128),
         Some(code) => ExitStatus::from_raw(code << 8),
-        None => status,
-    };
+        None => *status,
+    }
+}
+
+/// The signal or status by which the compiler died, if it did. A failure with no message is no clean refusal.
+fn death(ended: &Ended) -> Option<String> {
+    let (status, messages) = (compiler_status(ended), &ended.messages);
     let dying =
         |line: &str| LAST_WORDS.iter().any(|words| line.starts_with(words)) || line.contains("failed due to signal");
     (status.signal().is_some()
@@ -83,30 +100,20 @@ fn death(status: ExitStatus, messages: &str) -> Option<String> {
     .then(|| process::describe(status))
 }
 
-/// The skip for a refusal that says nothing about the input.
+/// The skip for a processor, a back end or a feature that the compiler says it lacks.
 fn lack(messages: &str, asked: &[String]) -> Option<Stop> {
     own_lines(messages).find_map(|line| {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.to_lowercase().contains(phrase));
         let message = line.rsplit_once("error: ").map_or(line, |(_, message)| message);
         if let Some(processor) = asked.first().filter(|_| says(UNKNOWN_PROCESSOR)) {
             Some(unknown(processor))
-        } else if says(UNKNOWN_FLAG) {
+        } else if says(NO_BACK_END) {
             let message = message.rsplit_once("llc: ").map_or(message, |(_, message)| message);
-            let message = message.split("  Try:").next().unwrap_or(message);
-            Some(Stop::Unsupported(format!("the compiler lacks what the case asks for: {message}")))
-        } else if message.starts_with(LACKS) {
-            Some(Stop::Unsupported(message.to_owned()))
+            Some(Stop::Unsupported(format!("the compiler lacks the back end: {message}")))
         } else {
-            // TeraScale cannot call, and a mangled name is one of OpenCL's built-ins.
-            let built_in = message.contains("unsupported call to function _Z");
-            built_in.then(|| Stop::Unsupported("clang has no library of OpenCL's built-in functions".into()))
+            message.starts_with(LACKS).then(|| Stop::Unsupported(message.to_owned()))
         }
     })
-}
-
-/// The lines that are not quoted source, which the tools indent.
-fn own_lines(messages: &str) -> impl Iterator<Item = &str> {
-    messages.lines().filter(|line| !line.starts_with([' ', '\t']))
 }
 
 #[cfg(test)]
@@ -115,11 +122,12 @@ mod tests {
 
     fn judged(status: i32, messages: &str) -> String {
         let ended = Ended { status: ExitStatus::from_raw(status), output: Vec::new(), messages: messages.into() };
-        match judge(&ended, &["gfx942".into(), "+ptx73".into()]) {
+        match interruption(&ended, &[]).map_or_else(|| judge(&ended, &["gfx942".into(), "+ptx73".into()]), Err) {
             Ok(()) => "ok".into(),
             Err(Stop::Crashed { how, .. }) => how,
             Err(Stop::Unsupported(why)) => why,
             Err(Stop::Rejected(_)) => "refused".into(),
+            Err(Stop::Incomplete(_)) => "incomplete".into(),
             Err(_) => "error".into(),
         }
     }
@@ -141,7 +149,22 @@ mod tests {
             (exit(251), "error: 1: 1: Expected <opcode>", "refused"),
             (exit(127), "llc: error while loading shared libraries", "error"),
             (exit(0), "'gfx942' is not a recognized processor", "the compiler does not know gfx942"),
-            (libc::SIGSEGV, "'gfx942' is not a recognized processor", "the compiler does not know gfx942"),
+            (libc::SIGSEGV, "'gfx942' is not a recognized processor", "SIGSEGV"),
+            (
+                exit(1),
+                "llc: Unknown command line argument '-x'.",
+                "the compiler does not accept its command line: Unknown command line argument '-x'.",
+            ),
+            (
+                exit(1),
+                "llc: error: unable to get target for 'r600'",
+                "the compiler lacks the back end: unable to get target for 'r600'",
+            ),
+            (libc::SIGTERM, "", "incomplete"),
+            (exit(130), "", "incomplete"),
+            (exit(254), "clang-9: error: unable to execute command: Hangup", "incomplete"),
+            (libc::SIGABRT, "LLVM ERROR: pthread_create failed: Resource temporarily unavailable", "incomplete"),
+            (exit(0), "warning: No space left on device", "ok"),
             (exit(0), "'+ptx73' is not a recognized feature", "the compiler does not know +ptx73"),
             (exit(0), "'+from-the-file' is not a recognized feature", "ok"),
             (exit(1), "clang: error: unsupported HIP gpu architecture: gfx942", "the compiler does not know gfx942"),

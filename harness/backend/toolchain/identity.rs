@@ -24,10 +24,10 @@ pub(super) fn of(target: &Target) -> Result<Identity, Stop> {
     if let Some(pin) = target.name.split('+').next().and_then(Pin::named) {
         identity.version.clone_from(&pin.version);
     } else {
-        identity.version = version(main).unwrap_or_else(|| "unknown".into());
+        identity.version = version(main)?.unwrap_or_else(|| "unknown".into());
         for tool in &tools {
             let name = tool.file_name().unwrap_or_default().display();
-            let build = fingerprint(tool).map_err(|error| Stop::Error(format!("{}: {error}", tool.display())))?;
+            let build = fingerprint(tool).map_err(|error| Stop::from_io(&tool.display().to_string(), &error))?;
             identity.details.insert(format!("{name} build"), build);
         }
     }
@@ -37,9 +37,13 @@ pub(super) fn of(target: &Target) -> Result<Identity, Stop> {
 }
 
 /// The major version of a composed target's clang. A worker has one target, so it asks once.
-pub(super) fn llvm_version(target: &Target) -> Option<u32> {
+pub(super) fn llvm_version(target: &Target) -> Result<Option<u32>, Stop> {
     static ASKED: OnceLock<Option<u32>> = OnceLock::new();
-    target.llvm_version.or_else(|| *ASKED.get_or_init(|| major(&version(tools(target).first()?)?)))
+    if let Some(known) = target.llvm_version.map(Some).or(ASKED.get().copied()) {
+        return Ok(known);
+    }
+    let answer = tools(target).first().map(|tool| version(tool)).transpose()?.flatten();
+    Ok(*ASKED.get_or_init(|| major(&answer?)))
 }
 
 /// The compilers under test.
@@ -57,8 +61,8 @@ fn tools(target: &Target) -> Vec<PathBuf> {
         .collect()
 }
 
-fn version(tool: &Path) -> Option<String> {
-    version_in(&child::answer(&[tool.display().to_string(), "--version".into()], PATIENCE)?)
+fn version(tool: &Path) -> Result<Option<String>, Stop> {
+    Ok(child::answer(&[tool.display().to_string(), "--version".into()], PATIENCE)?.as_deref().and_then(version_in))
 }
 
 /// `LLVM version 21.1.8`, `AMD clang version 19.0.0git (...)` or `Glslang Version: 11:16.6.0`.

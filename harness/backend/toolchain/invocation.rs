@@ -1,6 +1,6 @@
 //! One call of a compiler, as data.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -56,10 +56,12 @@ impl Invocation {
             return ending::judge(&ended, &self.asked).map(|()| ended.output);
         }
         // glslang prints its messages on standard output, so SPIR-V goes to a file.
-        let unusable = |error: io::Error| Stop::Error(format!("cannot use the temporary folder: {error}"));
+        let unusable = |error: io::Error| Stop::from_io("cannot use the temporary folder", &error);
         let folder = tempfile::tempdir().map_err(unusable)?;
         let file = folder.path().join("output.spv");
         let ended = child::run(&self.argv(&file.to_string_lossy()), self.input.as_bytes(), child::Stdout::Messages)?;
+        // On a full disk glslang and spirv-as leave a short file, and may not say why.
+        fs::write(folder.path().join("probe"), [0]).map_err(unusable)?;
         ending::judge(&ended, &self.asked)?;
         match read_within_limit(&file).map_err(unusable)? {
             code if code.len() > MAX_OUTPUT => Err(child::too_much_output()),
@@ -78,7 +80,7 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The path of a tool below the folder that holds `bin/`.
 pub(super) fn tool(folder: Option<&Path>, name: &str) -> Result<PathBuf, Stop> {
-    let absent = || Stop::Unsupported(format!("the target has no {name}"));
+    let absent = || Stop::Error(format!("the case needs {name}, which the target does not have"));
     Ok(folder.ok_or_else(absent)?.join("bin").join(name))
 }
 

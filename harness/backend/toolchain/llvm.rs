@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::ending::LACKS;
+use super::ending::{self, LACKS};
 use super::invocation::{Invocation, args};
 use super::processor::Processor;
 use super::spirv::Environment;
@@ -213,18 +213,35 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
     })
 }
 
-/// Turns llc's refusal into a skip where the version is at fault and not the input.
+/// Turns a failure into a skip where the compiler declares that it lacks what the case needs.
 pub(super) fn excuse(target: &Target, compiler: &Invocation, stop: Stop) -> Stop {
-    let (Stop::Rejected(message), "llc") = (&stop, compiler.name().as_str()) else { return stop };
-    let quotes_ptr =
-        message.split(|c: char| !c.is_ascii_alphanumeric() && !"%@._".contains(c)).any(|word| word == "ptr");
-    if quotes_ptr && target.llvm_version.is_some_and(|version| version < FIRST_WITH_OPAQUE_POINTERS) {
-        return Stop::Unsupported(format!("reading `ptr` takes LLVM {FIRST_WITH_OPAQUE_POINTERS} or later"));
-    }
-    // llc reads its input before it looks at the processor. An empty module gets that far.
-    let empty = Invocation { input: String::new(), ..compiler.clone() };
-    match empty.run() {
-        Err(unknown @ Stop::Unsupported(_)) => unknown,
+    let is_llc = compiler.name() == "llc";
+    let is_old = target.llvm_version.is_some_and(|version| version < FIRST_WITH_OPAQUE_POINTERS);
+    let may_lack_processor = match &stop {
+        Stop::Rejected(message) if is_llc && is_old && stops_at_ptr(message) => {
+            return Stop::Unsupported(format!("reading `ptr` takes LLVM {FIRST_WITH_OPAQUE_POINTERS} or later"));
+        }
+        // TeraScale cannot call, and a mangled name that is left undefined is one of OpenCL's built-ins.
+        Stop::Rejected(message)
+            if !is_llc && compiler.makes == CodeKind::R600 && message.contains("unsupported call to function _Z") =>
+        {
+            return Stop::Unsupported("clang has no library of OpenCL's built-in functions".into());
+        }
+        // llc reads its input before it looks at the processor.
+        Stop::Rejected(_) => is_llc,
+        // It goes on without a processor that it does not know, and often crashes for that reason alone.
+        Stop::Crashed { output, .. } => ending::ignored(output, &compiler.asked).is_some(),
+        _ => false,
+    };
+    // The failure stands unless the compiler declares the lack on an empty module, and survives that.
+    match may_lack_processor.then(|| Invocation { input: String::new(), ..compiler.clone() }.run()) {
+        Some(Err(cause @ (Stop::Unsupported(_) | Stop::Incomplete(_)))) => cause,
         _ => stop,
     }
+}
+
+/// Whether the IR parser stopped at the type `ptr`.
+fn stops_at_ptr(message: &str) -> bool {
+    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && !"%@._".contains(c));
+    (message.contains("expected type") || message.contains("opaque-pointers")) && words.any(|word| word == "ptr")
 }

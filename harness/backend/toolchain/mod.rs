@@ -49,7 +49,7 @@ impl Backend for Toolchain {
 pub(super) fn to_spirv(target: &Target, work: &Work, index: usize, recorder: &mut Recorder) -> Result<Vec<u32>, Stop> {
     let program = &work.programs[index];
     let module = if program.language == Language::Hlsl && target.llvm.is_some() {
-        let target = Target { llvm_version: identity::llvm_version(target), ..target.clone() };
+        let target = Target { llvm_version: identity::llvm_version(target)?, ..target.clone() };
         recorder.seen.part = Part::Compiler;
         compile(&target, work, index, recorder)?
     } else {
