@@ -44,7 +44,13 @@ fn each_subtest_gets_its_own_outcome() {
         .write("p/extension.cl", only_config("require_device_extensions: cl_no_such", "nonsense"))
         .write("p/device.cl", only_config("device_regex: RV300", "nonsense"))
         .write("p/options.program_test", "[config]\nbuild_options: -D BODY={}\nprogram_source_file: body.inc")
-        .write("p/body.inc", "kernel void k() BODY");
+        .write("p/body.inc", "kernel void k() BODY")
+        .write("p/long.cl", only_config("require_device_features: int64", "kernel void k(long x) {}"));
+    for (name, qualifier) in [("const-input", "const"), ("scratch-input", "")] {
+        let kernel = format!("kernel void k(global {qualifier} int *in) {{ *(global int *)in = 2; }}");
+        scratch
+            .write(&format!("p/{name}.cl"), only_config("kernel_name: k\n[test]\narg_in: 0 buffer int[1] 1", &kernel));
+    }
     scratch.gauntlet(&["run", "--suite", "p", "--target", "pocl-7", "--jobs", "1", "--output", "out"]).exits(1);
     let results = scratch.results("out");
     results
@@ -57,7 +63,8 @@ fn each_subtest_gets_its_own_outcome() {
         .has("extension/", "skip")
         .has("device/", "skip")
         .has("options/build", "pass");
-    assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 4);
+    results.has("long/", "pass").has("const-input/", "wrong").has("scratch-input/", "pass");
+    assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 6);
 }
 
 fn piglit() -> Option<String> {

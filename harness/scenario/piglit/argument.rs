@@ -1,9 +1,11 @@
 //! Reads an `arg_in` or an `arg_out`.
 
+use std::io;
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
-use crate::job::{Comparison, ImageArg, Number, POISON, SamplerArg, Scalar};
+use super::tolerance::accepts_anything;
+use crate::job::{Comparison, ImageArg, Number, POISON, SamplerArg, Scalar, allocate};
 use crate::scenario::number::{Type, hex_float, mix};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
@@ -20,9 +22,6 @@ pub const TYPES: [(&str, Scalar); 11] = [
     ("float", Scalar::F32),
     ("double", Scalar::F64),
 ];
-
-/// With this tolerance piglit's files say that any value will do, as for `lgamma`, whose accuracy OpenCL leaves open.
-const ANY_FLOAT_ULP: f64 = 16_777_216.0;
 
 /// Names whose values in `cl.h` count up from the first's.
 type Enumeration = (u32, &'static [&'static str]);
@@ -248,15 +247,14 @@ impl Argument {
 
     /// The indices of the elements that may hold anything, such as those that pad three lanes to four.
     pub fn unchecked(&self) -> Vec<usize> {
-        if self.scalar == Scalar::F32 && matches!(self.tolerance, Some(Comparison::Ulp(most)) if most >= ANY_FLOAT_ULP)
-        {
+        if self.tolerance.is_some_and(|tolerance| accepts_anything(self.scalar, tolerance)) {
             return (0..self.count * self.stride()).collect();
         }
         if self.lanes == 3 { (0..self.count).map(|vector| 4 * vector + 3).collect() } else { Vec::new() }
     }
 
-    pub fn bytes(&self) -> Vec<u8> {
-        let mut bytes = vec![POISON as u8; self.size()];
+    pub fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = allocate(self.size(), POISON as u8)?;
         for element in 0..self.count * self.lanes {
             let bits = match &self.contents {
                 Contents::Null => break,
@@ -265,6 +263,6 @@ impl Argument {
             };
             self.scalar.set_element(&mut bytes, element / self.lanes * self.stride() + element % self.lanes, bits);
         }
-        bytes
+        Ok(bytes)
     }
 }

@@ -3,10 +3,10 @@
 use super::argument::truth;
 use super::header::{Entry, Fault, Section};
 use super::subtest::{SETTINGS, Settings};
-use crate::job::{DEVICE_PATTERN, NEWEST_OPENCL_C_1, PLATFORM_PATTERN};
+use crate::job::{DEVICE_PATTERN, NEWEST_OPENCL_C_1, PLATFORM_PATTERN, requirement};
 use crate::scenario::unknown;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "name",
     "clc_version_min",
     "clc_version_max",
@@ -14,6 +14,7 @@ const KEYS: [&str; 12] = [
     "device_regex",
     "require_platform_extensions",
     "require_device_extensions",
+    "require_device_features",
     "program_source_file",
     "program_binary_file",
     "build_options",
@@ -43,6 +44,11 @@ fn version(value: &str) -> Result<u8, String> {
     known.ok_or_else(|| format!("`{value}` is not a version of OpenCL C: 10, 11, 12, 20 or 30"))
 }
 
+/// piglit leaves out the prefix of a feature macro. A device before OpenCL 3.0 has 64-bit integers without the macro.
+fn feature(word: &str) -> String {
+    if word == "int64" { "i64".into() } else { format!("__opencl_c_{word}") }
+}
+
 fn language(tenths: u8) -> String {
     format!("CL{}.{}", tenths / 10, tenths % 10)
 }
@@ -67,8 +73,9 @@ impl Config {
             "platform_regex" => self.require_name(PLATFORM_PATTERN, value)?,
             "device_regex" => self.require_name(DEVICE_PATTERN, value)?,
             "require_platform_extensions" | "require_device_extensions" => {
-                self.requires.extend(value.split_whitespace().map(str::to_owned))
+                self.require(value.split_whitespace().map(str::to_owned))?
             }
+            "require_device_features" => self.require(value.split_whitespace().map(feature))?,
             "program_source_file" => self.source_file = Some((entry.line, value.trim_matches('"').to_owned())),
             "program_binary_file" => self.is_binary = true,
             "build_options" => self.flags = value.split_whitespace().map(str::to_owned).collect(),
@@ -76,6 +83,13 @@ impl Config {
             "need_image_support" => self.requires.extend(truth(value)?.then(|| "images".to_owned())),
             key if SETTINGS.contains(&key) => self.settings.set(entry)?,
             key => return Err(unknown("key of [config]", key, KEYS.into_iter().chain(SETTINGS))),
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, words: impl Iterator<Item = String>) -> Result<(), String> {
+        for word in words {
+            self.requires.push(requirement(&word)?);
         }
         Ok(())
     }

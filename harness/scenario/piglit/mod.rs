@@ -3,9 +3,11 @@
 mod argument;
 mod config;
 mod header;
+mod parameters;
 mod subtest;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 mod write;
 
 use std::collections::HashMap;
@@ -14,7 +16,7 @@ use std::sync::Arc;
 
 use super::source::{Kind, Missing, Source};
 use super::{Case, Fingerprint, Needs, Scenario, name_from, unknown};
-use crate::input::{Files, Problem};
+use crate::input::{Files, Problem, is_shortage};
 use crate::job::{Check, Job, Language, Program};
 use config::Config;
 use header::{Fault, Section};
@@ -123,7 +125,9 @@ fn cases(file: &Path, shared: Job, needs: &Needs, tests: Vec<(usize, Subtest)>) 
         let (shared, file) = (shared.clone(), file.clone());
         Case::new(format!("{name}.{extension}"), needs.clone(), move || {
             let mut job = Job::clone(&shared);
-            test.lower(&mut job).map(|()| job).map_err(|message| Problem::at_line(&file, line, message))
+            test.lower(&mut job)
+                .map(|()| job)
+                .map_err(|error| Problem { is_shortage: is_shortage(&error), ..Problem::at_line(&file, line, error) })
         })
     };
     tests.into_iter().map(case).collect()

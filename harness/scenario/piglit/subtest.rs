@@ -1,10 +1,12 @@
 //! One `[test]`: a launch and the values that it must give.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::mem::discriminant;
 
 use super::argument::{Argument, Contents, Kind, integer, truth};
 use super::header::{Entry, Fault, Section};
+use super::{parameters, tolerance};
 use crate::job::{Arg, Buffer, Check, Command, Comparison, ImageArg, Job, Launch, ValueCheck};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
@@ -148,8 +150,14 @@ impl Subtest {
     }
 
     /// Adds the launch and its checks to a job that holds the program.
-    pub fn lower(&self, job: &mut Job) -> Result<(), String> {
-        let mut launch = self.settings.launch()?;
+    pub fn lower(&self, job: &mut Job) -> io::Result<()> {
+        let mut launch = self.settings.launch().map_err(io::Error::other)?;
+        let mut read_only =
+            parameters::read_only(&job.work.programs[0].text, launch.entry.as_deref().unwrap_or_default());
+        // A macro may stand for several parameters.
+        if read_only.len() != self.parameters.len() {
+            read_only = vec![false; self.parameters.len()];
+        }
         let mut reads = Vec::new();
         for parameter in self.parameters.values() {
             let Some(argument) = parameter.either() else { continue };
@@ -157,20 +165,20 @@ impl Subtest {
             let arg = match (&argument.kind, &argument.contents) {
                 (Kind::Sampler(sampler), _) => Arg::Sampler(sampler.clone()),
                 (Kind::Value, Contents::Null) => Arg::Local(argument.size()),
-                (Kind::Value, _) => Arg::Value(argument.bytes()),
+                (Kind::Value, _) => Arg::Value(argument.bytes()?),
                 // No value and a handle's size: a null pointer for a global parameter, and that much memory for a local one.
                 (Kind::Buffer, Contents::Null) => Arg::Local(size_of::<usize>()),
                 (Kind::Buffer, _) => Arg::Buffer(buffer),
                 (Kind::Image(image), _) => Arg::Image(ImageArg { buffer, ..image.clone() }),
             };
             if matches!(arg, Arg::Buffer(_) | Arg::Image(_)) {
-                let (name, mut bytes) = (format!("argument {}", argument.index), argument.bytes());
+                let (name, mut bytes) = (format!("argument {}", argument.index), argument.bytes()?);
                 if let Some(output) = &parameter.output {
-                    let check = ValueCheck {
+                    let mut check = ValueCheck {
                         label: name.clone(),
                         readback: reads.len(),
                         scalar: output.scalar,
-                        expected: output.bytes(),
+                        expected: output.bytes()?,
                         unchecked: output.unchecked(),
                         // piglit does not tell the zeros apart.
                         comparison: output.tolerance.unwrap_or(Comparison::Absolute(0.0)),
@@ -178,11 +186,13 @@ impl Subtest {
                         must_differ: self.settings.must_differ,
                         ..ValueCheck::default()
                     };
+                    tolerance::measure_ulp_as_piglit(&mut check);
                     check.prepare(&mut bytes);
                     job.checks.push(Check::Values(check));
                     reads.push(Command::Read { buffer });
                 }
-                job.work.buffers.push(Buffer { name, bytes, guarded: matches!(arg, Arg::Buffer(_)), read_only: false });
+                let read_only = read_only[argument.index] && parameter.output.is_none();
+                job.work.buffers.push(Buffer { name, bytes, guarded: matches!(arg, Arg::Buffer(_)), read_only });
             }
             launch.args.push(arg);
         }

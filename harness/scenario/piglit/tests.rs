@@ -55,18 +55,62 @@ fn a_header_becomes_launches_of_one_program() {
     assert_eq!((checks[0].comparison, checks[0].poisoned), (Comparison::Ulp(2.0), false));
 }
 
+/// The job of a file with one test.
+fn job_of(entries: &str, source: &str) -> Job {
+    let file = format!("/*!\n[config]\nkernel_name: k\n{entries}\n!*/\n{source}");
+    jobs(&load(&[("t.cl", file)])).remove(0).1
+}
+
 #[test]
-fn only_the_tolerance_that_stands_for_any_value_turns_a_check_off() {
-    for (ulp, checked) in [("16777215 ulp", 1), ("16777216 ulp", 0)] {
-        let job = jobs(&load(&[("t.cl", FILE.replace("2 ulp", ulp))])).remove(1).1;
-        assert_eq!(parts(&job).1[0].checked().count(), checked);
+fn a_tolerance_that_accepts_any_value_checks_nothing() {
+    for (scalar, widest, unit) in
+        [("float", 1u64 << 24, "ulp"), ("double", 1 << 53, "ulp"), ("half", 2048, "ulp"), ("uchar", 255, "")]
+    {
+        for (most, checked) in [(widest - 1, 1), (widest, 0)] {
+            let job = job_of(&format!("[test]\narg_out: 0 buffer {scalar}[1] 3 tolerance {most} {unit}"), "");
+            assert_eq!(parts(&job).1[0].checked().count(), checked, "{scalar} {most}");
+        }
     }
+}
+
+#[test]
+fn a_ulp_is_the_distance_above_the_expected_value() {
+    let job = job_of("[test]\narg_out: 0 buffer float[4] 1 -0x1.fffffep1 1.5 inf tolerance 4 ulp", "");
+    let again = jobs(&load(&[("t.cl", super::write(&job).unwrap())])).remove(0).1;
+    for check in [parts(&job).1[0], parts(&again).1[0]] {
+        let accepted_steps = |index| {
+            let expected = check.scalar.element(&check.expected, index);
+            let steps: Vec<_> =
+                (-20..20).filter(|&by| check.accepts(index, expected.wrapping_add_signed(by))).collect();
+            (steps[0], steps[steps.len() - 1])
+        };
+        assert_eq!([0, 1, 2, 3].map(accepted_steps), [(-8, 4), (-4, 2), (-4, 4), (0, 0)]);
+    }
+}
+
+#[test]
+fn device_features_are_named_without_their_prefix() {
+    assert_eq!(job_of("require_device_features: int64 pipes", "").work.requires, ["i64", "__opencl_c_pipes"]);
+}
+
+#[test]
+fn an_input_is_read_only_where_its_parameter_says_so() {
+    let inputs: String = (0..4).map(|index| format!("\narg_in: {index} buffer int[1] 0")).collect();
+    let read_only = |source: &str| {
+        let buffers = job_of(&format!("[test]{inputs}"), source).work.buffers;
+        buffers.iter().map(|buffer| buffer.read_only).collect::<Vec<_>>()
+    };
+    let kernel = "__kernel void k(global int *a, global const int *b,\n __constant int* c, global int *const d) {}";
+    assert_eq!(read_only(kernel), [false, true, true, false]);
+    assert_eq!(read_only(&format!("#if 0\n{kernel}\n#else\nkernel void k(OTHER) {{}}\n#endif")), [false; 4]);
+    assert_eq!(read_only("kernel void k(THREE, global const int *d) {}"), [false; 4]);
 }
 
 #[test]
 fn mistakes_are_named_with_their_line() {
     for (from, to, cause) in [
         ("kernel_name", "kernel_nam", "6: unknown key of [config] `kernel_nam`; did you mean `kernel_name`?"),
+        ("cl_khr_fp16", "cl_khr_pf16", "5: unknown feature or extension `cl_khr_pf16`"),
         ("[test]", "[tests]", "10: unknown section `tests`"),
         ("2 3 0", "3 3 0", "10: global_size [4, 6] is not a whole"),
         ("010 \\", "010", "14: this line is neither"),

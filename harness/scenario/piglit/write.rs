@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 
 use super::argument::TYPES;
+use super::tolerance::ulp_of;
 use crate::job::{
     Arg, Check, Command, Comparison, Job, Language, Launch, NEWEST_OPENCL_C_1, Number, Program, Scalar, ValueCheck,
 };
@@ -114,13 +115,14 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
 
 fn output(check: &ValueCheck) -> Result<String, String> {
     let padded = check.count().is_multiple_of(4) && check.unchecked.iter().copied().eq((3..check.count()).step_by(4));
-    let only_zeros = check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
+    let ulp = ulp_of(check).map(Comparison::Ulp);
+    let only_zeros = ulp.is_some() || check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
     if !(padded || check.unchecked.is_empty()) || !only_zeros || !check.also.is_empty() || check.unordered {
         return Err(format!("{} has several right answers", check.label));
     }
     let numbers = || check.checked().map(|index| check.scalar.number(check.scalar.element(&check.expected, index)));
     let is_float = matches!(check.scalar.number(0), Number::Float(_));
-    let (scalar, tolerance) = match check.comparison {
+    let (scalar, tolerance) = match ulp.unwrap_or(check.comparison) {
         // As floats, piglit would not tell the zeros apart.
         Comparison::Exact if is_float && !numbers().any(|number| number.to_f64().is_nan()) => {
             (of_size(check.scalar.size())?.1, String::new())

@@ -1,0 +1,59 @@
+//! piglit's tolerances, as its `piglit_cl_probe_*` functions apply them.
+
+use crate::job::{Comparison, Number, Scalar, ValueCheck};
+
+/// Whether any value will do. Files say so for `lgamma`, for example, whose accuracy OpenCL leaves open.
+pub fn accepts_anything(scalar: Scalar, tolerance: Comparison) -> bool {
+    match (tolerance, fraction_bits(scalar)) {
+        // 16777216 for a float.
+        (Comparison::Ulp(most), Some(bits)) => most >= f64::from(bits + 1).exp2(),
+        (Comparison::Absolute(most), Some(_)) => most.is_infinite(),
+        (Comparison::Ulp(most) | Comparison::Absolute(most), None) => most >= (8.0 * scalar.size() as f64).exp2() - 1.0,
+        _ => false,
+    }
+}
+
+/// Gives a check piglit's meaning of a ULP, which is the distance from the expected value to the next one further from
+/// zero. That differs from counting representable values only near a power of two, where the distance changes.
+pub fn measure_ulp_as_piglit(check: &mut ValueCheck) {
+    let (Comparison::Ulp(most), Some(bits)) = (check.comparison, fraction_bits(check.scalar)) else { return };
+    let is_near_power = |index| {
+        let fraction = check.scalar.element(&check.expected, index) & ((1 << bits) - 1);
+        (fraction as f64) < most || (((1 << bits) - fraction) as f64) < most
+    };
+    if check.checked().any(is_near_power) {
+        let distance = |index| Comparison::Absolute(most * one_ulp(check, index));
+        let is_uniform = check.checked().all(|index| distance(index) == distance(0));
+        check.tolerances = vec![(0..if is_uniform { 1 } else { check.count() }).map(distance).collect()];
+        check.comparison = Comparison::Absolute(0.0);
+    }
+}
+
+/// The number of ULP from which [`measure_ulp_as_piglit`] made this check's tolerances, if it did.
+pub fn ulp_of(check: &ValueCheck) -> Option<f64> {
+    fraction_bits(check.scalar)?;
+    let ([list], Comparison::Absolute(0.0)) = (&check.tolerances[..], check.comparison) else { return None };
+    let mut counts = check.checked().map(|index| match list.get(index).or(list.first()) {
+        Some(Comparison::Absolute(distance)) => distance / one_ulp(check, index),
+        _ => f64::NAN,
+    });
+    counts.next().filter(|&first| first >= 1.0 && first.fract() == 0.0 && counts.all(|count| count == first))
+}
+
+/// A ULP of an expected float.
+fn one_ulp(check: &ValueCheck, index: usize) -> f64 {
+    let (scalar, bits) = (check.scalar, check.scalar.element(&check.expected, index));
+    // The neighbour that differs in the last bit has the same exponent.
+    let distance = (scalar.number(bits | 1).to_f64() - scalar.number(bits & !1).to_f64()).abs();
+    // No tolerance applies to an infinity or a NaN.
+    if distance.is_finite() { distance } else { 1.0 }
+}
+
+fn fraction_bits(scalar: Scalar) -> Option<u32> {
+    let Number::Float(_) = scalar.number(0) else { return None };
+    Some(match scalar {
+        Scalar::F16 => 10,
+        Scalar::F32 => 23,
+        _ => 52,
+    })
+}
