@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Error, Exit};
-use crate::discover::{Finder, Selection};
+use crate::discover::{Cause, Finder, Selection};
 use crate::expectation::Expectations;
 use crate::input::{Embedded, Files};
 use crate::journal::Requirement;
 use crate::scenario::{LoneSource, Root, Suite};
 use crate::targets::catalog::Catalog;
 use crate::targets::pins::Cache;
+use crate::targets::{Target, is_recorded};
 use crate::worker::Deadlines;
 
 static EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -101,6 +102,17 @@ pub struct CatalogFlags {
     pub config: Option<PathBuf>,
 }
 
+fn variable(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some(("", _)) => Err("write NAME=VALUE".into()),
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None => match std::env::var(text) {
+            Ok(value) => Ok((text.to_owned(), value)),
+            Err(_) => Err("it is not set in the environment; set it, or write NAME=VALUE".into()),
+        },
+    }
+}
+
 fn toolchain(text: &str) -> Result<(String, PathBuf), String> {
     text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or_else(|| "write NAME=DIR".into())
 }
@@ -118,9 +130,12 @@ pub struct TargetFlags {
     pub target: Vec<String>,
     #[command(flatten)]
     pub own: CatalogFlags,
-    /// Which card to use: its PCI address, or its place among identical cards, from 0
+    /// Use only this card: its PCI address, or its place among identical cards, from 0 [default: every card]
     #[arg(long, value_name = "CARD", env = "GAUNTLET_DEVICE", help_heading = "Targets")]
     pub device: Option<String>,
+    /// A variable for the driver or compiler of every target. With NAME alone, the value is that of your environment
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable, help_heading = "Targets")]
+    pub env: Vec<(String, String)>,
 }
 
 impl TargetFlags {
@@ -139,18 +154,41 @@ impl TargetFlags {
 
     /// With no [`Self::names`], the targets are the default ones.
     pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
-        let finder = Finder::new(catalog, self.device.as_deref(), Deadlines::default());
-        finder.select(&self.names(), !require.contains(&Requirement::Hardware)).map_err(|absent| Error {
-            exit: if absent.is_fault { Exit::Fail } else { Exit::Usage },
-            message: absent.message,
-        })
+        let catalog = catalog.clone().with_variables(&self.env);
+        let finder = Finder::new(&catalog, self.device.as_deref(), Deadlines::default());
+        let selection = finder.select(&self.names(), !require.contains(&Requirement::Hardware)).map_err(|absent| {
+            let exit = match absent.cause {
+                Cause::Usage => Exit::Usage,
+                Cause::Driver => Exit::Fail,
+                Cause::Shortage => Exit::Incomplete,
+            };
+            Error { exit, message: absent.message }
+        })?;
+        // A run that began without some of its devices would have another plan, and could not be resumed.
+        if !selection.shortages.is_empty() {
+            return Err(Error::incomplete(selection.shortages.join("\n")));
+        }
+        for (name, value) in &self.env {
+            let conflicts = |target: &&Target| target.fixes(name) && target.env[name] != *value;
+            if let Some(Target { name: target, .. }) = selection.targets.iter().find(conflicts) {
+                return Err(Error::usage(format!(
+                    "--env {name} would replace the driver or chip of {target}; name other targets, or use --config"
+                )));
+            }
+        }
+        Ok(selection)
     }
 
     /// All but `--target`.
     pub fn spelled(&self) -> Vec<String> {
         let toolchains = self.own.toolchain.iter().map(|(name, folder)| format!("{name}={}", folder.display()));
         let config = self.own.config.iter().map(|path| path.display());
-        [spelled("--toolchain", toolchains), spelled("--config", config), spelled("--device", &self.device)].concat()
+        // Any other value may be a secret, so whoever repeats the command must set it.
+        let variable =
+            |(name, value): &(String, String)| if is_recorded(name) { format!("{name}={value}") } else { name.clone() };
+        let variables = spelled("--env", self.env.iter().map(variable));
+        [spelled("--toolchain", toolchains), spelled("--config", config), variables, spelled("--device", &self.device)]
+            .concat()
     }
 }
 

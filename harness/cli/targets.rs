@@ -73,11 +73,10 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         write!(out, "{}", table([heading].into_iter().chain(rows.iter().map(cells)).collect(), 5))?;
     }
     finder.unusable.iter().try_for_each(|why| writeln!(io::stderr(), "warning: {why}"))?;
-    if finder.faults.is_empty() {
-        Ok(Exit::Pass)
-    } else {
-        Err(Error { exit: Exit::Fail, message: finder.faults.join("\n") })
+    if !finder.faults.is_empty() {
+        return Err(Error { exit: Exit::Fail, message: finder.faults.join("\n") });
     }
+    if finder.shortages.is_empty() { Ok(Exit::Pass) } else { Err(Error::incomplete(finder.shortages.join("\n"))) }
 }
 
 /// Starts the target if all that it needs is here. `listed` is what its driver said when it was discovered.
@@ -95,9 +94,13 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
         (row.why, row.install) = (Some(why), Some(install));
     } else {
         let none = Expectations::default();
-        let (record, faults) = Bench::new([target], &none, Settings::default(), |_| Ok(())).start(target);
-        (row.available, row.executes, row.why) =
-            (record.identity.is_some(), record.executes, faults.into_iter().next());
+        let bench = Bench::new([target], &none, Settings::default(), |_| Ok(()));
+        let (record, faults) = bench.start(target);
+        (row.available, row.executes, row.why) = (
+            record.identity.is_some(),
+            record.executes,
+            faults.into_iter().next().or_else(|| bench.why_unstarted(target)),
+        );
         row.identity = record.identity.or(row.identity);
     }
     let pinned = || Pin::named(&target.name).map(|pin| pin.version.clone());

@@ -1,8 +1,10 @@
-//! The system calls that watch and end processes.
+//! The system calls that watch and end processes, and start threads.
 
 mod log;
+mod threads;
 
 pub use log::Log;
+pub use threads::{in_parallel, on_threads};
 
 use std::fs;
 use std::os::fd::RawFd;
@@ -84,4 +86,18 @@ pub fn libraries(pid: u32) -> Vec<String> {
 pub fn resident_bytes(pid: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     Some(status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+}
+
+/// How many processes the kernel's OOM killer has ended since boot, those in a cgroup with a limit included.
+pub fn oom_kills() -> Option<u64> {
+    fs::read_to_string("/proc/vmstat").ok()?.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+}
+
+/// Whether a resource limit caps the memory of this process and of those that it starts.
+pub fn has_memory_limit() -> bool {
+    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `getrlimit` writes only to `limit`.
+        unsafe { libc::getrlimit(resource, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
+    })
 }

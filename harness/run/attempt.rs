@@ -2,14 +2,13 @@
 
 use std::time::Instant;
 
-use super::card;
-use super::kernel_log::KernelLog;
-use super::pool::{Pool, Warm};
-use super::station::Station;
+use super::pool::Pool;
+use super::station::{Station, reported};
+use super::{card, locked};
 use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::targets::Api;
-use crate::worker::{Deadlines, interrupted};
+use crate::worker::Deadlines;
 
 /// How to make an attempt.
 #[derive(Clone, Copy)]
@@ -35,7 +34,7 @@ pub struct Attempt {
     /// The tests that ran before it in the same worker, if it failed.
     pub after: Vec<String>,
     pub kernel_log: Vec<String>,
-    /// False if it failed while it shared a card that was reset, so that another test may be to blame.
+    /// False if it failed while another test ran that may be to blame for a fault of the card.
     pub counted: bool,
 }
 
@@ -47,14 +46,16 @@ impl Attempt {
     }
 }
 
-/// The error says why the device cannot be used.
+/// The error says why the test gets no result: the device cannot be used, or the machine ran out of something.
 pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Result<Attempt, String> {
-    station.regain_trust(pool)?;
-    let turn = station.turn(manner.alone);
+    let turn = station.trusted_turn(pool, manner.alone)?;
+    if let Some(card) = station.card.as_ref().filter(|_| turn.as_ref().is_some_and(|turn| turn.has_host)) {
+        card.ask_for_host(false);
+    }
     let resets = station.resets();
-    let kernel_log = station.card.as_ref().and_then(|card| Some((KernelLog::from_now().ok()?, &card.location)));
+    let watch = station.watch_kernel_log()?;
     let warm = if manner.fresh { None } else { pool.take(&station.target.name, resets) };
-    let warm = warm.map_or_else(|| Warm::start(&station.target, resets, manner.deadlines), Ok);
+    let warm = warm.map_or_else(|| pool.start(&station.target, station.card.as_deref(), manner.deadlines), Ok);
 
     let start = Instant::now();
     let (seen, mut log, warm) = match warm {
@@ -62,34 +63,67 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
         Err((Stop::Unsupported(why), _)) => return Err(format!("the target no longer starts: {why}")),
         Err((stop, log)) => (Observation { phase: Phase::Init, stop: Some(stop), ..Observation::default() }, log, None),
     };
-    if let Some(Stop::Incomplete(why)) = seen.stop {
-        return Err(why);
-    }
     let seconds = start.elapsed().as_secs_f64();
+    let is_shared = turn.is_some() && !manner.alone;
+    match &seen.stop {
+        // The other tests may hold the card's memory, or its only context.
+        Some(stop) if is_shared && (warm.is_none() || matches!(stop, Stop::Incomplete(_))) => {
+            drop((warm, turn));
+            return attempt(station, pool, job, Manner { alone: true, fresh: true, ..manner });
+        }
+        Some(Stop::Incomplete(why)) => return Err(why.clone()),
+        _ => {}
+    }
     let executes = station.executes() && !job.work.commands.is_empty();
-    let finding = oracle::examine(job, &seen, executes, manner.stored);
+    let mut finding = oracle::examine(job, &seen, executes, manner.stored);
 
+    // ROCm and Intel's runtime abort the process when the card faults.
+    let aborted = turn.is_some() && seen.phase == Phase::Execute && finding.outcome == Outcome::Crash;
+    let driver_noticed = aborted || matches!(finding.outcome, Outcome::Hang | Outcome::DeviceLost);
+    let faults = watch();
+    let cause = faults.iter().find(|fault| fault.names_card).or(faults.first());
+    if let Some(fault) = cause.filter(|_| !driver_noticed) {
+        finding = reported(fault);
+    }
+    let upset = (driver_noticed || cause.is_some()) && station.executes();
     let failed = finding.outcome.is_failure();
+    let room = warm.iter().filter(|_| failed).try_for_each(|warm| warm.worker.check_room());
+
     let after = warm.iter().filter(|_| failed).flat_map(|warm| warm.history.clone()).collect();
-    if let Some(mut warm) =
-        warm.filter(|warm| manner.keep && warm.worker.is_alive() && leaves_worker_sound(station, &seen))
-    {
+    let is_sound = room.is_ok() && cause.is_none() && leaves_worker_sound(station, &seen);
+    if let Some(mut warm) = warm.filter(|warm| manner.keep && is_sound && warm.worker.is_alive()) {
         warm.remember(manner.test);
         pool.put(warm);
     }
-    let upset = matches!(finding.outcome, Outcome::Hang | Outcome::DeviceLost) && station.executes() && !interrupted();
-    if upset {
-        station.distrust();
+
+    let mut counted = !(failed && is_shared && (upset || station.resets() != resets));
+    let reset = || card::reset(&station.target.reset, station.identity.location.as_deref());
+    match station.card.as_ref().zip(turn).filter(|_| upset) {
+        Some((card, turn)) => {
+            if !driver_noticed && !turn.has_host && cause.is_some_and(|fault| !fault.names_card) {
+                // The line may be about another card, so the test must repeat it while those are idle.
+                card.ask_for_host(true);
+                counted = false;
+            }
+            if counted {
+                locked(&card.host.unexplained).take();
+            } else if cause.is_some() || finding.outcome != Outcome::Hang {
+                let fault =
+                    format!("a card faulted while {} and other tests ran, and none did it again alone", manner.test);
+                locked(&card.host.unexplained).get_or_insert(format!("{fault}: {}", finding.signature));
+            }
+            log += &card.recover(turn, manner.alone, reset);
+        }
+        None if upset => {
+            station.distrust();
+            log += &reset();
+        }
+        None => {}
     }
-    let counted = !failed || manner.alone || station.resets() == resets;
-    let kernel_log = kernel_log.map(|(log, location)| log.lines_about(location)).unwrap_or_default();
-    drop(turn);
-    if upset {
-        let _turn = station.turn(true);
-        log += &card::reset(&station.target.reset, station.identity.location.as_deref());
-    }
+    room?;
     let executed = executes && seen.submitted && finding.outcome != Outcome::Skip;
     let depth = if executed { Depth::Executed } else { Depth::Compiled };
+    let kernel_log = faults.into_iter().map(|fault| fault.line).collect();
     Ok(Attempt { finding, seen, depth, seconds, log, after, kernel_log, counted })
 }
 

@@ -1,21 +1,21 @@
 //! All that the tests of one run share. Any thread may run a test on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::attempt::{Attempt, Manner, attempt};
-use super::card::Card;
+use super::card::{Card, Host};
 use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
-use super::station::{Station, unstarted};
+use super::station::{Failure, Station, unstarted};
 use crate::expectation::{Expectations, Knowledge};
 use crate::job::Job;
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
 use crate::targets::Target;
-use crate::worker::Deadlines;
+use crate::worker::{Deadlines, interrupted};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
@@ -44,6 +44,7 @@ pub struct Bench<'a> {
     /// Each target starts when it is first needed.
     stations: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
     cards: Mutex<BTreeMap<String, Arc<Card>>>,
+    host: Arc<Host>,
 }
 
 pub(super) struct Started<'a> {
@@ -55,7 +56,7 @@ pub(super) struct Started<'a> {
 
 pub(super) struct Unstarted {
     pub why: String,
-    /// Whether the target is to blame, rather than a download.
+    /// Whether the target is to blame, rather than a download or a shortage.
     is_fault: bool,
 }
 
@@ -73,6 +74,7 @@ impl<'a> Bench<'a> {
             prepare: Box::new(prepare),
             stations: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
             cards: Mutex::default(),
+            host: Arc::default(),
         }
     }
 
@@ -80,12 +82,15 @@ impl<'a> Bench<'a> {
         let start = || {
             (self.prepare)(target).map_err(|why| Unstarted { why, is_fault: false })?;
             let card_at = |location: &str| {
-                let new = || Arc::new(Card::new(location.to_owned()));
+                let new = || Arc::new(Card::new(location.to_owned(), self.host.clone()));
                 locked(&self.cards).entry(location.to_owned()).or_insert_with(new).clone()
             };
-            let station = Station::start(target, &self.pool, card_at).map_err(|finding| {
-                let why = format!("{} did not start: {}", target.name, finding.signature);
-                Unstarted { why, is_fault: true }
+            let station = Station::start(target, &self.pool, card_at).map_err(|failure| {
+                let (cause, is_fault) = match failure {
+                    Failure::Target(finding) => (finding.signature, true),
+                    Failure::Incomplete(why) => (why, false),
+                };
+                Unstarted { why: format!("{} did not start: {cause}", target.name), is_fault }
             })?;
             let knowledge = self.expectations.about(&target.name, &station.identity);
             let lost = knowledge.lost_features(&station.identity).into_iter();
@@ -99,12 +104,18 @@ impl<'a> Bench<'a> {
     pub fn start(&self, target: &Target) -> (TargetRecord, Vec<String>) {
         match self.started(target) {
             Ok(Started { station, lost, .. }) => {
-                (station.record(), station.fault.iter().chain(lost.iter().map(|(_, fault)| fault)).cloned().collect())
+                let faults = station.fault.iter().chain(lost.iter().map(|(_, fault)| fault));
+                (station.record().unwrap_or_else(|| unstarted(target)), faults.cloned().collect())
             }
             Err(Unstarted { why, is_fault }) => {
                 (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect())
             }
         }
+    }
+
+    /// Why a target does not start, whoever is to blame.
+    pub fn why_unstarted(&self, target: &Target) -> Option<String> {
+        self.started(target).err().map(|unstarted| unstarted.why.clone())
     }
 
     /// Shows that a target starts, has its required features, and gets the canary right.
@@ -113,7 +124,7 @@ impl<'a> Bench<'a> {
         let (_, mut faults) = self.start(target);
         // One that executes met the canary when it started.
         if faults.is_empty() && !station.executes() {
-            faults.extend(station.canary(&self.pool).err().map(|finding| finding.to_string()));
+            faults.extend(station.canary(&self.pool).err().map(|failure| failure.to_string()));
         }
         if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
     }
@@ -153,7 +164,27 @@ impl<'a> Bench<'a> {
 
     /// What the user should know about the targets started so far. None of it fails the gate.
     pub fn warnings(&self) -> Vec<String> {
-        if locked(&self.cards).is_empty() { Vec::new() } else { KernelLog::from_now().err().into_iter().collect() }
+        let started = self.stations.values().filter_map(|started| started.get()?.as_ref().ok());
+        let stations: Vec<_> = started.map(|started| &started.station).collect();
+        let mut warnings = Vec::new();
+        if stations.iter().any(|station| station.card.is_some())
+            && let Err(error) = KernelLog::from_now()
+        {
+            warnings.push(format!(
+                "{} cannot be read: {error}. A GPU fault or reset that the driver does not report will not be seen. \
+                 Set the sysctl kernel.dmesg_restrict to 0, or name a copy of the kernel's log in GAUNTLET_KERNEL_LOG",
+                KernelLog::path().display()
+            ));
+        }
+        let unrecorded: BTreeSet<_> =
+            stations.iter().flat_map(|station| station.target.unrecorded_variables()).collect();
+        if !unrecorded.is_empty() {
+            let names = Vec::from_iter(unrecorded).join(", ");
+            warnings.push(format!(
+                "these variables are not known to steer a driver, so their values are not recorded: {names}"
+            ));
+        }
+        warnings
     }
 
     pub(super) fn take_faults(&self) -> Vec<String> {
@@ -163,6 +194,7 @@ impl<'a> Bench<'a> {
     /// Ends the workers, and returns the faults that no event has told of.
     pub fn close(&self) -> Vec<String> {
         self.pool.close();
-        self.take_faults()
+        let unexplained = locked(&self.host.unexplained).take().filter(|_| !interrupted());
+        self.take_faults().into_iter().chain(unexplained).collect()
     }
 }

@@ -1,64 +1,132 @@
-//! One physical card, which several APIs and processes share: its lock and its resets.
+//! One physical card, which several APIs and processes share: whose turn it is, and its faults and resets.
 
-use std::fs::{File, TryLockError};
-use std::io::{self, Read, Seek};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::AsRawFd;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
+use super::kernel_log::KernelLog;
+use super::{card_lock, locked};
+use crate::process::{Log, poll};
 use crate::worker::interrupted;
 
 const RESET_DEADLINE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(5);
+/// The most workers on one card. Each has up to three Vulkan devices, and NVIDIA's driver has refused the twentieth.
+const MAX_WORKERS: usize = 6;
+
+/// What the cards of one run share.
+#[derive(Default)]
+pub struct Host {
+    cards: AtomicUsize,
+    /// Read by every turn, and written by one that needs all other cards idle.
+    busy: RwLock<()>,
+    /// A fault that happened while several tests ran, and that no test has repeated alone.
+    pub unexplained: Mutex<Option<String>>,
+}
 
 pub struct Card {
     pub location: String,
+    pub host: Arc<Host>,
     /// File locks are not fair, so this process's threads queue here first.
     turn: RwLock<()>,
+    users: Mutex<usize>,
+    user_left: Condvar,
     resets: AtomicU64,
+    /// How many reset commands are waiting or running.
+    resetting: AtomicUsize,
+    /// Whether its turns need all other cards idle.
+    wants_host: AtomicBool,
+    /// `None` where the user may not read it.
+    log: Mutex<Option<KernelLog>>,
 }
 
 /// The right to use a card, until it is dropped.
 pub struct Turn<'a> {
-    _file: Option<File>,
+    card: &'a Card,
+    /// Whether no other card of the run is in use.
+    pub has_host: bool,
+    _host: Guard<'a>,
+    _file: File,
+    _card: Guard<'a>,
+}
+
+struct Guard<'a> {
     _shared: Option<RwLockReadGuard<'a, ()>>,
     _alone: Option<RwLockWriteGuard<'a, ()>>,
 }
 
+fn guard(lock: &RwLock<()>, alone: bool) -> Guard<'_> {
+    Guard {
+        _shared: (!alone).then(|| lock.read().unwrap_or_else(PoisonError::into_inner)),
+        _alone: alone.then(|| lock.write().unwrap_or_else(PoisonError::into_inner)),
+    }
+}
+
 impl Card {
-    pub fn new(location: String) -> Self {
-        Self { location, turn: RwLock::default(), resets: AtomicU64::new(0) }
+    pub fn new(location: String, host: Arc<Host>) -> Self {
+        host.cards.fetch_add(1, SeqCst);
+        let (turn, users, user_left, resets, resetting, wants_host) = Default::default();
+        let log = Mutex::new(KernelLog::from_now().ok());
+        Self { location, host, turn, users, user_left, resets, resetting, wants_host, log }
     }
 
-    /// Waits for the card, outside any deadline.
-    pub fn turn(&self, alone: bool) -> Turn<'_> {
-        let shared = (!alone).then(|| self.turn.read().unwrap_or_else(PoisonError::into_inner));
-        let exclusive = alone.then(|| self.turn.write().unwrap_or_else(PoisonError::into_inner));
-        // Another user's lock file can be opened only for reading, which is enough to lock it.
-        let path = self.lock_path();
-        let file = File::open(&path).or_else(|_| File::create_new(&path)).or_else(|_| File::open(&path)).ok();
-        let take = |file: &File| if alone { file.try_lock() } else { file.try_lock_shared() };
-        while file.as_ref().is_some_and(|file| matches!(take(file), Err(TryLockError::WouldBlock))) && !interrupted() {
-            thread::sleep(PAUSE);
-        }
-        Turn { _file: file, _shared: shared, _alone: exclusive }
+    /// Waits for the card, outside any deadline. The error says why it cannot be had.
+    pub fn turn(&self, alone: bool) -> Result<Turn<'_>, String> {
+        let card = guard(&self.turn, alone);
+        let file = card_lock::take(&self.location, alone)?;
+        let users = self.user_left.wait_while(locked(&self.users), |users| *users >= MAX_WORKERS);
+        *users.unwrap_or_else(PoisonError::into_inner) += 1;
+        let wants_host = alone && self.wants_host.load(SeqCst);
+        let (host, has_host) = (guard(&self.host.busy, wants_host), wants_host || self.host.cards.load(SeqCst) == 1);
+        Ok(Turn { card: self, has_host, _host: host, _file: file, _card: card })
     }
 
-    fn lock_path(&self) -> PathBuf {
-        let name = self.location.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        env::temp_dir().join(format!("gauntlet-card-{name}.lock"))
+    /// Sets whether a turn that has this card alone also waits until the other cards are idle.
+    pub fn ask_for_host(&self, wanted: bool) {
+        self.wants_host.store(wanted, SeqCst);
     }
 
-    /// How often a test has hung or lost the card. Either may have made the kernel reset it.
+    /// How often the card has faulted, hung or been lost. Each may have made the kernel reset it.
     pub fn resets(&self) -> u64 {
-        self.resets.load(Ordering::SeqCst)
+        self.resets.load(SeqCst)
     }
 
-    pub fn note_reset(&self) {
-        self.resets.fetch_add(1, Ordering::SeqCst);
+    /// Counts what the kernel has logged about the card since the last call, which may be another job's doing.
+    pub fn note_logged_faults(&self) {
+        if locked(&self.log).as_mut().is_some_and(|log| !log.faults(&self.location).is_empty()) {
+            self.resets.fetch_add(1, SeqCst);
+        }
+    }
+
+    /// Counts a fault, and calls `reset` with the card to itself. No canary starts in between.
+    pub fn recover(&self, turn: Turn, alone: bool, reset: impl FnOnce() -> String) -> String {
+        self.resetting.fetch_add(1, SeqCst);
+        self.resets.fetch_add(1, SeqCst);
+        let turn = if alone {
+            Ok(turn)
+        } else {
+            drop(turn);
+            self.turn(true)
+        };
+        let log = turn.map_or_else(|why| why, |_turn| reset());
+        self.resetting.fetch_sub(1, SeqCst);
+        log
+    }
+
+    pub fn is_resetting(&self) -> bool {
+        self.resetting.load(SeqCst) > 0
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        *locked(&self.card.users) -= 1;
+        self.card.user_left.notify_one();
     }
 }
 
@@ -66,26 +134,28 @@ impl Card {
 pub fn reset(command: &[String], location: Option<&str>) -> String {
     let Some((program, arguments)) = command.split_first() else { return String::new() };
     let run = || -> io::Result<String> {
-        let mut output = tempfile::tempfile()?;
+        // A pipe works on a full disk too.
+        let (mut output, printed) = io::pipe()?;
         let mut command = Command::new(program);
         command.args(arguments).env("GAUNTLET_DEVICE", location.unwrap_or_default()).stdin(Stdio::null());
-        let mut child = command.stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?;
-        let start = Instant::now();
-        let ended = loop {
-            match child.try_wait()? {
-                Some(status) => break status.to_string(),
-                None if start.elapsed() < RESET_DEADLINE && !interrupted() => thread::sleep(PAUSE),
-                None => {
-                    child.kill()?;
-                    thread::spawn(move || child.wait());
-                    break "it did not end, and was killed".to_owned();
-                }
+        let mut child = command.stdout(printed.try_clone()?).stderr(printed).spawn()?;
+        let (start, mut log, mut chunk) = (Instant::now(), Log::default(), vec![0; 64 << 10]);
+        loop {
+            let status = child.try_wait()?;
+            // `command` keeps the pipe open, so there is no end of file.
+            if poll([(output.as_raw_fd(), libc::POLLIN)], Some(PAUSE)) != [0] {
+                let length = output.read(&mut chunk)?;
+                log.push(&chunk[..length]);
             }
-        };
-        let mut printed = Vec::new();
-        output.rewind()?;
-        output.take(64 << 10).read_to_end(&mut printed)?;
-        Ok(format!("{ended}\n{}", String::from_utf8_lossy(&printed)))
+            if let Some(status) = status {
+                return Ok(format!("{status}\n{}", log.text()));
+            }
+            if start.elapsed() > RESET_DEADLINE || interrupted() {
+                child.kill()?;
+                let _ = thread::Builder::new().spawn(move || child.wait());
+                return Ok(format!("it did not end, and was killed\n{}", log.text()));
+            }
+        }
     };
     format!("reset command `{}`: {}\n", command.join(" "), run().unwrap_or_else(|error| error.to_string()))
 }

@@ -4,6 +4,7 @@ mod attempt;
 mod bench;
 mod canary;
 mod card;
+mod card_lock;
 mod kernel_log;
 mod measure;
 mod mutate;
@@ -12,6 +13,7 @@ mod queue;
 mod station;
 mod trial;
 
+pub use crate::process::in_parallel;
 pub use attempt::Attempt;
 pub use bench::{Bench, Prepare, Settings};
 pub use pool::DIED_IDLE;
@@ -24,6 +26,7 @@ use std::thread;
 use crate::input::Problem;
 use crate::journal::Finished;
 use crate::plan::Test;
+use crate::process::on_threads;
 use crate::worker::interrupted;
 use queue::Queue;
 
@@ -67,24 +70,8 @@ pub fn run(
             }
         }
     };
-    thread::scope(|scope| (0..jobs).for_each(|slot| drop(scope.spawn(move || work(slot)))));
+    on_threads(jobs, work);
     locked(&failure).take().map_or(Ok(()), Err)
-}
-
-/// Applies `action` to each item on at most `jobs` threads, and returns the results in order.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], jobs: usize, action: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (waiting, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
-    let next = || locked(&waiting).next();
-    let work = || {
-        while let Some((index, item)) = next() {
-            let result = action(item);
-            locked(&done).push((index, result));
-        }
-    };
-    thread::scope(|scope| (0..jobs.min(items.len())).for_each(|_| drop(scope.spawn(work))));
-    let mut done = std::mem::take(&mut *locked(&done));
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
 }
 
 /// One job for each core.

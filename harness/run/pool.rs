@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
+use super::card::Card;
 use super::locked;
 use crate::job::{Phase, Stop};
 use crate::oracle;
 use crate::targets::{Identity, Target};
-use crate::worker::{Deadlines, Worker};
+use crate::worker::{Deadlines, Worker, interrupted};
 
 /// Begins the fault of a worker that died while it had no test.
 pub const DIED_IDLE: &str = "a worker died between tests";
@@ -33,8 +34,7 @@ pub struct Warm {
 impl Warm {
     /// On failure, also gives what the worker printed.
     pub fn start(target: &Target, resets: u64, deadlines: Deadlines) -> Result<Self, (Stop, String)> {
-        let unstarted = |error| (Stop::Error(format!("cannot start a worker: {error}")), String::new());
-        let mut worker = Worker::spawn(target).map_err(unstarted)?;
+        let mut worker = Worker::spawn(target).map_err(|stop| (stop, String::new()))?;
         let identity = worker.open(target, deadlines).map_err(|stop| (stop, worker.take_log()))?;
         worker.take_log();
         let (target, last_user) = (target.name.clone(), thread::current().id());
@@ -60,6 +60,21 @@ pub struct Pool {
 impl Pool {
     pub fn new(capacity: usize) -> Self {
         Self { idle: Mutex::default(), capacity, faults: Mutex::default() }
+    }
+
+    /// Starts a new worker, after ending the idle ones on its card. A card in exclusive-process mode allows one
+    /// context, and any card has only so much memory.
+    pub fn start(&self, target: &Target, card: Option<&Card>, deadlines: Deadlines) -> Result<Warm, (Stop, String)> {
+        if let Some(card) = card {
+            let is_on_card = |warm: &mut Warm| warm.identity.location.as_ref() == Some(&card.location);
+            let ended: Vec<_> = locked(&self.idle).extract_if(.., is_on_card).collect();
+            // A reset may have killed those that started before it.
+            ended
+                .into_iter()
+                .filter(|warm| warm.resets == card.resets())
+                .for_each(|mut warm| _ = self.is_alive(&mut warm));
+        }
+        Warm::start(target, card.map_or(0, Card::resets), deadlines)
     }
 
     /// An idle worker of `target` that has seen no reset of its card: this thread's own, if there is one.
@@ -94,15 +109,19 @@ impl Pool {
         std::mem::take(&mut *locked(&self.idle)).iter_mut().for_each(|warm| _ = self.is_alive(warm));
     }
 
-    /// A worker that has died is a fault: the next test is innocent, and the last has been judged.
+    /// A worker that has died is a fault, unless it was ended from outside: the next test is innocent, and the last
+    /// has been judged.
     fn is_alive(&self, warm: &mut Warm) -> bool {
-        let alive = warm.worker.is_alive();
-        if !alive {
-            let how = oracle::stopped(&warm.worker.crashed(), Phase::Init).signature;
+        if warm.worker.is_alive() {
+            return true;
+        }
+        let stop = warm.worker.died_idle();
+        if !matches!(stop, Stop::Incomplete(_)) && !interrupted() {
+            let how = oracle::stopped(&stop, Phase::Init).signature;
             let after =
                 warm.history.back().map_or_else(|| format!("on {}", warm.target), |test| format!("after {test}"));
             locked(&self.faults).push(format!("{DIED_IDLE}, {after}: {how}"));
         }
-        alive
+        false
     }
 }

@@ -1,21 +1,20 @@
 //! A target that has been started: who it is, whether it executes, and whether it is still trusted.
 
-use std::fs;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
+use std::{fmt, thread};
 
 use super::card::{Card, Turn};
+use super::kernel_log::{Fault, KernelLog};
 use super::pool::{Pool, Warm};
 use super::{canary, locked};
-use crate::input::digest;
-use crate::job::{Outcome, Phase};
+use crate::input::is_shortage;
+use crate::job::{Outcome, Phase, Stop};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
-use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target};
-use crate::worker::{self, Deadlines, interrupted};
+use crate::targets::{Api, COMPOSED_LLVM, Identity, Target};
+use crate::worker::{Deadlines, interrupted};
 
 /// The pauses, in seconds, before each canary after a hang on hardware: a reset takes a while.
 const PATIENCE: [u64; 3] = [0, 1, 4];
@@ -28,43 +27,87 @@ pub struct Station {
     /// Why a device that should execute does not.
     pub fault: Option<String>,
     libraries: Vec<String>,
+    /// Only a record needs it, so it is found when it is first asked for.
+    build: OnceLock<Result<String, String>>,
     /// How often a test has hung or lost a device that is no card.
     upsets: AtomicU64,
     /// The upsets before the last canary that passed, or why the device is given up.
     trusted: Mutex<Result<u64, String>>,
 }
 
+/// Why a target did not open, or its canary did not pass.
+pub enum Failure {
+    /// The target is to blame.
+    Target(Box<Finding>),
+    /// The machine ran out of something, or the job is being ended.
+    Incomplete(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Target(finding) => finding.fmt(f),
+            Self::Incomplete(why) => why.fmt(f),
+        }
+    }
+}
+
+impl From<String> for Failure {
+    fn from(why: String) -> Self {
+        Self::Incomplete(why)
+    }
+}
+
+impl From<(Stop, String)> for Failure {
+    fn from((stop, _log): (Stop, String)) -> Self {
+        match stop {
+            Stop::Incomplete(why) => Self::Incomplete(why),
+            stop => Self::Target(oracle::stopped(&stop, Phase::Init).into()),
+        }
+    }
+}
+
 impl Station {
     /// Opens the target and, if it should execute, runs the canary. The worker goes to `pool`.
-    pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<Card>) -> Result<Self, Box<Finding>> {
-        let mut warm = open(target, 0)?;
-        let mut identity = warm.identity.clone();
+    pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<Card>) -> Result<Self, Failure> {
+        let mut composed_llvm = None;
         if target.api != Api::Toolchain && target.llvm.is_some() {
             let toolchain = Target { api: Api::Toolchain, library: None, compile_only: true, ..target.clone() };
-            identity.details.insert(COMPOSED_LLVM.into(), open(&toolchain, 0)?.identity.version);
+            composed_llvm = Some(Warm::start(&toolchain, 0, Deadlines::default())?.identity.version);
         }
+        // Opening a card already makes a context on it, so that waits for the card too.
+        let known_card = target.device.location.as_deref().filter(|_| !target.compile_only).map(&card_at);
+        let first_turn = known_card.as_ref().map(|card| card.turn(true)).transpose()?;
+        let mut warm = pool.start(target, known_card.as_deref(), Deadlines::default())?;
+        let mut identity = warm.identity.clone();
+        identity.details.extend(composed_llvm.map(|version| (COMPOSED_LLVM.into(), version)));
         // A driver on an absent chip believes that it has a card.
         identity.hardware &= !target.compile_only;
-        let card = identity.hardware.then(|| card_at(identity.location.as_ref().unwrap_or(&identity.device)));
+        let card =
+            || known_card.clone().unwrap_or_else(|| card_at(identity.location.as_ref().unwrap_or(&identity.device)));
         let mut station = Self {
             target: target.clone(),
+            card: identity.hardware.then(card),
             identity,
-            card,
             fault: None,
             libraries: warm.worker.libraries(),
+            build: OnceLock::new(),
             upsets: AtomicU64::new(0),
             trusted: Mutex::new(Ok(0)),
         };
         if station.executes() {
-            let turn = station.turn(true);
-            let sung = sing(target, &mut warm);
-            drop(turn);
-            if let Err(finding) = sung {
-                station.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
-                station.target.compile_only = true;
-                return Ok(station);
+            let later_turn = if first_turn.is_none() { station.turn(true)? } else { None };
+            let passed = station.run_canary(&mut warm);
+            drop(later_turn);
+            match passed {
+                Ok(()) => station.libraries = warm.worker.libraries(),
+                Err(Failure::Target(finding)) => {
+                    station.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
+                    station.target.compile_only = true;
+                    return Ok(station);
+                }
+                Err(incomplete) => return Err(incomplete),
             }
-            station.libraries = warm.worker.libraries();
         }
         pool.put(warm);
         Ok(station)
@@ -75,76 +118,118 @@ impl Station {
     }
 
     /// `None` where it is no card, so that each worker has a device of its own.
-    pub fn turn(&self, alone: bool) -> Option<Turn<'_>> {
-        self.card.as_ref().map(|card| card.turn(alone))
+    fn turn(&self, alone: bool) -> Result<Option<Turn<'_>>, String> {
+        self.card.as_ref().map(|card| card.turn(alone)).transpose()
     }
 
     pub fn resets(&self) -> u64 {
         self.card.as_ref().map_or(0, |card| card.resets())
     }
 
-    /// Notes a hang or a lost device.
+    /// Notes a hang or a loss of a device that is no card.
     pub fn distrust(&self) {
-        match &self.card {
-            Some(card) => card.note_reset(),
-            None => _ = self.upsets.fetch_add(1, Ordering::SeqCst),
+        self.upsets.fetch_add(1, Ordering::SeqCst);
+    }
+
+    fn upsets(&self) -> u64 {
+        self.card.iter().for_each(|card| card.note_logged_faults());
+        self.resets() + self.upsets.load(Ordering::SeqCst)
+    }
+
+    /// Waits for the card, which has passed the canary since its last fault. The error says why it cannot be used.
+    pub fn trusted_turn(&self, pool: &Pool, alone: bool) -> Result<Option<Turn<'_>>, String> {
+        loop {
+            let checked = self.regain_trust(pool)?;
+            let turn = self.turn(alone)?;
+            // Another test or job may have upset the card while this one waited.
+            if !self.executes() || checked == self.upsets() {
+                return Ok(turn);
+            }
         }
     }
 
-    /// Runs the canary if the device has been upset since the last one. The error says why it is given up.
-    pub fn regain_trust(&self, pool: &Pool) -> Result<(), String> {
-        let upsets = || self.resets() + self.upsets.load(Ordering::SeqCst);
+    /// Runs the canary if the device has been upset since the last one, and returns the upsets before it.
+    fn regain_trust(&self, pool: &Pool) -> Result<u64, String> {
         let mut trusted = locked(&self.trusted);
-        if self.executes() && trusted.as_ref().is_ok_and(|&seen| seen != upsets()) {
-            let _turn = self.turn(true);
-            let now = upsets();
+        while self.executes() && trusted.as_ref().is_ok_and(|&seen| seen != self.upsets()) {
+            let turn = self.turn(true)?;
+            if self.card.as_ref().is_some_and(|card| card.is_resetting()) {
+                drop(turn);
+                thread::sleep(Duration::from_millis(5));
+                continue;
+            }
+            let mut checked = Err(String::new());
             for pause in &PATIENCE[..if self.card.is_some() { PATIENCE.len() } else { 1 }] {
                 thread::sleep(Duration::from_secs(*pause));
-                let failed =
-                    |finding| format!("the device is lost: after a hang or a loss its canary ended in {finding}");
-                *trusted = self.canary(pool).map(|()| now).map_err(failed);
-                if trusted.is_ok() || interrupted() {
+                let now = self.upsets();
+                checked = match self.canary(pool) {
+                    Ok(()) => Ok(now),
+                    Err(Failure::Incomplete(why)) => return Err(why),
+                    Err(finding) => Err(format!("the device is lost: after a fault its canary ended in {finding}")),
+                };
+                if checked.is_ok() || interrupted() {
                     break;
                 }
             }
+            *trusted = checked;
+            break;
         }
-        trusted.clone().map(drop)
+        trusted.clone()
     }
 
     /// Runs the canary in a new worker, which then goes to `pool`.
-    pub fn canary(&self, pool: &Pool) -> Result<(), Box<Finding>> {
-        let mut warm = open(&self.target, self.resets())?;
-        sing(&self.target, &mut warm)?;
+    pub fn canary(&self, pool: &Pool) -> Result<(), Failure> {
+        let mut warm = pool.start(&self.target, self.card.as_deref(), Deadlines::default())?;
+        self.run_canary(&mut warm)?;
         pool.put(warm);
         Ok(())
     }
 
-    pub fn record(&self) -> TargetRecord {
-        TargetRecord {
+    /// A driver's first kernel is slow, so the canary has the default deadlines whatever `--timeout` says.
+    fn run_canary(&self, warm: &mut Warm) -> Result<(), Failure> {
+        let job = canary::job(&self.target);
+        let watch = self.watch_kernel_log()?;
+        let seen = warm.worker.perform(&job.work, Deadlines::default());
+        warm.worker.take_log();
+        let finding = match (&seen.stop, watch().iter().find(|fault| fault.names_card)) {
+            (Some(Stop::Incomplete(why)), _) => return Err(why.clone().into()),
+            (None, Some(fault)) => reported(fault),
+            (None, None) if self.executes() && !seen.submitted => {
+                Finding::new(Outcome::Skip, seen.phase, "the device takes no commands")
+            }
+            _ => oracle::examine(&job, &seen, self.executes(), Stored::NotWanted),
+        };
+        if finding.outcome == Outcome::Pass {
+            return Ok(());
+        }
+        warm.worker.check_room()?;
+        Err(Failure::Target(finding.into()))
+    }
+
+    /// Returns a function that gives the card's faults from now until it is called.
+    pub fn watch_kernel_log(&self) -> Result<impl FnOnce() -> Vec<Fault>, String> {
+        let log = match self.card.as_ref().map(|card| (card, KernelLog::from_now())) {
+            Some((card, Ok(log))) => Some((card, log)),
+            Some((_, Err(error))) if is_shortage(&error) => {
+                return Err(format!("cannot read the kernel's log: {error}"));
+            }
+            _ => None,
+        };
+        Ok(move || log.map(|(card, mut log)| log.faults(&card.location)).unwrap_or_default())
+    }
+
+    /// `None` if the machine ran out of something while its files were read. Its tests then do not run.
+    pub fn record(&self) -> Option<TargetRecord> {
+        let unread = |error| format!("cannot read the files of {}: {error}", self.target.name);
+        let build = self.build.get_or_init(|| self.target.build(&self.libraries).map_err(unread));
+        Some(TargetRecord {
             identity: Some(self.identity.clone()),
             executes: self.executes(),
             libraries: self.libraries.clone(),
-            build: self.build(),
+            build: build.clone().map_err(|why| *locked(&self.trusted) = Err(why)).ok()?,
             is_device: self.fault.is_some() || !self.target.is_offline(),
             ..unstarted(&self.target)
-        }
-    }
-
-    /// A hash of the size and time of each file that the target is made of. A pin has its version instead.
-    fn build(&self) -> String {
-        if self.target.origin == Origin::Pinned && !self.target.name.contains('+') {
-            return String::new();
-        }
-        let mut files: Vec<_> = self.libraries.iter().map(PathBuf::from).collect();
-        for folder in self.target.llvm.iter().chain(&self.target.glslang) {
-            files.extend(["llc", "clang", "glslang", "glslangValidator"].map(|tool| folder.join("bin").join(tool)));
-            let libraries = fs::read_dir(folder.join("lib")).into_iter().flatten().flatten();
-            let is_llvm = |name: &str| name.starts_with("libLLVM") || name.starts_with("libclang");
-            files.extend(libraries.filter(|file| is_llvm(&file.file_name().to_string_lossy())).map(|file| file.path()));
-        }
-        files.sort();
-        let stamp = |path: &PathBuf| fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
-        digest(format!("{:?}", files.iter().map(stamp).collect::<Vec<_>>()))[..16].to_owned()
+        })
     }
 }
 
@@ -154,23 +239,13 @@ pub fn unstarted(target: &Target) -> TargetRecord {
         name: target.name.clone(),
         origin: target.origin,
         is_device: !target.is_offline(),
-        environment: worker::environment(target),
+        environment: target.recorded_variables(),
         ..TargetRecord::default()
     }
 }
 
-fn open(target: &Target, resets: u64) -> Result<Warm, Box<Finding>> {
-    Warm::start(target, resets, Deadlines::default()).map_err(|(stop, _)| oracle::stopped(&stop, Phase::Init).into())
-}
-
-/// A driver's first kernel is slow, so the canary has the default deadlines whatever `--timeout` says.
-fn sing(target: &Target, warm: &mut Warm) -> Result<(), Box<Finding>> {
-    let job = canary::job(target);
-    let seen = warm.worker.perform(&job.work, Deadlines::default());
-    warm.worker.take_log();
-    if !target.compile_only && seen.stop.is_none() && !seen.submitted {
-        return Err(Finding::new(Outcome::Skip, seen.phase, "the device takes no commands").into());
-    }
-    let finding = oracle::examine(&job, &seen, !target.compile_only, Stored::NotWanted);
-    if finding.outcome == Outcome::Pass { Ok(()) } else { Err(finding.into()) }
+/// The finding for a fault that only the kernel's log shows.
+pub fn reported(fault: &Fault) -> Finding {
+    let finding = Finding::new(Outcome::DeviceLost, Phase::Execute, format!("the kernel reported {}", fault.what));
+    Finding { detail: fault.line.clone(), ..finding }
 }

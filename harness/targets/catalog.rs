@@ -8,8 +8,6 @@ use super::{Api, DeviceChoice, Identity, Origin, Target, pinned, system};
 use crate::input::Problem;
 use crate::job::Language;
 
-pub use super::environment::is_driver_variable;
-
 /// The words that `--target` takes for sets.
 pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
 
@@ -34,6 +32,8 @@ pub struct Catalog {
     pub cache: Cache,
     pub entries: Vec<Entry>,
     config: Config,
+    /// Those of `--env`.
+    variables: Vec<(String, String)>,
 }
 
 impl Catalog {
@@ -46,7 +46,13 @@ impl Catalog {
         for entry in &mut entries {
             config.add_reset(&mut entry.target);
         }
-        Ok(Self { cache, entries, config })
+        Ok(Self { cache, entries, config, variables: Vec::new() })
+    }
+
+    /// Gives every target the variables of `--env`.
+    pub fn with_variables(mut self, variables: &[(String, String)]) -> Self {
+        self.entries.iter_mut().for_each(|entry| entry.target.add_variables(variables));
+        Self { variables: variables.to_vec(), ..self }
     }
 
     /// The names of the `history` set, which may be composed (`llvm-21+lavapipe-26`).
@@ -67,24 +73,32 @@ impl Catalog {
     /// The target through which a worker lists the machine's devices of one API.
     pub fn probe(&self, api: Api) -> Target {
         // Listing compiles nothing, so it must not wait for a download.
-        Target { pins: Vec::new(), ..Target::of_api(api.word(), api, Origin::Discovered, &self.cache) }
+        Target { pins: Vec::new(), ..self.of_machine(api.word(), api) }
     }
 
-    /// The target for a device that [`Self::probe`] found.
+    /// The target for a device that [`Self::probe`] found. Identical cards get the same name.
     pub fn discovered(&self, identity: &Identity) -> Target {
-        let Identity { api, driver, device, location, arch, .. } = identity.clone();
+        let Identity { api, driver, device, arch, .. } = identity;
         let name = match api {
-            Api::Hip | Api::Cuda => format!("{api}-{}", arch.as_ref().unwrap_or(&device)),
+            Api::Hip | Api::Cuda => format!("{api}-{}", arch.as_ref().unwrap_or(device)),
             _ => format!("{api}-{driver}-{device}"),
         };
         let name = name.replace(|letter| !is_name_letter(letter), "-");
-        let mut target = Target {
-            device: DeviceChoice { driver: Some(driver), device: Some(device), location },
-            arch,
-            ..Target::of_api(&name, api, Origin::Discovered, &self.cache)
-        };
-        self.config.add_reset(&mut target);
+        Target { device: DeviceChoice::of(identity), arch: arch.clone(), ..self.of_machine(&name, *api) }
+    }
+
+    fn of_machine(&self, name: &str, api: Api) -> Target {
+        let mut target = Target::of_api(name, api, Origin::Discovered, &self.cache);
+        target.add_variables(&self.variables);
         target
+    }
+
+    /// Gives a card its name as the `number`th of its kind, counted from 0, and the reset command for that name.
+    pub fn number(&self, card: &mut Target, number: usize) {
+        if number > 0 {
+            card.name = format!("{}:{number}", card.name);
+        }
+        self.config.add_reset(card);
     }
 
     /// HLSL through `toolchain`'s clang, run on `device`. The error says why the two do not compose.

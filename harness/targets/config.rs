@@ -8,9 +8,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::catalog::{Entry, SETS, is_name_letter};
-use super::environment::only_driver;
+use super::environment::{only_driver, opencl_library};
 use super::pins::Cache;
-use super::{Api, DeviceChoice, Origin, Target};
+use super::{Api, DeviceChoice, Origin, Target, without_card_number};
 use crate::input::{Files, Problem, parse_toml};
 
 /// The `arch` of a run-time compiler that is used as an offline compiler.
@@ -90,7 +90,7 @@ impl Config {
                 note(own.span().start, config.add_target(own.into_inner(), folder, cache, known));
             }
             for reset in file.reset {
-                note(reset.span().start, config.add_reset_rule(reset.into_inner(), folder));
+                note(reset.span().start, config.add_reset_rule(reset.into_inner(), folder, known));
             }
         }
         if problems.is_empty() { Ok(config) } else { Err(problems) }
@@ -98,7 +98,8 @@ impl Config {
 
     /// Gives a target with no reset command the first that fits its name.
     pub fn add_reset(&self, target: &mut Target) {
-        if let Some((_, command)) = self.resets.iter().find(|(names, _)| names.is_match(&target.name))
+        let names = [&target.name, without_card_number(&target.name)];
+        if let Some((_, command)) = self.resets.iter().find(|(glob, _)| names.iter().any(|name| glob.is_match(name)))
             && target.reset.is_empty()
         {
             target.reset.clone_from(command);
@@ -118,12 +119,26 @@ impl Config {
         Ok(())
     }
 
-    fn add_reset_rule(&mut self, reset: Reset, folder: &Path) -> Result<(), String> {
+    fn add_reset_rule(&mut self, reset: Reset, folder: &Path, known: &[Entry]) -> Result<(), String> {
         if reset.command.is_empty() {
             return Err("`command` is empty; list a program and its arguments".into());
         }
-        let names = Glob::new(&reset.target).map_err(|error| error.to_string())?;
-        self.resets.push((names.compile_matcher(), command(reset.command, folder)?));
+        let names = Glob::new(&reset.target).map_err(|error| error.to_string())?.compile_matcher();
+        // A card's name is not known until its driver is asked, but it starts with its API.
+        let literal = reset.target.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+        let may_fit_card = ["vulkan-", "opencl-", "hip-", "cuda-"]
+            .iter()
+            .any(|api| literal.starts_with(api) || literal != reset.target && api.starts_with(literal));
+        let mut devices =
+            known.iter().map(|entry| &entry.target).chain(&self.targets).filter(|target| !target.compile_only);
+        let fits = |target: &Target| names.is_match(&target.name) || without_card_number(literal) == target.name;
+        if !may_fit_card && !devices.any(fits) {
+            return Err(format!(
+                "`target = {:?}` can fit no device that executes; `gauntlet targets` lists their names",
+                reset.target
+            ));
+        }
+        self.resets.push((names, command(reset.command, folder)?));
         Ok(())
     }
 }
@@ -142,12 +157,20 @@ impl Own {
             if self.api == Api::Vulkan && icd.extension().is_none_or(|extension| extension != "json") {
                 return Err("`icd` must be a Vulkan driver's manifest, a .json file that names its library".into());
             }
-            target.env.extend(only_driver(self.api, &existing(folder, &icd)?));
+            let mut icd = existing(folder, &icd)?;
+            if icd.is_file() && icd.extension().is_some_and(|extension| extension == "icd") {
+                icd = opencl_library(&icd)?;
+            }
+            target.env.extend(only_driver(self.api, &icd));
         }
         target.env.extend(self.env);
         Ok(Target {
             library: self.library.map(|library| existing(folder, &library)).transpose()?,
-            device: DeviceChoice { driver: self.driver, device: self.device, location: self.location },
+            device: DeviceChoice {
+                driver: self.driver,
+                device: self.device,
+                location: self.location.map(|at| at.to_lowercase()),
+            },
             arch: self.arch.map(|arch| arch.to_lowercase()).filter(|arch| arch != ANY_ARCH),
             compile_only: target.compile_only || self.compile_only,
             reset: command(self.reset, folder)?,

@@ -59,6 +59,12 @@ pub struct DeviceChoice {
 }
 
 impl DeviceChoice {
+    /// Picks this very device.
+    pub fn of(identity: &Identity) -> Self {
+        let Identity { driver, device, location, .. } = identity.clone();
+        Self { driver: Some(driver), device: Some(device), location }
+    }
+
     pub fn fits(&self, identity: &Identity) -> bool {
         self.driver.as_ref().is_none_or(|driver| *driver == identity.driver)
             && self.device.as_ref().is_none_or(|device| *device == identity.device)

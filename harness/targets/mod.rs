@@ -1,5 +1,6 @@
 //! Descriptions of what tests run on. Nothing here loads a driver.
 
+mod build;
 pub mod catalog;
 mod config;
 mod environment;
@@ -7,10 +8,12 @@ mod identity;
 mod pinned;
 pub mod pins;
 mod system;
+mod variables;
 
-pub use environment::{is_recorded, picks_cards, user_variables};
+pub use environment::user_variables;
 pub use identity::*;
 pub use pinned::FIRST_WITH_HLSL;
+pub use variables::{is_recorded, picks_cards};
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -123,10 +126,5 @@ impl Target {
     /// driver always compiles for one device, even if that device is a shim.
     pub fn is_offline(&self) -> bool {
         self.compile_only && self.arch.is_none() && !matches!(self.api, Api::Vulkan | Api::Opencl)
-    }
-
-    /// Whether its worker keeps the user's driver variables.
-    pub fn inherits_environment(&self) -> bool {
-        matches!(self.origin, Origin::Discovered | Origin::Own)
     }
 }

@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::catalog::{Entry, Missing};
-use super::environment::variables;
+use super::environment::{opencl_library, variables};
 use super::pins::Cache;
 use super::{Api, Origin, Target};
 
@@ -33,13 +33,13 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
         Entry { target, missing: icd.clone().err() }
     };
     let (lavapipe, radv) = (vulkan_manifest("lvp"), vulkan_manifest("radeon"));
-    let (clover, rusticl) = (opencl_manifest("mesa", "mesa-opencl-icd"), opencl_manifest("rusticl", "mesa-opencl-icd"));
+    let (clover, rusticl) = (opencl_driver("mesa", "mesa-opencl-icd"), opencl_driver("rusticl", "mesa-opencl-icd"));
     let swiftshader = library("chromium/vk_swiftshader_icd.json", &apt("chromium-common"));
     let oclgrind = library("oclgrind/liboclgrind-rt-icd.so", &apt("oclgrind"));
     let mut entries = vec![
         entry("lavapipe-system", Api::Vulkan, "llvmpipe", &lavapipe, &[]),
         entry("swiftshader", Api::Vulkan, "swiftshader", &swiftshader, &[]),
-        entry("pocl-system", Api::Opencl, "pocl", &opencl_manifest("pocl", "pocl-opencl-icd"), &[]),
+        entry("pocl-system", Api::Opencl, "pocl", &opencl_driver("pocl", "pocl-opencl-icd"), &[]),
         entry("oclgrind", Api::Opencl, "oclgrind", &oclgrind, &[]),
         on_cpu(entry("clover-llvmpipe", Api::Opencl, "clover", &clover, &[("LP_CL", "1")])),
         on_cpu(entry("rusticl-llvmpipe", Api::Opencl, "rusticl", &rusticl, &[("RUSTICL_ENABLE", "llvmpipe")])),
@@ -87,8 +87,9 @@ fn vulkan_manifest(driver: &str) -> Found {
     find(&places, &apt("mesa-vulkan-drivers"))
 }
 
-fn opencl_manifest(driver: &str, package: &str) -> Found {
-    find(&[format!("/etc/OpenCL/vendors/{driver}.icd")], &apt(package))
+fn opencl_driver(driver: &str, package: &str) -> Found {
+    let manifest = find(&[format!("/etc/OpenCL/vendors/{driver}.icd")], &apt(package))?;
+    opencl_library(&manifest).map_err(|why| Missing { why, install: apt(package) })
 }
 
 fn shim(kernel_driver: &str) -> Found {

@@ -2,15 +2,16 @@
 //! and the parent owns the deadlines.
 
 mod interrupt;
+mod link;
 mod protocol;
 mod serve;
+mod shortage;
 
 pub use interrupt::{catch_signals, interrupted};
 pub use serve::serve_if_worker;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, BufReader, PipeReader, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -18,15 +19,13 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
-use crate::backend::toolchain::memory_limit;
+use crate::input::is_shortage;
 use crate::job::{Observation, Part, Phase, Stop, Work};
 use crate::process::{self, Log};
-use crate::targets::catalog::is_driver_variable;
 use crate::targets::{Identity, Listing, Target};
+use link::{Cutoff, Link, Progress};
 use protocol::{MARKER, Reply, Request};
 
-/// How often a wait looks for an interruption, and for a worker that died with its socket left open.
-const TICK: Duration = Duration::from_millis(100);
 /// How long a killed worker may take to go. One that is stuck in the kernel is left behind.
 const REAPING: Duration = Duration::from_millis(700);
 
@@ -53,30 +52,26 @@ impl Deadlines {
     }
 }
 
-/// The driver variables that a target's workers have.
-pub fn environment(target: &Target) -> BTreeMap<String, String> {
-    let inherited = env::vars_os()
-        .filter(|_| target.inherits_environment())
-        .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
-        .filter(|(name, _)| is_driver_variable(name));
-    inherited.chain(target.env.clone()).collect()
-}
-
 /// The parent's handle on a worker. Dropping it kills the worker and all that it started.
 pub struct Worker {
     /// `None` once it has been killed.
     child: Option<Child>,
     socket: UnixStream,
-    received: Vec<u8>,
     /// `None` once every writer has closed it.
     output: Option<PipeReader>,
     log: Log,
     scratch: tempfile::TempDir,
+    /// [`process::oom_kills`] when it started.
+    oom_kills: Option<u64>,
 }
 
 impl Worker {
-    /// Starts a process in the target's environment. No driver is loaded yet.
-    pub fn spawn(target: &Target) -> io::Result<Self> {
+    /// Starts a process in the target's environment. No driver is loaded yet, so a failure is not the target's.
+    pub fn spawn(target: &Target) -> Result<Self, Stop> {
+        Self::try_spawn(target).map_err(|error| Stop::Incomplete(format!("cannot start a worker: {error}")))
+    }
+
+    fn try_spawn(target: &Target) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_nonblocking(true)?;
         let (output, printed) = io::pipe()?;
@@ -84,26 +79,21 @@ impl Worker {
         // Unlike the executable's path, this still names the same program after it has been rebuilt.
         let mut command = Command::new("/proc/self/exe");
         command.arg0(env::args_os().next().unwrap_or_default()).arg(MARKER).arg(scratch.path());
-        if !target.inherits_environment() {
-            for (name, _) in env::vars_os().filter(|(name, _)| is_driver_variable(&name.to_string_lossy())) {
-                command.env_remove(name);
-            }
+        for (name, _) in env::vars_os().filter(|(name, _)| !target.inherits(&name.to_string_lossy())) {
+            command.env_remove(name);
         }
-        command.env("TMPDIR", scratch.path()).envs(&target.env).process_group(0);
+        command.env("TMPDIR", scratch.path()).envs(target.own_variables()).process_group(0);
+        let oom_kills = process::oom_kills();
         let child = command.stdin(OwnedFd::from(theirs)).stdout(printed.try_clone()?).stderr(printed).spawn()?;
-        Ok(Self {
-            child: Some(child),
-            socket,
-            received: Vec::new(),
-            output: Some(output),
-            log: Log::default(),
-            scratch,
-        })
+        Ok(Self { child: Some(child), socket, output: Some(output), log: Log::default(), scratch, oom_kills })
     }
 
     /// Lists the devices of the target's driver.
     pub fn enumerate(&mut self, target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
-        self.devices(&Request::Enumerate(Cow::Borrowed(target)), deadlines)
+        let listing = self.devices(&Request::Enumerate(Cow::Borrowed(target)), deadlines)?;
+        // A driver that cannot write its files may list nothing, and report no error.
+        self.check_room().map_err(Stop::Incomplete)?;
+        Ok(listing)
     }
 
     /// Starts the target's compiler or driver.
@@ -112,22 +102,47 @@ impl Worker {
     }
 
     fn devices(&mut self, request: &Request, deadlines: Deadlines) -> Result<Listing, Stop> {
-        match self.exchange(request, &mut (Phase::Init, Part::Target), deadlines)? {
-            Reply::Devices(devices) => devices,
-            _ => Err(out_of_turn()),
-        }
+        let mut progress = Progress::default();
+        let stop = match self.exchange(request, &mut progress, deadlines) {
+            Ok(Reply::Devices(Ok(listing))) => return Ok(listing),
+            Ok(Reply::Devices(Err(stop))) | Err(stop) => stop,
+            Ok(_) => out_of_turn(),
+        };
+        self.check_room().map_err(Stop::Incomplete)?;
+        Err(self.blame(stop, 0, progress.growth))
     }
 
     /// Performs `work` on the open target. A worker that dies or passes a deadline is an observation too.
     pub fn perform(&mut self, work: &Work, deadlines: Deadlines) -> Observation {
-        let mut reached = (Phase::Compile, Part::Target);
-        let stop = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut reached, deadlines) {
-            Ok(Reply::Performed(seen)) => return seen,
-            Ok(_) => out_of_turn(),
-            Err(stop) => stop,
+        let mut progress = Progress::default();
+        progress.enter(Phase::Compile, Part::Target);
+        let mut seen = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut progress, deadlines) {
+            Ok(Reply::Performed(seen)) => seen,
+            other => {
+                let (phase, part, stop) =
+                    (progress.phase, progress.part, Some(other.err().unwrap_or_else(out_of_turn)));
+                Observation { phase, part, stop, submitted: phase == Phase::Execute, ..Observation::default() }
+            }
         };
-        let (phase, part) = reached;
-        Observation { phase, part, stop: Some(stop), submitted: phase == Phase::Execute, ..Observation::default() }
+        let images = work.objects.images.iter().map(|image| image.bytes.len());
+        let case_bytes = work.buffers.iter().map(|buffer| buffer.bytes.len()).chain(images).sum::<usize>();
+        seen.stop = seen.stop.map(|stop| self.blame(stop, case_bytes as u64, progress.growth));
+        seen
+    }
+
+    /// Turns a failure that the machine or the scheduler caused into [`Stop::Incomplete`].
+    fn blame(&mut self, stop: Stop, case_bytes: u64, growth: u64) -> Stop {
+        let oom_killer_ran = matches!(stop, Stop::Crashed { .. }) && process::oom_kills() > self.oom_kills;
+        let memory = shortage::Memory { case_bytes, growth, is_limited: process::has_memory_limit(), oom_killer_ran };
+        shortage::cause(&stop, &self.log.text(), memory).map_or(stop, Stop::Incomplete)
+    }
+
+    /// Fails if its temporary folder is full. Drivers then fail in every way, so no failure can be believed.
+    pub fn check_room(&self) -> Result<(), String> {
+        if shortage::is_full(self.scratch.path()) {
+            return Err(format!("the temporary folder {} is full; TMPDIR names another", env::temp_dir().display()));
+        }
+        Ok(())
     }
 
     /// What it has printed since this was last called.
@@ -152,71 +167,25 @@ impl Worker {
     }
 
     /// Sends a request and waits for its answer. On any failure the worker is killed.
-    fn exchange(
-        &mut self,
-        request: &Request,
-        (phase, part): &mut (Phase, Part),
-        deadlines: Deadlines,
-    ) -> Result<Reply, Stop> {
-        let frame = protocol::encode(request).map_err(|error| Stop::Error(error.to_string()))?;
-        let mut unsent = frame.as_slice();
-        let mut spent = Duration::ZERO;
-        let mut held = None;
-        let mut connected = true;
-        loop {
-            match protocol::decode(&mut self.received) {
-                Ok(Some(Reply::Entered(next, by))) => (*phase, *part, spent, held) = (next, by, Duration::ZERO, None),
-                Ok(Some(reply)) => {
-                    self.read_log();
-                    return Ok(reply);
-                }
-                Ok(None) if connected => {
-                    let left = deadlines.of(*phase).saturating_sub(spent);
-                    if left.is_zero() || interrupted() {
-                        self.kill();
-                        return Err(Stop::Hung);
-                    }
-                    if *phase == Phase::Compile && spent >= TICK && self.outgrows(&mut held) {
-                        self.kill();
-                        return Err(Stop::Crashed {
-                            how: "stopped at the memory limit".into(),
-                            output: self.log.text(),
-                        });
-                    }
-                    let start = Instant::now();
-                    connected = self.transfer(&mut unsent, left.min(TICK));
-                    // A wait that took much longer means that the job was suspended, which is not the test's doing.
-                    spent += start.elapsed().min(3 * TICK);
-                }
-                Ok(None) | Err(_) => return Err(self.crashed()),
+    fn exchange(&mut self, request: &Request, progress: &mut Progress, deadlines: Deadlines) -> Result<Reply, Stop> {
+        let answer = converse(Link { worker: self, progress, deadlines }, request);
+        let stop = match (answer, progress.cutoff) {
+            (Ok(Reply::Shortage(why)), _) => Stop::Incomplete(why),
+            (Ok(reply), _) => {
+                self.read_log();
+                return Ok(reply);
             }
-        }
-    }
-
-    /// Whether a driver's compiler, which lives in the worker, has taken more than a compiler may since the first look.
-    fn outgrows(&self, first: &mut Option<u64>) -> bool {
-        let now = self.child.as_ref().and_then(|child| process::resident_bytes(child.id()));
-        now.is_some_and(|now| {
-            memory_limit().is_ok_and(|limit| now.saturating_sub(*first.get_or_insert(now)) >> 20 >= limit)
-        })
-    }
-
-    /// Waits at most `limit` to send, receive or log something. Returns whether the worker is still there.
-    fn transfer(&mut self, unsent: &mut &[u8], limit: Duration) -> bool {
-        let wanted = if unsent.is_empty() { libc::POLLIN } else { libc::POLLIN | libc::POLLOUT };
-        let output = self.output.as_ref().map_or(-1, AsRawFd::as_raw_fd);
-        let [socket, output] = process::poll([(self.socket.as_raw_fd(), wanted), (output, libc::POLLIN)], Some(limit));
-        if output != 0 {
-            self.read_log();
-        }
-        if socket == 0 && self.is_alive() {
-            return true;
-        }
-        if socket & libc::POLLOUT != 0 {
-            *unsent = &unsent[self.socket.write(unsent).unwrap_or(0)..];
-        }
-        let drained = self.socket.read_to_end(&mut self.received);
-        socket != 0 && drained.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+            (Err(_), Some(Cutoff::Interrupted)) => Stop::Incomplete("the run was interrupted".into()),
+            (Err(_), Some(Cutoff::Deadline)) => Stop::Hung,
+            (Err(_), Some(Cutoff::MemoryLimit)) => {
+                self.kill();
+                Stop::Crashed { how: "stopped at the memory limit".into(), output: self.log.text() }
+            }
+            (Err(error), None) if is_shortage(&error) => Stop::from_io("cannot receive the results", &error),
+            (Err(_), None) => self.crashed(),
+        };
+        self.kill();
+        Err(stop)
     }
 
     /// Reads what has been printed, up to one full pipe, so that a flood cannot hold off a deadline.
@@ -233,8 +202,14 @@ impl Worker {
         }
     }
 
+    /// Says how a worker ended that had no request.
+    pub fn died_idle(&mut self) -> Stop {
+        let stop = self.crashed();
+        self.blame(stop, 0, 0)
+    }
+
     /// Says how a worker ended that no longer answers.
-    pub fn crashed(&mut self) -> Stop {
+    fn crashed(&mut self) -> Stop {
         // Its socket closes a moment before its exit status is there to be read.
         wait_until(REAPING, || !self.is_alive());
         let running = self.is_alive();
@@ -253,7 +228,7 @@ impl Worker {
             return child.wait().ok();
         }
         self.log.push(b"\nthe worker did not end when it was killed, and was left behind\n");
-        thread::spawn(move || child.wait());
+        let _ = thread::Builder::new().spawn(move || child.wait());
         None
     }
 }
@@ -261,6 +236,21 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.kill();
+    }
+}
+
+/// Sends a request, and follows the worker's progress until it answers.
+fn converse(mut link: Link, request: &Request) -> io::Result<Reply> {
+    // A worker that could not take the request may have said why before it ended. Any other failure shows again below.
+    let _ = protocol::send(&mut link, request);
+    let (mut socket, mut readbacks) = (BufReader::new(link), Vec::new());
+    loop {
+        match protocol::receive(&mut socket)? {
+            Reply::Entered(phase, part) => socket.get_mut().progress.enter(phase, part),
+            Reply::Readback(length) => readbacks.push(protocol::receive_bytes(&mut socket, length)?.into()),
+            Reply::Performed(seen) => return Ok(Reply::Performed(Observation { readbacks, ..seen })),
+            answer => return Ok(answer),
+        }
     }
 }
 

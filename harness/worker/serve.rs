@@ -1,7 +1,7 @@
 //! The worker's side of the process boundary.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,6 +9,7 @@ use std::{env, fs, process, thread};
 
 use super::protocol::{self, MARKER, Reply, Request};
 use crate::backend::{self, Backend, Recorder};
+use crate::input::is_shortage;
 use crate::job::{Observation, Stop, Work};
 use crate::process::{kill_descendants, kill_family, poll};
 use crate::targets::Api;
@@ -16,7 +17,12 @@ use crate::targets::Api;
 /// If this process was started as a worker, serves the parent and never returns.
 pub fn serve_if_worker() {
     if env::args_os().nth(1).is_some_and(|argument| argument == MARKER) {
-        let Err(error) = serve();
+        let socket = take_socket();
+        let Err(error) = socket.as_ref().map_err(|error| io::Error::other(error.to_string())).and_then(serve);
+        if let Some(mut socket) = socket.as_ref().ok().filter(|_| is_shortage(&error)) {
+            let why = format!("the worker ran out of memory or threads: {error}");
+            let _ = protocol::send(&mut socket, &Reply::Shortage(why));
+        }
         if error.kind() == io::ErrorKind::UnexpectedEof {
             abandon();
         }
@@ -26,10 +32,9 @@ pub fn serve_if_worker() {
     }
 }
 
-fn serve() -> io::Result<std::convert::Infallible> {
-    let socket = take_socket()?;
+fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
     let watched = socket.as_raw_fd();
-    thread::spawn(move || watch_parent(watched));
+    thread::Builder::new().spawn(move || watch_parent(watched))?;
     let no_core = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: both calls only read their arguments. As a subreaper the worker adopts the orphans of
     // its children, so that they can be found and killed. Crashes are routine here, and a core file
@@ -43,10 +48,11 @@ fn serve() -> io::Result<std::convert::Infallible> {
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
 
-    let send = |reply: &Reply| (&socket).write_all(&protocol::encode(reply)?);
+    let send = |reply: &Reply| protocol::send(&mut &*socket, reply);
+    let mut requests = BufReader::new(socket);
     let mut opened: Option<(Api, Box<dyn Backend>)> = None;
     loop {
-        let reply = match protocol::receive(&mut &socket)? {
+        let reply = match protocol::receive(&mut requests)? {
             Request::Enumerate(target) => Reply::Devices(guarded(|| (backend::driver(target.api).enumerate)(&target))),
             Request::Open(target) => Reply::Devices(guarded(|| {
                 let (_, backend) = opened.insert((target.api, (backend::driver(target.api).open)(&target)?));
@@ -54,10 +60,15 @@ fn serve() -> io::Result<std::convert::Infallible> {
             })),
             Request::Perform(work) => {
                 let (api, backend) = opened.as_mut().ok_or_else(|| io::Error::other("no target is open"))?;
-                let seen = perform(backend.as_mut(), &work, &send);
+                let mut seen = perform(backend.as_mut(), &work, &send);
+                drop(work);
                 // A driver may keep a helper process, but a compiler that has ended may not.
                 if *api == Api::Toolchain {
                     remove_strays();
+                }
+                for bytes in std::mem::take(&mut seen.readbacks) {
+                    send(&Reply::Readback(bytes.len()))?;
+                    (&*socket).write_all(&bytes)?;
                 }
                 Reply::Performed(seen)
             }

@@ -1,4 +1,4 @@
-//! What only happens with hardware, shown on test doubles: choosing a card, sharing it, and losing it.
+//! What only happens with hardware, shown on test doubles: sharing a card, and losing it.
 
 use std::process::Stdio;
 
@@ -11,7 +11,7 @@ const KERNEL: &str = "__global__ void mark(int *out, int traps) {
 }";
 
 /// A machine with a suite of one case for each name. Those named `trap` lose the card.
-fn machine(cards: &'static str, cases: &[&str]) -> Option<Machine> {
+pub fn machine(cards: &'static str, cases: &[&str]) -> Option<Machine> {
     let machine = Machine::with(cards)?;
     let cases = cases.iter().map(|name| {
         let traps = u8::from(name.contains("trap"));
@@ -26,24 +26,6 @@ fn machine(cards: &'static str, cases: &[&str]) -> Option<Machine> {
 }
 
 #[test]
-fn identical_cards_share_a_name_and_device_picks_one() {
-    let Some(machine) = machine("sm_90@0000:0b:00.0 sm_70@0000:05:00.0 sm_90@0000:03:00.0", &["one"]) else { return };
-    let listed = Ran::from(&mut machine.command(&["targets"]));
-    listed.exits(0).says("cuda-sm_70").says("cuda-sm_90").says("0000:0b:00.0").says("0000:03:00.0");
-    for (choice, location) in [
-        (&[][..], "0000:03:00.0"),
-        (&["--device", "1"], "0000:0b:00.0"),
-        (&["--device", "0000:0B:00.0"], "0000:0b:00.0"),
-    ] {
-        machine.scratch.write("state/launches", "");
-        machine.run("run", &[&["--target", "cuda-sm_90", "--overwrite"], choice].concat()).exits(0);
-        // The canary, and the case.
-        assert_eq!(machine.scratch.read("state/launches"), format!("{location}\n").repeat(2));
-    }
-    machine.run("none", &["--target", "cuda-sm_90", "--device", "0000:05:00.0"]).exits(2);
-}
-
-#[test]
 fn hip_uses_the_card_that_was_picked() {
     let Some(machine) = machine("gfx90a@0000:03:00.0 gfx1030@0000:04:00.0 gfx1030@0000:05:00.0", &["one"]) else {
         return;
@@ -53,22 +35,25 @@ fn hip_uses_the_card_that_was_picked() {
 }
 
 #[test]
-fn processes_take_turns_on_a_card_whatever_their_api() {
+fn processes_take_turns_on_a_card_whatever_their_api_and_temporary_folder() {
     let cases = ["a", "b", "c", "d", "e", "f"];
-    let Some(machine) = machine("sm_90@0000:03:00.0 gfx90a@0000:03:00.0", &cases) else { return };
+    let Some(machine) = machine("sm_90@fffe:03:00.0 gfx90a@fffe:03:00.0", &cases) else { return };
     let runs = [("one", "cuda-sm_90"), ("two", "cuda-sm_90"), ("three", "hip-gfx90a")].map(|(output, target)| {
         let mut run = machine.run_command(output, &["--target", target]);
+        let temporary = format!("temporary-{output}");
+        machine.scratch.write(&format!("{temporary}/.keep"), "");
+        run.env("TMPDIR", machine.scratch.path(&temporary)).env_remove("GAUNTLET_LOCK_DIR");
         run.env("DOUBLE_LAUNCH_MS", "100").stdout(Stdio::null()).spawn().unwrap()
     });
     assert!(runs.map(|mut run| run.wait().unwrap().success()) == [true; 3]);
-    assert_eq!(machine.scratch.read("state/launches"), "0000:03:00.0\n".repeat(3 * (1 + cases.len())));
+    assert_eq!(machine.scratch.read("state/launches"), "fffe:03:00.0\n".repeat(3 * (1 + cases.len())));
 }
 
 #[test]
 fn jobs_lets_tests_share_a_card() {
     let Some(machine) = machine("sm_90@0000:03:00.0", &["a", "b"]) else { return };
-    Ran::from(machine.run_command("run", &["--target", "cuda-sm_90", "--jobs", "2"]).env("DOUBLE_LAUNCH_MS", "1500"))
-        .exits(0);
+    let mut run = machine.run_command("run", &["--target", "cuda-sm_90", "--jobs", "2"]);
+    Ran::from(run.env("DOUBLE_LAUNCH_MS", "1500").env("GAUNTLET_LOCK_DIR", machine.scratch.path("state"))).exits(0);
     assert!(machine.scratch.read("state/launches").contains("overlap"));
 }
 
@@ -109,4 +94,51 @@ fn the_reset_command_brings_a_wedged_card_back() {
     Ran::from(run.env("DOUBLE_WEDGES", "1")).exits(1);
     machine.scratch.results("run").has("a-trap", "device-lost").has("b-next", "pass");
     assert_eq!(machine.scratch.read("resets"), "0000:03:00.0\n");
+}
+
+#[test]
+fn a_card_that_cannot_be_locked_is_not_used() {
+    let Some(machine) = machine("sm_90@0000:03:00.0", &["one"]) else { return };
+    let mut run = machine.run_command("run", &["--target", "cuda-sm_90"]);
+    Ran::from(run.env("GAUNTLET_LOCK_DIR", machine.scratch.path("absent"))).exits(4).says("cannot be locked");
+    assert_eq!(machine.scratch.read("state/launches"), "");
+}
+
+/// A machine with one scenario for each name, whose kernel runs that host code and then stores the right value.
+pub fn machine_running(cards: &'static str, kernels: &[(&str, &str)]) -> Option<Machine> {
+    let machine = Machine::with(cards)?;
+    for (name, code) in kernels {
+        let headers =
+            ["stdio.h", "stdlib.h", "signal.h", "unistd.h"].map(|name| format!("#include <{name}>\n")).concat();
+        let scenario = "title = 't'\n[[case]]\nname = 'c'\nsource = 'k.hip'\nthreads = [1]\narg = [{ type = 'u32', expect = [7] }]";
+        machine.scratch.write(&format!("suite/{name}/scenario.toml"), scenario).write(
+            &format!("suite/{name}/k.hip"),
+            format!("{headers}extern \"C\" __global__ void k(unsigned *out) {{ {code} *out = 7; }}\n"),
+        );
+    }
+    Some(machine)
+}
+
+/// Adds a line to the file `workers`, with the number of workers that the run has at this moment.
+const COUNT_WORKERS: &str = r#"char line[99];
+    sprintf(line, "cat /proc/%d/task/*/children | wc -w >>workers", getppid()); system(line);"#;
+
+#[test]
+fn idle_workers_leave_a_card_before_a_new_one_starts() {
+    let wrong = format!("{COUNT_WORKERS} return;");
+    let Some(machine) = machine_running("sm_90@0000:03:00.0", &[("wrong", &wrong)]) else { return };
+    machine.run("run", &["--target", "cuda-sm_90"]).exits(1);
+    // The failure is repeated in a new worker, while the first is sound and idle.
+    assert_eq!(machine.scratch.read("workers"), "1\n1\n");
+}
+
+#[test]
+fn a_card_has_at_most_six_workers() {
+    let slow = format!("usleep(300000); {COUNT_WORKERS}");
+    let names: Vec<_> = (0..10).map(|number| format!("slow-{number}")).collect();
+    let kernels: Vec<_> = names.iter().map(|name| (name.as_str(), slow.as_str())).collect();
+    let Some(machine) = machine_running("sm_90@0000:03:00.0", &kernels) else { return };
+    machine.run("run", &["--target", "cuda-sm_90", "--jobs", "10"]).exits(0);
+    let most = machine.scratch.read("workers").lines().map(|count| count.parse::<u32>().unwrap()).max();
+    assert!((2..=6).contains(&most.unwrap()), "{most:?}");
 }

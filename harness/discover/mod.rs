@@ -1,15 +1,15 @@
 //! Turns the names that a user gives into targets, asking workers which devices the machine has.
 
+mod cards;
+mod visibility;
+
 use std::collections::BTreeMap;
-use std::thread;
 
 use crate::input::nearest;
-use crate::job::{Phase, Stop};
-use crate::oracle;
 use crate::targets::catalog::{Catalog, SETS};
 use crate::targets::pins::Pin;
-use crate::targets::{Api, COMPOSED_LLVM, Identity, Listing, Origin, Target};
-use crate::worker::{Deadlines, Worker};
+use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target, without_card_number};
+use crate::worker::Deadlines;
 
 const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
 
@@ -31,17 +31,17 @@ pub struct Selection {
     pub faults: Vec<String>,
     /// Drivers and cards that are there but cannot be used.
     pub unusable: Vec<String>,
-    /// APIs whose devices could not be listed because the machine ran out of something. The run is incomplete.
+    /// Drivers whose devices could not be listed because the machine ran out of something.
     pub shortages: Vec<String>,
-    listed: Vec<Device>,
+    found: Vec<Device>,
 }
 
 impl Selection {
     /// Who a target is, where its driver's list or the lock file says so.
     pub fn identity(&self, target: &Target) -> Option<Identity> {
-        let listed =
-            self.listed.iter().find(|device| device.target.device == target.device && device.target.api == target.api);
-        listed.map(|device| device.identity.clone()).or_else(|| pinned_identity(target))
+        let device = target.name.rsplit('+').next()?;
+        let found = self.found.iter().find(|found| found.target.name == device && found.target.device == target.device);
+        found.map(|found| found.identity.clone()).or_else(|| pinned_identity(target))
     }
 }
 
@@ -49,8 +49,16 @@ impl Selection {
 #[derive(Debug)]
 pub struct Absent {
     pub message: String,
-    /// Whether a driver failed, so that the call may have been right.
-    pub is_fault: bool,
+    pub cause: Cause,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    Usage,
+    /// A driver failed, so the names may have been right.
+    Driver,
+    /// The machine ran out of something.
+    Shortage,
 }
 
 /// Finds targets. Each API is asked at most once, and only if a name calls for it.
@@ -59,7 +67,9 @@ pub struct Finder<'a> {
     /// `--device`: a location, or a position among identical cards.
     choice: Option<&'a str>,
     deadlines: Deadlines,
-    listed: BTreeMap<Api, Vec<Device>>,
+    listed: BTreeMap<Api, Vec<Identity>>,
+    /// Every device that has been given a name.
+    found: Vec<Device>,
     pub faults: Vec<String>,
     pub unusable: Vec<String>,
     pub shortages: Vec<String>,
@@ -67,16 +77,20 @@ pub struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog, choice: Option<&'a str>, deadlines: Deadlines) -> Self {
-        let (listed, faults, unusable, shortages) = Default::default();
-        Self { catalog, choice, deadlines, listed, faults, unusable, shortages }
+        let (listed, found, faults, unusable, shortages) = Default::default();
+        Self { catalog, choice, deadlines, listed, found, faults, unusable, shortages }
     }
 
     /// The targets that `names` stand for; with none, the default. `allow_stand_in` is whether software
     /// may then replace absent hardware.
     pub fn select(mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, Absent> {
         self.selected(names, allow_stand_in).map_err(|message| Absent {
-            is_fault: !self.faults.is_empty(),
-            message: [vec![message], self.faults, self.unusable].concat().join("\n"),
+            cause: match () {
+                () if !self.shortages.is_empty() => Cause::Shortage,
+                () if !self.faults.is_empty() => Cause::Driver,
+                () => Cause::Usage,
+            },
+            message: [vec![message], self.shortages, self.faults, self.unusable].concat().join("\n"),
         })
     }
 
@@ -93,38 +107,33 @@ impl<'a> Finder<'a> {
             }
             let own =
                 self.catalog.entries.iter().map(|entry| &entry.target).filter(|target| target.origin == Origin::Own);
-            targets.extend(own.cloned());
+            targets.extend(self.each_on_its_cards(own));
             targets = self.with_default_toolchain(targets)?;
         }
         for name in names {
             targets.extend(self.expand(name)?);
         }
         if let Some(choice) = self.choice
+            && self.found.is_empty()
             && self.chosen(&DEVICE_APIS).is_empty()
         {
             return Err(format!("--device {choice} fits no device; `gauntlet targets` shows where each one is"));
         }
         targets.sort_by(|a, b| a.name.cmp(&b.name));
         targets.dedup_by(|a, b| a.name == b.name);
-        let listed = self.listed.values().flatten().cloned().collect();
-        Ok(Selection {
-            targets,
-            stand_in,
-            listed,
-            faults: self.faults.clone(),
-            unusable: self.unusable.clone(),
-            shortages: self.shortages.clone(),
-        })
+        let Self { found, faults, unusable, shortages, .. } = self;
+        let (faults, unusable, shortages) = (faults.clone(), unusable.clone(), shortages.clone());
+        Ok(Selection { targets, stand_in, faults, unusable, shortages, found: found.clone() })
     }
 
-    /// Every device of every API, identical cards included.
+    /// Every device of every API that the job may use.
     pub fn all_devices(&mut self) -> Vec<Device> {
-        self.devices(&DEVICE_APIS)
+        self.chosen(&DEVICE_APIS)
     }
 
     fn expand(&mut self, name: &str) -> Result<Vec<Target>, String> {
         let catalog = self.catalog;
-        let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| entry.target.clone());
+        let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
         match name {
             "history" => self.each_named(&catalog.history()),
             "hardware" => {
@@ -137,113 +146,97 @@ impl<'a> Finder<'a> {
             }
             "software" => {
                 let mut drivers = self.each_named(&catalog.stand_ins())?;
-                drivers.extend(present.filter(|target| target.origin == Origin::System && !target.compile_only));
+                drivers
+                    .extend(present.filter(|target| target.origin == Origin::System && !target.compile_only).cloned());
                 self.with_composed(drivers)
             }
             "all" => {
                 let devices = self.chosen(&DEVICE_APIS).into_iter().map(|device| device.target);
-                let mut targets = self.with_composed(present.chain(devices).collect())?;
+                let drivers = self.each_on_its_cards(present).into_iter().chain(devices).collect();
+                let mut targets = self.with_composed(drivers)?;
                 targets.extend(self.each_named(&catalog.history())?);
                 Ok(targets)
             }
-            name => Ok(vec![self.named(name)?]),
+            name => self.named(name),
         }
     }
 
     fn with_default_toolchain(&mut self, devices: Vec<Target>) -> Result<Vec<Target>, String> {
         let mut targets = self.with_composed(devices)?;
-        targets.push(self.named(&self.catalog.default_toolchain())?);
+        targets.extend(self.named(&self.catalog.default_toolchain())?);
         Ok(targets)
     }
 
     /// Adds the default toolchain composed with each Vulkan device that executes.
     fn with_composed(&mut self, mut targets: Vec<Target>) -> Result<Vec<Target>, String> {
-        let toolchain = self.named(&self.catalog.default_toolchain())?;
         let devices = targets.iter().filter(|target| target.api == Api::Vulkan && !target.compile_only);
-        let composed: Result<Vec<_>, _> = devices.map(|device| self.catalog.compose(&toolchain, device)).collect();
-        targets.extend(composed?);
+        let composed = self.composed(&self.catalog.default_toolchain(), &devices.cloned().collect::<Vec<_>>())?;
+        targets.extend(composed);
         Ok(targets)
     }
 
-    fn each_named(&mut self, names: &[String]) -> Result<Vec<Target>, String> {
-        names.iter().map(|name| self.named(name)).collect()
+    fn composed(&mut self, toolchain: &str, devices: &[Target]) -> Result<Vec<Target>, String> {
+        let toolchains = self.named(toolchain)?;
+        let pairs = toolchains.iter().flat_map(|toolchain| devices.iter().map(move |device| (toolchain, device)));
+        pairs.map(|(toolchain, device)| self.catalog.compose(toolchain, device)).collect()
     }
 
-    fn named(&mut self, name: &str) -> Result<Target, String> {
-        if let Some(entry) = self.catalog.entries.iter().find(|entry| entry.target.name == name) {
-            return match &entry.missing {
-                None => Ok(entry.target.clone()),
-                Some(missing) => Err(format!("target `{name}` is absent: {}; run `{}`", missing.why, missing.install)),
-            };
-        }
+    fn each_named(&mut self, names: &[String]) -> Result<Vec<Target>, String> {
+        Ok(names.iter().map(|name| self.named(name)).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// The catalog's targets, each of the user's own drivers once for each of its cards.
+    fn each_on_its_cards<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>) -> Vec<Target> {
+        let on_cards = |target: &Target| {
+            if target.origin == Origin::Own { self.on_its_cards(target) } else { vec![target.clone()] }
+        };
+        targets.into_iter().flat_map(on_cards).collect()
+    }
+
+    /// The targets of one name, which are never none: all the cards of that name, or with `NAME:N` the Nth from 0.
+    fn named(&mut self, name: &str) -> Result<Vec<Target>, String> {
         if let Some((toolchain, device)) = name.split_once('+') {
-            let (toolchain, device) = (self.named(toolchain)?, self.named(device)?);
-            return self.catalog.compose(&toolchain, &device);
+            let devices = self.named(device)?;
+            return self.composed(toolchain, &devices);
+        }
+        let kind = without_card_number(name);
+        let cards = self.of_kind(kind)?;
+        let Some(number) = name.strip_prefix(kind).and_then(|rest| rest.strip_prefix(':')) else { return Ok(cards) };
+        let card = number.parse().ok().and_then(|number: usize| cards.get(number));
+        card.map(|card| vec![card.clone()]).ok_or_else(|| {
+            let names: Vec<_> = cards.iter().map(|card| card.name.as_str()).collect();
+            format!("target `{name}` is absent; this job has only {}", names.join(", "))
+        })
+    }
+
+    fn of_kind(&mut self, name: &str) -> Result<Vec<Target>, String> {
+        let catalog = self.catalog;
+        if let Some(entry) = catalog.entries.iter().find(|entry| entry.target.name == name) {
+            if let Some(missing) = &entry.missing {
+                return Err(format!("target `{name}` is absent: {}; run `{}`", missing.why, missing.install));
+            }
+            let targets = self.each_on_its_cards([&entry.target]);
+            return match (self.choice, &entry.target.device.location) {
+                _ if !targets.is_empty() => Ok(targets),
+                (Some(choice), Some(at)) => {
+                    Err(format!("--device {choice} conflicts with location = \"{at}\" of `{name}`"))
+                }
+                (Some(choice), None) => Err(format!("--device {choice} fits no card of `{name}`")),
+                (None, _) => Err(format!("target `{name}` is absent: the *_VISIBLE_DEVICES variables hide its card")),
+            };
         }
         let api =
             DEVICE_APIS.into_iter().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
-        let devices = self.chosen(api.as_slice());
-        if let Some(device) = devices.iter().find(|device| device.target.name == name) {
-            return Ok(device.target.clone());
+        let devices: Vec<_> = self.chosen(api.as_slice()).into_iter().map(|device| device.target).collect();
+        let cards: Vec<_> = devices.iter().filter(|card| without_card_number(&card.name) == name).cloned().collect();
+        if !cards.is_empty() {
+            return Ok(cards);
         }
-        let known =
-            self.catalog.entries.iter().map(|entry| &entry.target).chain(devices.iter().map(|device| &device.target));
+        let known = catalog.entries.iter().map(|entry| &entry.target).chain(&devices);
         let hint = nearest(name, known.map(|target| target.name.as_str()).chain(SETS));
         let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
         Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them"))
     }
-
-    /// One device for each name: the one that `--device` picks, or else the first.
-    fn chosen(&mut self, apis: &[Api]) -> Vec<Device> {
-        let mut by_name: BTreeMap<String, Vec<Device>> = BTreeMap::new();
-        for device in self.devices(apis) {
-            by_name.entry(device.target.name.clone()).or_default().push(device);
-        }
-        let fits = |position: usize, device: &Device| {
-            self.choice.is_none_or(|choice| {
-                choice.parse() == Ok(position)
-                    || device.identity.location.as_ref().is_some_and(|at| at.eq_ignore_ascii_case(choice))
-            })
-        };
-        let pick = |identical: Vec<Device>| {
-            identical.into_iter().enumerate().find(|(position, device)| fits(*position, device))
-        };
-        by_name.into_values().filter_map(pick).map(|(_, device)| device).collect()
-    }
-
-    fn devices(&mut self, apis: &[Api]) -> Vec<Device> {
-        let (catalog, deadlines) = (self.catalog, self.deadlines);
-        let answers: Vec<_> = thread::scope(|scope| {
-            let unasked = apis.iter().filter(|api| !self.listed.contains_key(api));
-            let asked: Vec<_> =
-                unasked.map(|&api| scope.spawn(move || (api, enumerate(&catalog.probe(api), deadlines)))).collect();
-            asked.into_iter().map(|thread| thread.join().expect("listing devices does not panic")).collect()
-        });
-        for (api, answer) in answers {
-            let Listing { devices: mut identities, broken } = answer.unwrap_or_else(|stop| {
-                if let Stop::Unsupported(why) = stop {
-                    self.unusable.push(format!("{api} cannot be used: {why}"));
-                } else if let Stop::Incomplete(why) = stop {
-                    self.shortages.push(format!("the {api} devices could not be listed: {why}"));
-                } else {
-                    let failure = oracle::stopped(&stop, Phase::Init);
-                    self.faults.push(format!("a driver failed while listing its {api} devices: {failure}"));
-                }
-                Listing::default()
-            });
-            self.unusable.extend(broken.iter().map(|why| format!("a {api} driver does not load: {why}")));
-            identities.sort_by(|a, b| a.location.cmp(&b.location));
-            let devices =
-                identities.into_iter().map(|identity| Device { target: catalog.discovered(&identity), identity });
-            self.listed.insert(api, devices.collect());
-        }
-        apis.iter().flat_map(|api| self.listed[api].clone()).collect()
-    }
-}
-
-fn enumerate(probe: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
-    let mut worker = Worker::spawn(probe).map_err(|error| Stop::Error(format!("cannot start a worker: {error}")))?;
-    worker.enumerate(probe, deadlines)
 }
 
 /// What a pinned target would say of itself, without fetching it.
