@@ -74,6 +74,20 @@ words! {
     }
 }
 
+words! {
+    /// A kind of check that a test left out.
+    Unchecked {
+        /// Values and pixels: the test was only compiled, or it expects none.
+        Values = "values",
+        /// A rule for the code: the target shows none, or the rule is for another instruction set.
+        Isa = "isa",
+        /// That repeated compiles agree: the target does not give their output.
+        Repeat = "repeat",
+        /// The snapshot: none is stored, or the target shows no code.
+        Snapshot = "snapshot",
+    }
+}
+
 /// One checked element that has the wrong value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mismatch {

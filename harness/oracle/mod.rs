@@ -4,9 +4,13 @@ mod isa;
 mod pixels;
 pub mod signature;
 pub mod snapshot;
+mod tally;
 mod values;
 
-use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop};
+use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, Unchecked};
+
+/// How many elements that differ are shown.
+const SHOWN: usize = 8;
 
 /// How one attempt at a test ended, and the evidence.
 #[derive(Clone, Debug)]
@@ -21,6 +25,8 @@ pub struct Finding {
     pub mismatches: Vec<Mismatch>,
     /// PNG files by name: `expected`, `actual` and `difference`.
     pub images: Vec<(&'static str, Vec<u8>)>,
+    /// The kinds of check that were left out, in order.
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl Finding {
@@ -32,6 +38,7 @@ impl Finding {
             detail: String::new(),
             mismatches: Vec::new(),
             images: Vec::new(),
+            unchecked: Vec::new(),
         }
     }
 
@@ -45,11 +52,11 @@ impl Finding {
     }
 }
 
-/// A check that does not hold gives a finding. One that cannot be decided gives a skip.
+/// A check that does not hold gives a finding.
 type Checked = Result<(), Box<Finding>>;
 
 /// Judges what was seen of `job`. Values and pixels count only if the target really `executed` it.
-pub fn examine(job: &Job, seen: &Observation, executed: bool, stored: snapshot::Stored) -> Finding {
+pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: snapshot::Stored) -> Finding {
     let refusal = job.checks.iter().find_map(|check| match check {
         Check::Rejected { diagnostic } => Some(diagnostic.as_deref()),
         _ => None,
@@ -62,30 +69,88 @@ pub fn examine(job: &Job, seen: &Observation, executed: bool, stored: snapshot::
         (Some(stop), _) => return stopped(stop, seen.phase),
         (None, None) => {}
     }
-    if let Some(buffer) = seen.overruns.first().filter(|_| executed).and_then(|&index| job.work.buffers.get(index)) {
-        return Finding::checked(Outcome::Wrong, format!("write outside {}", buffer.name));
+    let mut failures = Vec::new();
+    let named = |indices: &'a [usize]| indices.iter().filter_map(|&index| job.work.buffers.get(index));
+    if executed {
+        let outside = named(&seen.overruns).map(|buffer| format!("write outside {}", buffer.name));
+        let into = named(&seen.modified).map(|buffer| format!("write into {}, which is only an input", buffer.name));
+        failures.extend(outside.chain(into).map(|signature| Finding::checked(Outcome::Wrong, signature)));
     }
-    if let Some(buffer) = seen.modified.first().filter(|_| executed).and_then(|&index| job.work.buffers.get(index)) {
-        return Finding::checked(Outcome::Wrong, format!("write into {}, which is only an input", buffer.name));
-    }
-    let findings = job.checks.iter().filter_map(|check| {
-        match check {
-            Check::Values(check) if executed => values::check(check, seen),
-            Check::Pixels(check) if executed => pixels::check(check, seen),
-            Check::Values(_) | Check::Pixels(_) | Check::Rejected { .. } => Ok(()),
-            Check::Isa(check) => isa::check(check, seen, executed),
-            Check::Deterministic => isa::deterministic(seen, executed),
-            Check::Snapshot => snapshot::check(seen, stored),
+    let mut unchecked = Vec::new();
+    for check in &job.checks {
+        let (kind, checked) = match check {
+            Check::Values(check) => (Unchecked::Values, executed.then(|| values::check(check, seen))),
+            Check::Pixels(check) => (Unchecked::Values, executed.then(|| pixels::check(check, seen))),
+            Check::Isa(check) => (Unchecked::Isa, isa::check(check, seen)),
+            Check::Deterministic => (Unchecked::Repeat, isa::deterministic(seen)),
+            Check::Snapshot => (Unchecked::Snapshot, snapshot::check(seen, stored)),
+            Check::Rejected { .. } => continue,
+        };
+        match checked {
+            Some(checked) => failures.extend(checked.err().map(|finding| *finding)),
+            None => unchecked.push(kind),
         }
-        .err()
-    });
-    // A wrong result outranks a changed snapshot, and either outranks a check that was undecided.
-    let rank = |finding: &Finding| match finding.outcome {
-        Outcome::Skip => 2,
-        Outcome::Changed => 1,
-        _ => 0,
-    };
-    findings.map(|finding| *finding).min_by_key(rank).unwrap_or_else(|| Finding::checked(Outcome::Pass, ""))
+        // Only the first failure's pictures are kept, and each set can be large.
+        failures.iter_mut().filter(|failure| !failure.images.is_empty()).skip(1).for_each(|later| later.images.clear());
+    }
+    if executed && !checks_values(job) {
+        unchecked.push(Unchecked::Values);
+    }
+    unchecked.sort();
+    unchecked.dedup();
+    Finding { unchecked, ..joined(failures) }
+}
+
+/// Whether a job holds any value or pixel against an expected one.
+pub fn checks_values(job: &Job) -> bool {
+    job.checks.iter().any(|check| match check {
+        Check::Values(check) => check.checked().next().is_some(),
+        Check::Pixels(_) => true,
+        _ => false,
+    })
+}
+
+/// One finding that names every check that failed, so that a known failure of one cannot hide another.
+fn joined(mut failures: Vec<Finding>) -> Finding {
+    if failures.iter().any(|failure| failure.outcome != Outcome::Changed) {
+        // Code that fails a check is not worth a first snapshot.
+        failures.retain(|failure| failure.signature != snapshot::ABSENT);
+    }
+    failures.sort_by_key(|failure| (failure.outcome != Outcome::Error, failure.outcome == Outcome::Changed));
+    let signature = signature::of_checks(failures.iter().map(|failure| failure.signature.as_str()).collect());
+    let mut failures = failures.into_iter();
+    let Some(mut first) = failures.next() else { return Finding::checked(Outcome::Pass, "") };
+    for later in failures.take(signature::NAMED_CHECKS) {
+        let example = later.mismatches.first().map(|mismatch| format!(", first {mismatch}")).unwrap_or_default();
+        first.detail += &format!("\n{}: {}{example}", signature::without_counts(&later.signature), later.detail);
+        if first.images.is_empty() {
+            first.images = later.images;
+        }
+    }
+    Finding { signature, detail: first.detail.trim_start().to_owned(), ..first }
+}
+
+/// Why a job with no failure is still no pass, if a check that is meant for this target did not run.
+/// `arch` is the target's processor.
+pub fn left_out(
+    job: &Job,
+    seen: &Observation,
+    finding: &Finding,
+    executed: bool,
+    arch: Option<&str>,
+) -> Option<String> {
+    let shows_code = !isa::shown(seen).is_empty();
+    let is_meant = |check: &Check| matches!(check, Check::Isa(rule) if !executed || isa::is_for(rule, arch));
+    let why = finding.unchecked.iter().find_map(|kind| match kind {
+        Unchecked::Values => executed.then_some("the test checks nothing: it expects no value or pixel"),
+        Unchecked::Isa => (!shows_code && job.checks.iter().any(is_meant))
+            .then_some("a rule for the code was not checked: the target does not show its code"),
+        Unchecked::Repeat => Some("repeated compiles were not compared: the target does not give its output"),
+        Unchecked::Snapshot if shows_code => Some("no snapshot is stored to compare with; `gauntlet accept` takes one"),
+        Unchecked::Snapshot => Some("the snapshot was not compared: the target does not show its code"),
+    })?;
+    let values_are_right = executed && !finding.unchecked.contains(&Unchecked::Values);
+    Some(format!("{}{why}", if values_are_right { "its values are right, but " } else { "" }))
 }
 
 /// The finding for work that ended early.
@@ -118,5 +183,67 @@ fn refused(message: &str, pattern: Option<&str>, phase: Phase) -> Finding {
 impl std::fmt::Display for Finding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}: {}", self.outcome, self.signature)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::{Artifact, Buffer, CodeKind, IsaCheck, ValueCheck, Work};
+    use snapshot::Stored;
+
+    fn expects(readback: usize, label: &str) -> Check {
+        Check::Values(ValueCheck { label: label.into(), readback, expected: vec![0; 8], ..ValueCheck::default() })
+    }
+
+    fn job(checks: Vec<Check>) -> Job {
+        let buffers = vec![Buffer { name: "in".into(), ..Buffer::default() }];
+        Job { work: Work { buffers, ..Work::default() }, checks, measure: None }
+    }
+
+    fn rule(code: Option<CodeKind>) -> Check {
+        Check::Isa(IsaCheck::Pattern { pattern: "v_mul".into(), code, min: 1, max: None })
+    }
+
+    fn seen(byte: u8, code: &str) -> Observation {
+        let artifact = Artifact { kind: CodeKind::Amdgcn, text: code.into(), ..Artifact::default() };
+        Observation { readbacks: vec![vec![byte; 8].into(); 2], artifacts: vec![artifact], ..Observation::default() }
+    }
+
+    #[test]
+    fn every_check_that_fails_is_in_the_signature() {
+        let job = job(vec![Check::Snapshot, expects(0, "a"), expects(1, "b"), rule(None)]);
+        let seen = Observation { overruns: vec![0], modified: vec![0], ..seen(1, "v_add") };
+        let finding = examine(&job, &seen, true, Stored::File("v_sub"));
+        assert_eq!(finding.outcome, Outcome::Wrong);
+        assert_eq!(
+            signature::without_counts(&finding.signature),
+            "write outside in; write into in, which is only an input; a has wrong values; b has wrong values; \
+             the code lacks `v_mul`; the code differs from its snapshot"
+        );
+    }
+
+    #[test]
+    fn a_check_that_is_meant_for_the_target_and_did_not_run_is_no_pass() {
+        let values = || expects(0, "a");
+        let amd = || rule(Some(CodeKind::Amdgcn));
+        for (checks, code, executed, arch, expected) in [
+            (vec![values()], "", true, None, ""),
+            (vec![values()], "", false, None, ""),
+            (vec![], "", true, None, "the test checks nothing"),
+            (vec![values(), rule(None)], "", true, None, "its values are right, but a rule"),
+            (vec![values(), amd()], "", true, None, ""),
+            (vec![values(), amd()], "", true, Some("gfx1100"), "its values are right, but a rule"),
+            (vec![amd()], "", false, None, "a rule"),
+            (vec![rule(Some(CodeKind::Ptx))], "v_add", false, None, ""),
+            (vec![values(), Check::Deterministic], "", true, None, "its values are right, but repeated"),
+            (vec![Check::Snapshot], "v_add", false, None, "no snapshot is stored"),
+        ] {
+            let (job, seen) = (job(checks), seen(0, code));
+            let finding = examine(&job, &seen, executed, Stored::NotWanted);
+            assert_eq!(finding.outcome, Outcome::Pass);
+            let why = left_out(&job, &seen, &finding, executed, arch).unwrap_or_default();
+            assert!(why.starts_with(expected) && why.is_empty() == expected.is_empty(), "{:?}: {why}", job.checks);
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Compares pixels with their expected colours, or with another picture.
 
-use super::{Checked, Finding};
+use super::tally::{Miss, Tally};
+use super::{Checked, Finding, SHOWN};
 use crate::job::pipeline::{Colour, Component, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Mismatch, Observation, Outcome};
 
-/// How many of the pixels that differ are shown.
-const SHOWN: usize = 8;
+/// A pixel is a near miss if no channel is further off than this: 4 steps of 8 bits.
+const NEAR: f64 = 4.5 / 255.0;
 /// Larger pictures are not saved.
 const MOST_SAVED_PIXELS: usize = 4096 * 4096;
 
@@ -35,11 +36,11 @@ pub(super) fn check(check: &PixelCheck, seen: &Observation) -> Checked {
     if distance.is_some_and(|(_, distance, limit)| distance <= limit) {
         return Ok(());
     }
-    let wrong: Vec<_> = (0..actual.count()).filter(|&index| actual.texel(index) != other.texel(index)).collect();
-    let mut finding = differences(actual, &wrong, actual.count(), |index| other.colour(index));
+    let is_wrong = |index| actual.texel(index) != other.texel(index);
+    let mut finding = differences(actual, actual.count(), is_wrong, |index| other.colour(index));
     if let Some((name, distance, limit)) = distance {
         finding.detail += &format!("; the {name} is {distance}, and may be {limit}");
-    } else if wrong.is_empty() {
+    } else if finding.mismatches.is_empty() {
         finding.detail = "the two differ in their length or in their stencil values".into();
     }
     Err(finding.into())
@@ -59,24 +60,23 @@ fn has_colours(actual: Picture, rect: Rect, colours: &[Colour], tolerance: [Tole
         (x, y) if x < columns && y < rows => colours[(y * columns + x) % colours.len()],
         _ => [None; 4],
     };
-    let mut wrong = Vec::new();
+    let is_wrong = |index| {
+        let wanted = expected(index);
+        let differs = |((expected, actual), tolerance): ((Option<f64>, Option<f64>), Tolerance)| {
+            expected.zip(actual).is_some_and(|(expected, actual)| !is_near(expected, actual, tolerance))
+        };
+        wanted != [None; 4] && wanted.into_iter().zip(actual.colour(index)).zip(tolerance).any(differs)
+    };
     // Most pixels repeat the one before, and decoding is what takes the time.
     let mut right = None;
     for index in (top..top + rows).flat_map(|y| y * width + left..y * width + left + columns) {
         let texel = actual.texel(index);
-        if colours.len() == 1 && right == Some(texel) {
-            continue;
+        if (colours.len() > 1 || right != Some(texel)) && is_wrong(index) {
+            return Err(differences(actual, count, is_wrong, expected).into());
         }
-        let mut channels = expected(index).into_iter().zip(actual.colour(index)).zip(tolerance);
-        if channels
-            .all(|((expected, actual), tolerance)| expected.zip(actual).is_none_or(|(e, a)| is_near(e, a, tolerance)))
-        {
-            right = Some(texel);
-        } else {
-            wrong.push(index);
-        }
+        right = Some(texel);
     }
-    if wrong.is_empty() { Ok(()) } else { Err(differences(actual, &wrong, count, expected).into()) }
+    Ok(())
 }
 
 fn is_near(expected: f64, actual: f64, tolerance: Tolerance) -> bool {
@@ -117,46 +117,67 @@ fn earth_movers(a: Picture, b: Picture) -> f64 {
     a.check.format.components().iter().map(of_channel).fold(0.0, f64::max)
 }
 
-/// The evidence for `wrong` pixels, which are in rising order, among `count` that were checked.
-fn differences(actual: Picture, wrong: &[usize], count: usize, expected: impl Fn(usize) -> Colour) -> Finding {
+/// The evidence for the wrong pixels among `count` that were checked.
+fn differences(
+    actual: Picture,
+    count: usize,
+    is_wrong: impl Fn(usize) -> bool,
+    expected: impl Fn(usize) -> Colour,
+) -> Finding {
     let PixelCheck { label, width, height, .. } = actual.check;
     let is_row = *height == 1;
+    let mut tally = Tally::new();
+    tally.checked = count;
+    let mut mismatches = Vec::new();
+    let mut marks = vec![0u8; actual.count().div_ceil(8)];
+    for index in (0..actual.count()).filter(|&index| is_wrong(index)) {
+        marks[index / 8] |= 1 << (index % 8);
+        let (wanted, found) = (expected(index), actual.colour(index));
+        let mut channels = wanted.into_iter().zip(found).filter_map(|(wanted, found)| wanted.zip(found));
+        let near = channels.all(|(wanted, found)| is_near(wanted, found, Tolerance::Absolute(NEAR)));
+        tally.add(index, if near { Miss::Near } else { Miss::Far });
+        if mismatches.len() < SHOWN {
+            let (x, y) = (index % *width as usize, index / *width as usize);
+            let at = if is_row { x.to_string() } else { format!("({x}, {y})") };
+            mismatches.push(Mismatch { at, expected: show(wanted, found), actual: show(found, found) });
+        }
+    }
     let things = if is_row { "elements" } else { "pixels" };
-    let mut finding = Finding::checked(Outcome::Wrong, format!("{label} has wrong {things}"))
-        .with_detail(format!("{} of {count} {things} differ", wrong.len()));
-    for &index in wrong.iter().take(SHOWN) {
-        let at = if is_row {
-            index.to_string()
-        } else {
-            format!("({}, {})", index % *width as usize, index / *width as usize)
-        };
-        let found = actual.colour(index);
-        finding.mismatches.push(Mismatch { at, expected: show(expected(index), found), actual: show(found, found) });
-    }
+    let mut finding = Finding::checked(Outcome::Wrong, format!("{label} has wrong {things} {tally}"))
+        .with_detail(format!("{} of {count} {things} differ", tally.wrong));
     if !is_row && actual.count() <= MOST_SAVED_PIXELS {
-        let level = |channel: f64| (channel * 255.0).round() as u8;
-        let mut seen: Vec<[u8; 3]> = Vec::with_capacity(actual.count());
-        for index in 0..actual.count() {
-            // Most pixels repeat the one before, and decoding is what takes the time.
-            let repeated = seen.last().filter(|_| actual.texel(index - 1) == actual.texel(index)).copied();
-            seen.push(repeated.unwrap_or_else(|| {
-                let [red, green, blue, _] = actual.colour(index);
-                [red, green, blue].map(|channel| channel.map_or(0, level))
-            }));
-        }
-        // What is right or not checked is shown as it is, so that the two pictures differ only where that matters.
-        let (mut wanted, mut difference) = (seen.clone(), vec![[0; 3]; seen.len()]);
-        for &index in wrong {
-            let ([red, green, blue, _], own) = (expected(index), seen[index]);
-            wanted[index] = [red.map_or(own[0], level), green.map_or(own[1], level), blue.map_or(own[2], level)];
-            difference[index] = [255, 0, 0];
-        }
-        finding.images = [("expected", wanted), ("actual", seen), ("difference", difference)]
-            .into_iter()
-            .filter_map(|(name, pixels)| Some((name, png(*width, *height, &pixels).ok()?)))
-            .collect();
+        finding.images = pictures(actual, |index| marks[index / 8] >> (index % 8) & 1 == 1, expected);
     }
-    finding
+    Finding { mismatches, ..finding }
+}
+
+/// The expected and the actual picture, and their difference. One is drawn over the other, to hold only one in memory.
+fn pictures(
+    actual: Picture,
+    is_wrong: impl Fn(usize) -> bool,
+    expected: impl Fn(usize) -> Colour,
+) -> Vec<(&'static str, Vec<u8>)> {
+    let level = |channel: f64| (channel * 255.0).round() as u8;
+    let encoded = |name, pixels: &[[u8; 3]]| Some((name, png(actual.check.width, actual.check.height, pixels).ok()?));
+    let mut pixels: Vec<[u8; 3]> = Vec::with_capacity(actual.count());
+    for index in 0..actual.count() {
+        // Most pixels repeat the one before, and decoding is what takes the time.
+        let repeated = pixels.last().filter(|_| actual.texel(index - 1) == actual.texel(index)).copied();
+        pixels.push(repeated.unwrap_or_else(|| {
+            let [red, green, blue, _] = actual.colour(index);
+            [red, green, blue].map(|channel| channel.map_or(0, level))
+        }));
+    }
+    let seen = encoded("actual", &pixels);
+    // What is right or not checked is shown as it is, so that the two pictures differ only where that matters.
+    for (index, pixel) in pixels.iter_mut().enumerate().filter(|(index, _)| is_wrong(*index)) {
+        pixel.iter_mut().zip(expected(index)).for_each(|(own, wanted)| *own = wanted.map_or(*own, level));
+    }
+    let wanted = encoded("expected", &pixels);
+    for (index, pixel) in pixels.iter_mut().enumerate() {
+        *pixel = [if is_wrong(index) { 255 } else { 0 }, 0, 0];
+    }
+    [wanted, seen, encoded("difference", &pixels)].into_iter().flatten().collect()
 }
 
 /// The channels of `colour` that `present` has.
@@ -256,10 +277,8 @@ mod tests {
     fn a_failure_says_where_and_draws_it() {
         let finding =
             judge("R8_UNORM", &[&[255, 255, 51, 255]], red([0, 0, 2, 2], 1.0, Tolerance::Absolute(0.0))).unwrap_err();
-        assert_eq!(
-            (finding.signature.as_str(), finding.detail.as_str()),
-            ("probe has wrong pixels", "1 of 4 pixels differ")
-        );
+        assert!(finding.signature.starts_with("probe has wrong pixels [1 of 4, #"), "{}", finding.signature);
+        assert_eq!(finding.detail, "1 of 4 pixels differ");
         assert_eq!(finding.mismatches, [Mismatch { at: "(0, 1)".into(), expected: "1".into(), actual: "0.2".into() }]);
         let reds = finding.images.iter().map(|(name, file)| {
             let mut pixels = [0; 12];

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::input::digest;
 use crate::job::{Phase, Stop};
 
 /// The longest signature, in characters.
@@ -21,7 +22,11 @@ const LAST_WORDS: &[&str] = &[
     "panicked at ",
     "what():  ",
     "terminate called ",
+    // ROCm's and Intel's runtimes end the process when the GPU faults.
     "Memory access fault",
+    "HW Exception",
+    "aborting with error",
+    "Segmentation fault from GPU",
     "stack smashing detected",
 ];
 
@@ -32,9 +37,17 @@ const VARYING: &[(&str, &str)] = &[
     (r#"(^|[\s'"`(=])(?:\.{0,2}/[^\s/'"`:]+)*/([^\s/'"`:]+)"#, "$1$2"),
     (r"(?:\S*[\w>]:\d+(?::\d+)*|\bline \d+|^\d+: \d+): ?", ""),
     (r"(\.\w{1,4}):\d+(?::\d+)?", "$1"),
-    // The nodes of a selection DAG are heap addresses, or numbered in a build with assertions.
-    (r"\b(?:0x[0-9a-f]{9,16}|t\d+): ", ""),
-    (r"\b(?:0x[0-9a-f]{9,16}|t\d+)(?::\d+)?\b", "_"),
+    // Temporary files, such as `tempfile_Ab3dE9.cl`, `.tmpAb3dE9` and `input-1a2b3c.o`.
+    (r"(tempfile[_-]|\.tmp|comgr-(?:\d+-\d+-)?|gauntlet-)[A-Za-z0-9]{6}\b", "${1}_"),
+    (r"-[0-9a-f]{6}(\.\w{1,4})\b", "-_$1"),
+    // The nodes of a selection DAG are heap addresses, or numbered in a build with assertions. The heap of a program
+    // that is not position independent has addresses of as few as six digits.
+    (r"\b(?:0x[0-9a-fA-F]{6,16}|t\d+): ", ""),
+    (r"\b(?:0x[0-9a-fA-F]{6,16}|t\d+)(?::\d+)?\b", "_"),
+    // Which of several identical cards it was.
+    (r"(?i)\b(?:[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}(?:\.\d)?|GPU-[0-9a-f-]{16,})\b", "_"),
+    (r"(?i)\b(node|ctx_id|pasid|vmid|seq|Ch)[- =:]+[0-9a-f]*\d[0-9a-f]*\b", "$1 _"),
+    (r"\bon address \(nil\)", "on address _"),
     // The ids of SPIR-V and the virtual registers of LLVM.
     (r"'\d+\[(%[^\]]*)\]'", "$1"),
     (r"%\d+\b", "%_"),
@@ -43,6 +56,54 @@ const VARYING: &[(&str, &str)] = &[
     (r"\b\d+(?:\.\d+)? ?(?:ns|us|ms|s|seconds)\b", "_"),
     (r"\s+", " "),
 ];
+
+/// Stands between the checks that failed.
+const AND: &str = "; ";
+/// How many failed checks a signature names. The rest are counted and hashed.
+pub(super) const NAMED_CHECKS: usize = 8;
+
+/// What [`super::tally::Tally`] writes.
+static COUNTS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" \[(\d+) of \d+, #[0-9a-f]{8}\]").expect("the pattern is valid"));
+
+/// The signature of several failed checks together.
+pub(super) fn of_checks(mut checks: Vec<&str>) -> String {
+    let rest = checks.split_off(checks.len().min(NAMED_CHECKS));
+    if rest.is_empty() {
+        return checks.join(AND);
+    }
+    let all = rest.join(AND);
+    let wrong = wrong_elements(&all).max(rest.len());
+    format!("{}{AND}more checks fail [{wrong} of {wrong}, #{}]", checks.join(AND), &digest(all)[..8])
+}
+
+/// Each failed check that the signature of a wrong result names. The pattern of a rule is not split.
+pub fn checks(signature: &str) -> Vec<&str> {
+    let (mut checks, mut start) = (Vec::new(), 0);
+    for (at, _) in signature.match_indices(AND) {
+        if signature[start..at].matches('`').count().is_multiple_of(2) {
+            checks.push(&signature[start..at]);
+            start = at + AND.len();
+        }
+    }
+    checks.push(&signature[start..]);
+    checks
+}
+
+/// A signature that says which checks failed, but not in which elements.
+pub fn without_counts(signature: &str) -> String {
+    COUNTS.replace_all(signature, "").into_owned()
+}
+
+/// The number of wrong elements in all the checks that a signature names.
+pub fn wrong_elements(signature: &str) -> usize {
+    COUNTS.captures_iter(signature).filter_map(|found| found[1].parse().ok()).fold(0, usize::saturating_add)
+}
+
+/// Whether a part of the signature of a wrong result is about compiled code, so that it shows without executing.
+pub fn is_about_code(part: &str) -> bool {
+    ["the code ", "final export", "repeated compiles", "`"].iter().any(|words| part.contains(words))
+}
 
 pub(super) fn of(stop: &Stop, phase: Phase) -> String {
     let signature = match stop {
@@ -145,6 +206,16 @@ mod tests {
                 "llc: /src/Emit.cpp:12: void f(): Assertion `I != End && \"late\"' failed.",
                 "Assertion `I != End && \"late\"' failed.",
             ),
+            ("LLVM ERROR: Cannot select: 0xb34d808: i32 = bitcast 0xccc05c8", "Cannot select: i32 = bitcast _"),
+            (
+                "HW Exception by GPU node-1 (Agent handle: 0x55d0c0ffee00) reason :GPU Hang",
+                "HW Exception by GPU node _ (Agent handle: _) reason :GPU Hang",
+            ),
+            (
+                "Segmentation fault from GPU at 0xff00fffffffe0000, ctx_id: 12 (CCS) type: 0",
+                "Segmentation fault from GPU at _, ctx_id _ (CCS) type: 0",
+            ),
+            ("LLVM ERROR: no /tmp/x/tempfile_Ab3dE9.cl on 0000:0a:00.0", "no tempfile__.cl on _"),
             ("Bad node\nUNREACHABLE executed at /src/a.cpp:9!", "Bad node"),
             ("thread 'x' (71) panicked at src/a.rs:1:2:\nno kernel", "no kernel"),
             ("LLVM ERROR: cannot open /tmp/a1/b.o in pid 4242 after 1.5 s", "cannot open b.o in pid after _"),
@@ -179,6 +250,16 @@ mod tests {
         ] {
             assert_eq!(of(&Stop::Rejected(text.into()), Phase::Compile), expected);
         }
+    }
+
+    #[test]
+    fn the_checks_of_a_signature_come_apart_again() {
+        let parts = vec!["a has wrong values [3 of 9, #0000abcd]", "the code has `x; y`", "b [4 of 4, #00000001]"];
+        let signature = of_checks(parts.clone());
+        assert_eq!((checks(&signature), wrong_elements(&signature)), (parts.clone(), 7));
+        let many = |last| of_checks([vec![parts[0]; 50], vec![last]].concat());
+        assert_eq!((checks(&many(parts[2])).len(), wrong_elements(&many(parts[2]))), (NAMED_CHECKS + 1, 154));
+        assert_ne!(many(parts[2]), many("c [4 of 4, #00000001]"));
     }
 
     #[test]

@@ -6,6 +6,11 @@ use super::isa::{self, text};
 use super::{Checked, Finding};
 use crate::job::{Observation, Outcome};
 
+/// The signature of code that differs from its snapshot.
+pub const DIFFERS: &str = "the code differs from its snapshot";
+/// The signature on a pinned target that has no snapshot.
+pub(super) const ABSENT: &str = "there is no snapshot yet";
+
 /// What is stored for a test.
 #[derive(Clone, Copy, Debug)]
 pub enum Stored<'a> {
@@ -55,25 +60,21 @@ pub fn code_of(file: &str) -> &str {
     header.map_or(file, |inner| &file[file.split_inclusive('\n').take(inner + 2).map(str::len).sum()..])
 }
 
-pub(super) fn check(seen: &Observation, stored: Stored) -> Checked {
-    let changed = |signature| Finding::checked(Outcome::Changed, signature);
+/// `None` if there is nothing to compare.
+pub(super) fn check(seen: &Observation, stored: Stored) -> Option<Checked> {
+    let changed =
+        |signature, detail: &str| Err(Finding::checked(Outcome::Changed, signature).with_detail(detail).into());
     // An editor may have changed the spaces around a line, and they say nothing.
     let plain = |code: &str| code.trim().lines().flat_map(|line| [line.trim(), "\n"]).collect::<String>();
-    match (stored, normalised(seen)) {
-        (Stored::NotWanted, _) | (Stored::Absent, None) => Ok(()),
-        (Stored::Absent, Some(_)) => Err(changed("there is no snapshot yet")
-            .with_detail("read the code, then record it with `gauntlet accept`")
-            .into()),
-        (Stored::File(_), None) => Err(changed("the target no longer shows its code").into()),
-        (Stored::File(file), Some(code)) => {
-            let (old, new) = (plain(code_of(file)), plain(&code));
-            if old == new {
-                return Ok(());
-            }
-            let difference = text::difference(&old, &new, ["snapshot", "now"]);
-            Err(changed("the code differs from its snapshot").with_detail(difference).into())
-        }
-    }
+    Some(match (stored, normalised(seen)) {
+        (Stored::NotWanted, _) | (Stored::Absent, None) => return None,
+        (Stored::Absent, Some(_)) => changed(ABSENT, "read the code, then record it with `gauntlet accept`"),
+        (Stored::File(_), None) => changed("the target no longer shows its code", ""),
+        (Stored::File(file), Some(code)) => match (plain(code_of(file)), plain(&code)) {
+            (old, new) if old == new => Ok(()),
+            (old, new) => changed(DIFFERS, &text::difference(&old, &new, ["snapshot", "now"])),
+        },
+    })
 }
 
 #[cfg(test)]
@@ -91,18 +92,22 @@ mod tests {
     #[test]
     fn only_a_change_of_instructions_counts() {
         let file = file_text(&normalised(&seen("\t.ident \"a\"\nf:\n\ts_nop  0 ; a\n")).unwrap());
-        assert!(check(&seen(".ident \"b\"\nf: ; @f\n\n s_nop 0"), Stored::File(&file.replace('\n', " \r\n"))).is_ok());
-        let finding = check(&seen("f:\n\ts_nop 1"), Stored::File(&file)).unwrap_err();
+        assert!(
+            check(&seen(".ident \"b\"\nf: ; @f\n\n s_nop 0"), Stored::File(&file.replace('\n', " \r\n")))
+                .unwrap()
+                .is_ok()
+        );
+        let finding = check(&seen("f:\n\ts_nop 1"), Stored::File(&file)).unwrap().unwrap_err();
         assert_eq!(finding.outcome, Outcome::Changed);
         assert!(finding.detail.ends_with("-s_nop 0\n+s_nop 1"), "{}", finding.detail);
     }
 
     #[test]
     fn an_absent_snapshot_counts_only_where_there_is_code() {
-        assert!(check(&seen("s_nop 0"), Stored::Absent).is_err());
-        assert!(check(&seen("s_nop 0"), Stored::NotWanted).is_ok());
-        assert!(check(&seen(""), Stored::Absent).is_ok());
-        assert!(check(&seen(""), Stored::File("---\n---\ns_nop 0")).is_err());
+        assert!(check(&seen("s_nop 0"), Stored::Absent).unwrap().is_err());
+        assert!(check(&seen("s_nop 0"), Stored::NotWanted).is_none());
+        assert!(check(&seen(""), Stored::Absent).is_none());
+        assert!(check(&seen(""), Stored::File("---\n---\ns_nop 0")).unwrap().is_err());
     }
 
     #[test]

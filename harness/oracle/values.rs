@@ -1,10 +1,11 @@
 //! Compares elements with their expected values.
 
-use super::{Checked, Finding};
+use super::tally::{Miss, Tally};
+use super::{Checked, Finding, SHOWN};
 use crate::job::{Comparison, Mismatch, Number, Observation, Outcome, Scalar, ValueCheck};
 
-/// How many of the elements that differ are shown.
-const SHOWN: usize = 8;
+/// An element is a near miss up to this many integers or floats from the expected one.
+const NEAR: u64 = 16;
 
 pub(super) fn check(check: &ValueCheck, seen: &Observation) -> Checked {
     let bytes = seen.readbacks.get(check.readback).and_then(|bytes| bytes.get(check.offset..));
@@ -29,39 +30,49 @@ fn compare(check: &ValueCheck, actual: &[u8]) -> Checked {
 
     let scalar = check.scalar;
     // Each checked element, with the index of the expected one that it is held against.
-    let mut places: Vec<usize> = check.checked().collect();
-    let mut against = places.clone();
-    if check.unordered {
-        places.sort_by(|&a, &b| by_value(scalar, actual, a, b));
-        against.sort_by(|&a, &b| by_value(scalar, &check.expected, a, b));
-    }
-    let (mut wrong, mut unwritten, mut mismatches) = (0, 0, Vec::new());
-    for (&place, &index) in places.iter().zip(&against) {
+    let pairs: Box<dyn Iterator<Item = (usize, usize)>> = if check.unordered {
+        let sorted = |bytes: &[u8]| {
+            let mut indices: Vec<u32> = check.checked().map(|index| index as u32).collect();
+            indices.sort_unstable_by(|&a, &b| by_value(scalar, bytes, a as usize, b as usize).then(a.cmp(&b)));
+            indices.into_iter().map(|index| index as usize)
+        };
+        Box::new(sorted(actual).zip(sorted(&check.expected)))
+    } else {
+        Box::new(check.checked().map(|index| (index, index)))
+    };
+    let (mut tally, mut unwritten, mut mismatches) = (Tally::new(), 0, Vec::new());
+    for (place, index) in pairs {
+        tally.checked += 1;
         let bits = scalar.element(actual, place);
         if check.accepts(index, bits) {
             continue;
         }
         let poisoned = check.poisoned && bits == check.poison(place);
-        wrong += 1;
+        let miss = match bits.abs_diff(scalar.element(&check.expected, index)) {
+            _ if poisoned => Miss::NeverWritten,
+            ..=NEAR => Miss::Near,
+            _ => Miss::Far,
+        };
+        tally.add(index, miss);
         unwritten += usize::from(poisoned);
         if mismatches.len() < SHOWN {
             let actual = if poisoned { "never written".to_owned() } else { show(scalar, bits) };
             mismatches.push(Mismatch { at: place.to_string(), expected: wanted(check, index), actual });
         }
     }
-    if wrong == 0 {
+    if tally.wrong == 0 {
         return Ok(());
     }
 
-    let mut detail = format!("{wrong} of {} {} elements differ", places.len(), scalar.name());
+    let mut detail = format!("{} of {} {} elements differ", tally.wrong, tally.checked, scalar.name());
     if check.unordered {
         detail += " when both are sorted";
     }
     if unwritten > 0 {
         detail += &format!("; {unwritten} were never written");
     }
-    let fault = if unwritten == places.len() { "was never written" } else { "has wrong values" };
-    let finding = Finding::checked(Outcome::Wrong, format!("{} {fault}", check.label)).with_detail(detail);
+    let fault = if unwritten == tally.checked { "was never written" } else { "has wrong values" };
+    let finding = Finding::checked(Outcome::Wrong, format!("{} {fault} {tally}", check.label)).with_detail(detail);
     Err(Finding { mismatches, ..finding }.into())
 }
 
@@ -156,7 +167,7 @@ mod tests {
         let wanted = ValueCheck { unchecked: vec![1], poisoned: true, ..expecting(&[1, 2, 3, 4]) };
         assert!(judge(&wanted, &[1, 9, 3, 4]).is_none());
         let finding = judge(&wanted, &[1, 9, 7, 0xcdcd_cdcd]).unwrap();
-        assert_eq!(finding.signature, "out has wrong values");
+        assert_eq!(finding.signature, "out has wrong values [2 of 3, #09af47a8]", "expectations store the hash");
         assert_eq!(finding.detail, "2 of 3 u32 elements differ; 1 were never written");
         let shown: Vec<_> = finding.mismatches.iter().map(|one| (&*one.at, &*one.actual)).collect();
         assert_eq!(shown, [("2", "7 (0x00000007)"), ("3", "never written")]);
@@ -167,7 +178,15 @@ mod tests {
     fn poison_is_wrong_even_where_its_usual_bits_are_right() {
         let wanted = ValueCheck { also: vec![words(&[0x3232_3232])], poisoned: true, ..expecting(&[0xcdcd_cdcd]) };
         assert!(judge(&wanted, &[0x3232_3232]).is_none());
-        assert_eq!(judge(&wanted, &[wanted.poison(0) as u32]).unwrap().signature, "out was never written");
+        assert!(judge(&wanted, &[wanted.poison(0) as u32]).unwrap().signature.starts_with("out was never written"));
+    }
+
+    #[test]
+    fn the_signature_tells_other_elements_and_a_worse_miss_but_not_other_garbage() {
+        let signature = |actual: &[u32]| judge(&expecting(&[1, 2, 3]), actual).unwrap().signature;
+        assert_eq!(signature(&[1, 0x7f00_1000, 3]), signature(&[1, 0x5500_2000, 3]));
+        assert_ne!(signature(&[1, 3, 3]), signature(&[1, 0x5500_2000, 3]));
+        assert_ne!(signature(&[1, 3, 3]), signature(&[1, 2, 4]));
     }
 
     #[test]

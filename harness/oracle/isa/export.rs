@@ -24,7 +24,7 @@ pub fn check(assembly: &str) -> Checked {
             return Err(finding.with_detail(format!("it does so by these branches:\n{route}")).into());
         }
     }
-    let inconclusive = |why| Finding::checked(Outcome::Skip, format!("the export rule is inconclusive: {why}"));
+    let inconclusive = |why| Finding::checked(Outcome::Error, format!("the export rule cannot decide: {why}"));
     doubt.map_or(Ok(()), |why| Err(inconclusive(why).into()))
 }
 
@@ -136,7 +136,7 @@ mod tests {
             "v_mov_b32 v0, 0",
             "; nothing",
         ] {
-            assert_eq!(outcome(code), Outcome::Skip, "{code}");
+            assert_eq!(outcome(code), Outcome::Error, "{code}");
         }
     }
 

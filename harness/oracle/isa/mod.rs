@@ -10,39 +10,51 @@ use regex::RegexBuilder;
 use super::{Checked, Finding};
 use crate::job::{Artifact, CodeKind, IsaCheck, Observation, Outcome, Stage};
 
-/// A rule for another instruction set is passed over. Where the target shows no code at all, the rule
-/// is passed over if the job was `executed`, and is a skip otherwise.
-pub(super) fn check(check: &IsaCheck, seen: &Observation, executed: bool) -> Checked {
+/// `None` if the target shows no code of the rule's instruction set.
+pub(super) fn check(check: &IsaCheck, seen: &Observation) -> Option<Checked> {
     let mut code = shown(seen);
-    if code.is_empty() {
-        return undecided(executed, "the target does not show its code");
-    }
     match check {
         IsaCheck::Pattern { pattern, code: kind, min, max } => {
             code.retain(|artifact| kind.is_none_or(|kind| kind == artifact.kind));
-            if code.is_empty() { Ok(()) } else { occurs(pattern, *min, *max, &code) }
+            (!code.is_empty()).then(|| occurs(pattern, *min, *max, &code))
         }
         IsaCheck::FinalExport => {
             // LLVM IR has no stage of its own, so it comes as the default one.
             let has_fragment = code.iter().any(|artifact| artifact.stage == Stage::Fragment);
             let stage = if has_fragment { Stage::Fragment } else { Stage::Compute };
             code.retain(|artifact| artifact.kind == CodeKind::Amdgcn && artifact.stage == stage);
-            code.iter().try_for_each(|artifact| export::check(&artifact.text))
+            (!code.is_empty()).then(|| code.iter().try_for_each(|artifact| export::check(&artifact.text)))
         }
     }
 }
 
-pub(super) fn deterministic(seen: &Observation, executed: bool) -> Checked {
+/// Whether a rule is about the code of a device with this processor.
+pub(super) fn is_for(check: &IsaCheck, arch: Option<&str>) -> bool {
+    let kind = arch.map(|arch| match arch {
+        _ if arch.starts_with("gfx") => CodeKind::Amdgcn,
+        _ if arch.starts_with("sm_") => CodeKind::Ptx,
+        _ => CodeKind::R600,
+    });
+    match check {
+        IsaCheck::Pattern { code, .. } => code.is_none() || *code == kind,
+        IsaCheck::FinalExport => kind == Some(CodeKind::Amdgcn),
+    }
+}
+
+/// `None` if the target does not give two outputs to compare.
+pub(super) fn deterministic(seen: &Observation) -> Option<Checked> {
     let mut compared = false;
     for (index, later) in seen.artifacts.iter().enumerate().filter(|(_, artifact)| !artifact.digest.is_empty()) {
         let Some(first) = seen.artifacts[..index].iter().find(|first| same_source(first, later)) else { continue };
         if first.digest != later.digest {
             let finding = Finding::checked(Outcome::Wrong, "repeated compiles gave different output");
-            return Err(finding.with_detail(text::difference(&first.text, &later.text, ["first", "later"])).into());
+            return Some(Err(finding
+                .with_detail(text::difference(&first.text, &later.text, ["first", "later"]))
+                .into()));
         }
         compared = true;
     }
-    if compared { Ok(()) } else { undecided(executed, "the target does not give its output to compare") }
+    compared.then_some(Ok(()))
 }
 
 /// The first compile of each shader whose code the target shows.
@@ -58,10 +70,6 @@ pub(super) fn shown(seen: &Observation) -> Vec<&Artifact> {
 
 fn same_source(a: &Artifact, b: &Artifact) -> bool {
     (a.program, a.stage, a.kind) == (b.program, b.stage, b.kind)
-}
-
-fn undecided(executed: bool, why: &str) -> Checked {
-    if executed { Ok(()) } else { Err(Finding::checked(Outcome::Skip, why).into()) }
 }
 
 fn occurs(pattern: &str, min: usize, max: Option<usize>, code: &[&Artifact]) -> Checked {
@@ -100,8 +108,9 @@ mod tests {
         Observation { artifacts: texts.iter().map(artifact).collect(), ..Observation::default() }
     }
 
-    fn outcome(checked: Checked) -> Outcome {
-        checked.map_or_else(|finding| finding.outcome, |()| Outcome::Pass)
+    /// A check that did not run is shown as a skip.
+    fn outcome(checked: Option<Checked>) -> Outcome {
+        checked.map_or(Outcome::Skip, |checked| checked.map_or_else(|finding| finding.outcome, |()| Outcome::Pass))
     }
 
     #[test]
@@ -113,24 +122,18 @@ mod tests {
             ("v_add", None, 0, Some(1), Outcome::Wrong),
             ("v_mul", None, 1, None, Outcome::Wrong),
             ("v_mul", None, 0, Some(0), Outcome::Pass),
-            ("v_mul", Some(CodeKind::Ptx), 1, None, Outcome::Pass),
+            ("v_mul", Some(CodeKind::Ptx), 1, None, Outcome::Skip),
             ("(", None, 1, None, Outcome::Error),
         ] {
             let rule = IsaCheck::Pattern { pattern: pattern.into(), code: kind, min, max };
-            assert_eq!(outcome(check(&rule, &code, false)), expected, "{rule:?}");
+            assert_eq!(outcome(check(&rule, &code)), expected, "{rule:?}");
         }
     }
 
     #[test]
-    fn a_rule_with_no_code_to_read_passes_only_if_something_executed() {
-        assert_eq!(outcome(check(&IsaCheck::FinalExport, &seen(&[""]), false)), Outcome::Skip);
-        assert_eq!(outcome(check(&IsaCheck::FinalExport, &seen(&[""]), true)), Outcome::Pass);
-    }
-
-    #[test]
     fn determinism_takes_two_compiles_that_agree() {
-        assert_eq!(outcome(deterministic(&seen(&["a", "a", "a"]), false)), Outcome::Pass);
-        assert_eq!(outcome(deterministic(&seen(&["a", "a", "b"]), true)), Outcome::Wrong);
-        assert_eq!(outcome(deterministic(&seen(&["a"]), false)), Outcome::Skip);
+        assert_eq!(outcome(deterministic(&seen(&["a", "a", "a"]))), Outcome::Pass);
+        assert_eq!(outcome(deterministic(&seen(&["a", "a", "b"]))), Outcome::Wrong);
+        assert_eq!(outcome(deterministic(&seen(&["a"]))), Outcome::Skip);
     }
 }
