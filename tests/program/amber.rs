@@ -15,6 +15,7 @@ const TARGET: &str = "lavapipe-26";
 const EXCUSES: &[&str] = &[
     "ray tracing is not supported",
     "a template for other scripts",
+    "only on devices without computeFullSubgroups",
     "lacks VK_KHR_shader_subgroup_uniform_control_flow",
     "lacks VK_AMD_shader_early_and_late_fragment_tests",
     "lacks depthClampZeroOne",
@@ -174,7 +175,7 @@ fn the_rest_of_both_languages_runs_cleanly_under_the_validation_layers() {
     let mut run = scratch.command(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]);
     Ran::from(run.envs(layers.then_some(("GAUNTLET_VALIDATE", "1")))).exits(0);
     let files = passing(&scratch.results("run"), &suite);
-    assert_eq!(files.len(), 9);
+    assert_eq!(files.len(), 10);
     for name in ["data/numbers.txt", "data/increment.comp"] {
         scratch.write(&format!("changed/{name}"), fs::read(Path::new(&suite).join(name)).unwrap());
     }

@@ -101,6 +101,8 @@ impl Expectation<'_, '_> {
             let Rect { x, y, width: across, height: down } = rect;
             refuse!("{across} by {down} pixels at {x}, {y} are not a part of the image, which is {width} by {height}");
         }
+        // As in Amber, the first tolerance holds for every channel unless there are four.
+        let tolerances = if tolerances.len() == 4 { tolerances } else { &tolerances[..tolerances.len().min(1)] };
         let tolerance = [0, 1, 2, 3].map(|lane| tolerance_of(tolerances, lane).unwrap_or(EQUAL_CHANNELS));
         self.pixels(format, [width, height], PixelRule::Colours { rect, colours: vec![colour], tolerance })
     }

@@ -82,7 +82,7 @@ impl Drawing<'_> {
             (indices.vertex_offset, draw.first) = (offset, 0);
         } else if let Some(held) = vertices_held(script, &self.graphics)
             && first + count > held
-            && !script.requires("robustBufferAccess")
+            && !script.is_robust()
         {
             refuse!("the draw takes {count} vertices and starts at {first}, but there are {held} vertices");
         }

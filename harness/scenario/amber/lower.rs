@@ -1,7 +1,8 @@
 //! A script to a job: reads back what checks need, and keeps the buffer and the image of a resource alike.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::resource::Resource;
 use super::script::{Script, Step};
 use super::shader;
 use super::words::{Fault, Parsed, refuse};
@@ -11,11 +12,17 @@ use crate::job::{Buffer, Check, Command, Job};
 
 pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
     let mut job = outline(script)?;
+    let shortage = |resource: &Resource, error| {
+        let message = format!("cannot allocate memory for `{}`: {error}", resource.name);
+        vec![Problem { is_shortage: true, ..Problem::at_line(script.file, resource.line, message) }]
+    };
     for (buffer, &resource) in job.work.buffers.iter_mut().zip(&script.buffers) {
-        buffer.bytes = script.resources[resource].fill();
+        let resource = &script.resources[resource];
+        buffer.bytes = resource.fill().map_err(|error| shortage(resource, error))?;
     }
     for (image, &resource) in job.work.objects.images.iter_mut().zip(&script.images) {
-        image.bytes = script.resources[resource].fill();
+        let resource = &script.resources[resource];
+        image.bytes = resource.fill_levels(image).map_err(|error| shortage(resource, error))?;
     }
     Ok(job)
 }
@@ -26,18 +33,22 @@ pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     if steps.is_empty() {
         script.note(1, Err(Fault::Wrong("the script runs no command".into())));
     }
-    let mut lowering = Lowering { script, job: Job::default(), readbacks: HashMap::new(), read: 0 };
+    let mut lowering =
+        Lowering { script, job: Job::default(), readbacks: HashMap::new(), read: 0, written: HashSet::new() };
     for (line, step) in steps {
         let result = lowering.step(step);
         if !lowering.script.note(line, result) && lowering.script.stopped() {
             return Err(std::mem::take(&mut lowering.script.problems));
         }
     }
-    let Lowering { script, mut job, .. } = lowering;
-    job.work.buffers = script
-        .buffers
-        .iter()
-        .map(|&index| Buffer { name: script.resources[index].name.clone(), ..Buffer::default() })
+    let Lowering { script, mut job, written, .. } = lowering;
+    // Robust access may use any byte of a buffer's memory in place of one outside it, and so would reach the guards.
+    let guarded = !script.is_robust();
+    job.work.buffers = (script.buffers.iter().enumerate())
+        .map(|(buffer, &resource)| {
+            let name = script.resources[resource].name.clone();
+            Buffer { name, bytes: Vec::new(), guarded, read_only: !written.contains(&buffer) }
+        })
         .collect();
     for index in script.buffers.clone() {
         let result = allocate(script, index, 1);
@@ -81,6 +92,8 @@ struct Lowering<'s, 'a> {
     readbacks: HashMap<usize, usize>,
     /// How many readbacks there are.
     read: usize,
+    /// The buffers that some command may change.
+    written: HashSet<usize>,
 }
 
 impl Lowering<'_, '_> {
@@ -137,6 +150,11 @@ impl Lowering<'_, '_> {
                 Place::Image(Level { image, level: 0 }) => resources[images[image]].buffer.map(Place::Buffer),
                 Place::Image(_) => None,
             };
+            for place in [Some(from), to] {
+                if let Some(Place::Buffer(buffer)) = place {
+                    self.written.insert(buffer);
+                }
+            }
             self.job.work.commands.extend(to.map(|to| Command::Pipeline(pipeline::Command::Copy { from, to })));
         }
     }

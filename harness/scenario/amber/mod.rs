@@ -64,12 +64,21 @@ fn read<'a>(files: Files, file: &'a Path, text: &str) -> Result<Script<'a>, Vec<
     let mut script = Script::new(files, file);
     if let Some(placeholder) = placeholder(file, text) {
         script.unsupported = Some(format!("a template for other scripts: {placeholder} is not filled in"));
+    } else if assumes_full_subgroups(file) {
+        script.unsupported = Some("Khronos runs it only on devices without computeFullSubgroups".into());
     } else if text.trim_start().get(..7).is_some_and(|start| start.eq_ignore_ascii_case("#!amber")) {
         amberscript::read(text, &mut script);
     } else {
         vkscript::read(text, &mut script);
     }
     if script.problems.is_empty() { Ok(script) } else { Err(script.problems) }
+}
+
+/// The Khronos files in these folders assume full subgroups without asking for them, so a right driver can fail them.
+/// Every device of Vulkan 1.3 can be asked, and their twins in `large_control` and `small_control` do ask.
+fn assumes_full_subgroups(file: &Path) -> bool {
+    let folder = std::path::absolute(file.with_file_name(".")).unwrap_or_default();
+    ["large", "small"].iter().any(|size| folder.ends_with(Path::new("subgroup_uniform_control_flow").join(size)))
 }
 
 /// The Khronos suite keeps `template.amber`, from which scripts are generated, among those scripts.

@@ -1,10 +1,12 @@
 //! What Amber calls a buffer: memory that a device may see as a buffer, as an image, or as both.
 
+use std::io;
+
 use super::layout::Layout;
 use super::number;
 use super::words::{Parsed, refuse};
-use crate::job::Number;
 use crate::job::pipeline::{Format, Image};
+use crate::job::{Number, allocate};
 
 /// The most pixels along one side of an image.
 const MAX_SIDE: u32 = 1 << 16;
@@ -130,27 +132,63 @@ impl Resource {
     }
 
     /// Its first contents.
-    pub fn fill(&self) -> Vec<u8> {
-        let mut bytes = match &self.contents {
-            Contents::Zero => return vec![0; self.bytes()],
-            Contents::Fill(element) => self.layout.spread(element).repeat(self.count),
-            Contents::Series { start, step } => self.layout.spread(&self.series(*start, *step)),
-            Contents::Elements(encoded) => self.layout.spread(encoded),
-            Contents::Raw(bytes) => bytes.clone(),
-        };
-        bytes.resize(self.bytes(), 0);
-        bytes
+    pub fn fill(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = allocate(self.bytes(), 0)?;
+        // Of depth and stencil, the elements are the depths, and the stencil values follow them.
+        let elements = bytes.chunks_exact_mut(self.layout.stride).take(self.count);
+        match &self.contents {
+            Contents::Zero => {}
+            Contents::Fill(element) => {
+                repeat(&self.layout.spread(element), &mut bytes[..self.count * self.layout.stride])
+            }
+            &Contents::Series { start, step } => {
+                let (mut next, mut encoded) = (start, Vec::new());
+                for element in elements {
+                    encoded.clear();
+                    number::encode_wrapping(next, self.layout.slots[0].scalar, &mut encoded);
+                    element[self.layout.slots[0].offset..][..encoded.len()].copy_from_slice(&encoded);
+                    next = match (next, step) {
+                        (Number::Int(next), Number::Int(step)) => Number::Int(next.wrapping_add(step)),
+                        _ => Number::Float(next.to_f64() + step.to_f64()),
+                    };
+                }
+            }
+            Contents::Elements(encoded) if self.layout.stride != self.layout.used() => {
+                for (element, encoded) in elements.zip(encoded.chunks(self.layout.used())) {
+                    element.copy_from_slice(&self.layout.spread(encoded));
+                }
+            }
+            Contents::Elements(given) | Contents::Raw(given) => {
+                let length = given.len().min(bytes.len());
+                bytes[..length].copy_from_slice(&given[..length]);
+            }
+        }
+        Ok(bytes)
     }
 
-    fn series(&self, mut next: Number, step: Number) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for _ in 0..self.count {
-            number::encode_wrapping(next, self.layout.slots[0].scalar, &mut bytes);
-            next = match (next, step) {
-                (Number::Int(next), Number::Int(step)) => Number::Int(next.wrapping_add(step)),
-                _ => Number::Float(next.to_f64() + step.to_f64()),
-            };
+    /// The first contents of its `image`. As in Amber, every mip level gets the start of the same data.
+    pub fn fill_levels(&self, image: &Image) -> io::Result<Vec<u8>> {
+        let mut bytes = self.fill()?;
+        let texels = |level| image.level_bytes(level) / image.format.size();
+        bytes.try_reserve_exact((1..image.levels).map(|level| image.level_bytes(level)).sum())?;
+        for level in 1..image.levels {
+            let mut plane = 0;
+            for size in image.format.planes() {
+                bytes.extend_from_within(plane..plane + texels(level) * size);
+                plane += texels(0) * size;
+            }
         }
-        bytes
+        Ok(bytes)
+    }
+}
+
+/// Fills `bytes` with copies of `element`, doubling the filled part each time.
+fn repeat(element: &[u8], bytes: &mut [u8]) {
+    let mut filled = element.len().min(bytes.len());
+    bytes[..filled].copy_from_slice(&element[..filled]);
+    while (1..bytes.len()).contains(&filled) {
+        let more = filled.min(bytes.len() - filled);
+        bytes.copy_within(..more, filled);
+        filled += more;
     }
 }

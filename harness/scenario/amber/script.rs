@@ -7,8 +7,8 @@ use super::layout::Layout;
 use super::resource::Resource;
 use super::words::{Fault, Parsed, refuse};
 use crate::input::{Files, Problem, digest};
-use crate::job::pipeline::{ClearValue, Command, Format, Framebuffer, Level, Pipeline, Sampler};
-use crate::job::{Check, Program};
+use crate::job::pipeline::{ClearValue, Command, Format, Framebuffer, Level, Numeric, Pipeline, Sampler};
+use crate::job::{Check, Program, vulkan_requirement};
 
 /// The most bytes that a script's buffers, shaders and checks take together.
 const MAX_BYTES: usize = crate::scenario::MAX_BUFFER_BYTES;
@@ -33,7 +33,7 @@ pub enum Step {
 
 pub struct Script<'a> {
     files: Files,
-    file: &'a Path,
+    pub file: &'a Path,
     pub problems: Vec<Problem>,
     /// The hash of each other file that it reads.
     pub inputs: Vec<String>,
@@ -117,10 +117,17 @@ impl<'a> Script<'a> {
 
     /// Notes a feature or an extension that the device must have.
     pub fn require(&mut self, name: &str) -> Parsed {
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.')) {
-            refuse!("`{name:.80}` is not the name of a feature or an extension");
+        let name = vulkan_requirement(name).map_err(Fault::Wrong)?;
+        // Amber then runs every shader as a shader object, so a pass with pipelines would prove nothing.
+        if matches!(name.as_str(), "VK_EXT_shader_object" | "shaderObject") {
+            return Err(Fault::Unsupported("VK_EXT_shader_object"));
         }
-        intern(&mut self.requires, name.to_owned(), "requirements").map(drop)
+        intern(&mut self.requires, name, "requirements").map(drop)
+    }
+
+    /// Whether an access outside a buffer is defined.
+    pub fn is_robust(&self) -> bool {
+        self.requires("robustBufferAccess") || self.requires("robustBufferAccess2")
     }
 
     pub fn requires(&self, name: &str) -> bool {
@@ -186,7 +193,17 @@ impl<'a> Script<'a> {
     }
 
     pub fn clear(&mut self, line: usize, framebuffer: &Framebuffer, value: ClearValue) -> Parsed {
-        framebuffer.attachments().try_for_each(|&image| self.step(line, Step::Command(Command::Clear { image, value })))
+        for &image in framebuffer.attachments() {
+            // Amber gives Vulkan floats for every format, so an integer attachment gets their bits.
+            let format = self.resources[self.images[image.image]].format()?;
+            let colour = value.colour.map(|channel| match format.components().first().map(|first| first.numeric) {
+                Some(Numeric::Uint) => (channel as f32).to_bits().into(),
+                Some(Numeric::Sint) => (channel as f32).to_bits().cast_signed().into(),
+                _ => channel,
+            });
+            self.step(line, Step::Command(Command::Clear { image, value: ClearValue { colour, ..value } }))?;
+        }
+        Ok(())
     }
 }
 

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::shader::least_environment;
 use crate::input::Files;
-use crate::job::pipeline::{PixelRule, Tolerance};
-use crate::job::{Check, Comparison, Job, Language, Program};
+use crate::job::pipeline::{self, PixelRule, Tolerance};
+use crate::job::{Check, Command, Comparison, Job, Language, Program};
 use crate::scenario::tests::{jobs, load, seeded};
 
 const SCRIPTS: [&str; 6] = [
@@ -40,6 +40,18 @@ fn each_fault_is_one_problem_on_its_own_line() {
         ("EXPECT b IDX 3 EQ 1 2", "7: the values end at byte 5, but `b` has 4 bytes"),
         ("EXPECT b IDX 0 TOLERANCE 1 LT 2", "7: TOLERANCE goes only with EQ"),
         ("EXPECT b IDX 0 \\\n EQ", "8: a value is missing"),
+        (
+            "DEVICE_FEATURE shaderFlaot64",
+            "7: unknown feature or extension `shaderFlaot64`; did you mean `shaderFloat64`?",
+        ),
+        ("DEVICE_PROPERTY FloatControlsProperties.shaderDenormPreserve", "7: unknown feature or extension"),
+        ("DEVICE_EXTENSION VK_KHR_16bit_storge", "did you mean `VK_KHR_16bit_storage`?"),
+        ("SAMPLER s UNNORMALIZED_COORDS MAG_FILTER linear", "7: a sampler with UNNORMALIZED_COORDS"),
+        ("PIPELINE graphics p\nATTACH v\nSUBGROUP v\nFULLY_POPULATED on\nEND\nEND", "11: only a compute shader"),
+        (
+            "PIPELINE compute p\nATTACH c\nSUBGROUP c\nVARYING_SIZE on\nREQUIRED_SIZE MAX\nEND\nEND",
+            "12: a subgroup cannot",
+        ),
         ("COPY b TO b", "7: a buffer cannot be copied to itself"),
         ("BUFFER b DATA_TYPE float DATA 1 END", "7: there is already a buffer called `b`"),
         ("BUFFER d DATA_TYPE vec2<float> DATA\n1 2\nx 4\nEND\nEXPECT d IDX 0 EQ 1", "9: expected a number, not `x`"),
@@ -152,13 +164,72 @@ fn a_png_gives_an_image_its_size_and_pixels() {
 #[test]
 fn tolerances_keep_their_meaning() {
     let job = job(&format!(
-        "{START}EXPECT b IDX 0 TOLERANCE 2 % EQ 0\nEXPECT b IDX 0 0 SIZE 1 1 EQ_RGBA 0 0 0 0 TOLERANCE 1 0.5 10%\n"
+        "{START}EXPECT b IDX 0 TOLERANCE 2 % EQ 0\nEXPECT b IDX 0 0 SIZE 1 1 EQ_RGBA 0 0 0 0 TOLERANCE 1 0.5 10% 0.002\n"
     ));
     let [Check::Values(values), Check::Pixels(pixels)] = &job.checks[..] else { panic!("{job:?}") };
     assert_eq!(values.comparison, Comparison::Relative(0.02));
     let PixelRule::Colours { tolerance, .. } = pixels.rule else { panic!("{pixels:?}") };
     let [step, half, usual] = [1.5 / 255.0, 0.5, 0.002].map(Tolerance::Absolute);
     assert_eq!(tolerance, [step, half, Tolerance::Relative(0.1), usual]);
+}
+
+#[test]
+fn the_first_tolerance_holds_for_a_whole_colour_unless_there_are_four() {
+    let job = job(&format!("{START}EXPECT b IDX 0 0 SIZE 1 1 EQ_RGBA 0 0 0 0 TOLERANCE 0.5 10%\n"));
+    let [Check::Pixels(pixels)] = &job.checks[..] else { panic!("{job:?}") };
+    assert!(matches!(pixels.rule, PixelRule::Colours { tolerance, .. } if tolerance == [Tolerance::Absolute(0.5); 4]));
+}
+
+#[test]
+fn every_mip_level_starts_with_the_same_data() {
+    let job = job(&format!(
+        "{START}IMAGE i FORMAT R8_UINT MIP_LEVELS 3 DIM_1D WIDTH 4 DATA 1 2 3 4 END\nPIPELINE compute p\nATTACH c
+        BIND BUFFER i AS sampled_image DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1\nEXPECT b IDX 0 EQ 0\n"
+    ));
+    assert_eq!(job.work.objects.images[0].bytes, [1, 2, 3, 4, 1, 2, 1]);
+}
+
+#[test]
+fn an_integer_attachment_is_cleared_with_the_bits_of_floats() {
+    let job = job(&format!(
+        "{START}BUFFER f FORMAT R32_UINT\nPIPELINE graphics p\nATTACH v\nBIND BUFFER f AS color LOCATION 0\nEND
+        CLEAR_COLOR p 255 0 0 0\nCLEAR p\nEXPECT f IDX 0 EQ 0x3f800000\n"
+    ));
+    let Command::Pipeline(pipeline::Command::Clear { value, .. }) = &job.work.commands[0] else { panic!("{job:?}") };
+    assert_eq!(value.colour[0], f64::from(0x3f80_0000));
+}
+
+#[test]
+fn only_a_buffer_that_no_command_can_write_must_stay_unchanged() {
+    let job = job(&format!(
+        "{START}BUFFER u DATA_TYPE float DATA 1 END\nBUFFER t DATA_TYPE uint8 SIZE 4 FILL 1\nPIPELINE compute p\nATTACH c
+        BIND BUFFER b AS storage DESCRIPTOR_SET 0 BINDING 0\nBIND BUFFER u AS uniform DESCRIPTOR_SET 0 BINDING 1\nEND
+        RUN p 1 1 1\nCOPY b TO t\nEXPECT t IDX 0 EQ 0\n"
+    ));
+    let buffers: Vec<_> = job.work.buffers.iter().map(|buffer| (buffer.name.as_str(), buffer.read_only)).collect();
+    assert_eq!(buffers, [("b", false), ("u", true), ("t", false)]);
+}
+
+#[test]
+fn a_script_that_would_prove_nothing_here_is_a_skip() {
+    let skip = |file, line| {
+        let text = format!("{START}{line}\nEXPECT b IDX 0 EQ 0\n");
+        super::load(Files::Disk, std::path::Path::new(file), &text, &mut Default::default()).unwrap()[0]
+            .needs
+            .skip
+            .clone()
+    };
+    assert!(skip("t.amber", "DEVICE_EXTENSION VK_EXT_shader_object").unwrap().contains("VK_EXT_shader_object"));
+    assert!(skip("subgroup_uniform_control_flow/large/t.amber", "").unwrap().contains("computeFullSubgroups"));
+    assert_eq!(skip("subgroup_uniform_control_flow/large_control/t.amber", ""), None);
+}
+
+#[test]
+fn vkrunner_can_require_a_matrix_and_a_subgroup_size() {
+    let job = job("[require]\ncooperative_matrix m=8 n=8 c=float\nsubgroup_size 16\n[compute shader]\nvoid main() {}
+[test]\nssbo 0 4\ncompute 1 1 1\nprobe ssbo int 0 0 == 0\n");
+    assert_eq!(job.work.requires, ["cooperativeMatrix"]);
+    assert_eq!(job.work.objects.pipelines[0].shaders[0].subgroups.size, Some(pipeline::SubgroupSize::Exactly(16)));
 }
 
 #[test]

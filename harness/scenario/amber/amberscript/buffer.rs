@@ -203,6 +203,9 @@ impl Parser<'_, '_, '_> {
         if sampler.normalized && sampler.min_lod > sampler.max_lod {
             refuse!("MIN_LOD is greater than MAX_LOD");
         }
+        if !sampler.normalized && (compares || sampler.mag_filter != sampler.min_filter) {
+            refuse!("a sampler with UNNORMALIZED_COORDS cannot COMPARE, and needs the same MAG_FILTER and MIN_FILTER");
+        }
         self.samplers.define(name, self.script.samplers.len());
         self.script.samplers.push(Sampler { compare: compares.then_some(compare), ..sampler });
         Ok(())

@@ -222,6 +222,12 @@ impl<'t> Parser<'t, '_, '_> {
                 _ => return Err(unknown("option", option, ["FULLY_POPULATED", "VARYING_SIZE", "REQUIRED_SIZE"])),
             }
         }
+        if subgroups.varying && subgroups.size.is_some() {
+            refuse!("a subgroup cannot have both a VARYING_SIZE and a REQUIRED_SIZE");
+        }
+        if subgroups.full && uses.iter().any(|attached| attached.shader.stage != Stage::Compute) {
+            refuse!("only a compute shader can have FULLY_POPULATED subgroups");
+        }
         uses.into_iter().for_each(|attached| attached.shader.subgroups = subgroups);
         Ok(())
     }

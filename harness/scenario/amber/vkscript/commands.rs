@@ -9,9 +9,10 @@ use crate::job::pipeline::{Command, Constants, Draw, Framebuffer, Graphics, Rect
 use crate::scenario::amber::check::{Expectation, tolerances};
 use crate::scenario::amber::draw::{Area, Drawing};
 use crate::scenario::amber::script::Step;
-use crate::scenario::amber::words::{Parsed, Words, named, refuse, unknown};
+use crate::scenario::amber::words::{Fault, Parsed, Words, named, refuse, unknown};
 
-const COMMANDS: [&str; 9] = ["clear", "compute", "draw", "patch", "probe", "relative", "ssbo", "tolerance", "uniform"];
+const COMMANDS: [&str; 11] =
+    ["clear", "compute", "draw", "patch", "probe", "push", "relative", "ssbo", "tolerance", "ubo", "uniform"];
 
 impl Parser<'_, '_> {
     pub(super) fn command(&mut self, word: &str, words: &mut Words) -> Parsed {
@@ -21,6 +22,7 @@ impl Parser<'_, '_> {
                 if self.compute.shaders.is_empty() {
                     refuse!("`compute` needs a compute shader");
                 }
+                self.compute.shaders[0].subgroups.size = self.subgroup_size;
                 let (pipeline, constants) = (self.script.pipeline(self.compute.clone())?, self.constants()?);
                 self.script.step(words.line, Step::Command(Command::Dispatch { pipeline, constants, groups }))?;
             }
@@ -40,8 +42,13 @@ impl Parser<'_, '_> {
                 words.keyword("vertices")?;
                 self.state.graphics.patch_points = Some(words.positive("the count")?);
             }
+            "ssbo" | "ubo" | "push" if words.eat("layout") => {
+                return Err(Fault::Unsupported("VkRunner's `layout` command"));
+            }
             "ssbo" => self.ssbo(words)?,
-            "uniform" => self.uniform(words)?,
+            "ubo" => self.ubo(words, true)?,
+            "uniform" if words.eat("ubo") => self.ubo(words, false)?,
+            "uniform" | "push" => self.push(words)?,
             "tolerance" => self.tolerances = tolerances(words)?,
             "probe" if words.eat("ssbo") => self.probe_ssbo(words)?,
             "probe" => self.probe(words, false)?,

@@ -100,13 +100,19 @@ impl Parser<'_, '_> {
         self.script.update(words.line, resource, offset, bytes)
     }
 
-    pub(super) fn uniform(&mut self, words: &mut Words) -> Parsed {
-        if words.eat("ubo") {
-            let resource = self.bound(words, false)?.resource;
-            let layout = layout(words, Rules::Std140)?;
-            let (offset, bytes) = data(words, &layout)?;
-            return self.script.update(words.line, resource, offset, bytes);
+    /// In VkRunner's form, the binding is followed by `subdata` or by a size in bytes.
+    pub(super) fn ubo(&mut self, words: &mut Words, is_vkrunner: bool) -> Parsed {
+        let bound = self.bound(words, false)?;
+        if is_vkrunner && !words.eat("subdata") {
+            bound.elements = bound.elements.max(words.positive("the size")? as usize);
+            return Ok(());
         }
+        let (resource, layout) = (bound.resource, layout(words, Rules::Std140)?);
+        let (offset, bytes) = data(words, &layout)?;
+        self.script.update(words.line, resource, offset, bytes)
+    }
+
+    pub(super) fn push(&mut self, words: &mut Words) -> Parsed {
         let layout = layout(words, Rules::Std430)?;
         let (offset, bytes) = data(words, &layout)?;
         let end = offset + bytes.len();

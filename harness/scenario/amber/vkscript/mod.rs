@@ -1,4 +1,4 @@
-//! VkScript, as `docs/vk_script.md` of the Amber project defines it.
+//! VkScript, as `docs/vk_script.md` of the Amber project defines it, with the additions of VkRunner, which piglit uses.
 
 mod commands;
 mod memory;
@@ -14,7 +14,7 @@ use super::resource::{Contents, Resource};
 use super::script::{DEFAULT_FRAMEBUFFER, Script};
 use super::words::{Fault, Parsed, Words, named, refuse};
 use super::{draw, number, shader};
-use crate::job::pipeline::{ClearValue, Format, Indices, Pipeline, Shader, Tolerance};
+use crate::job::pipeline::{ClearValue, Format, Indices, Pipeline, Shader, SubgroupSize, Tolerance};
 use crate::job::{Language, Program, Scalar, Stage};
 
 pub fn read(text: &str, script: &mut Script) {
@@ -26,6 +26,7 @@ pub fn read(text: &str, script: &mut Script) {
         size: DEFAULT_FRAMEBUFFER,
         compute: Pipeline::default(),
         drawing: Pipeline::default(),
+        subgroup_size: None,
         state: state::State::default(),
         indices: None,
         clear: ClearValue { depth: 1.0, ..ClearValue::default() },
@@ -56,6 +57,7 @@ struct Parser<'s, 'a> {
     /// The shaders that `compute` runs, and those that `draw` runs.
     compute: Pipeline,
     drawing: Pipeline,
+    subgroup_size: Option<SubgroupSize>,
     state: state::State,
     indices: Option<Indices>,
     clear: ClearValue,
@@ -107,6 +109,19 @@ impl<'t> Parser<'_, '_> {
             "fence_timeout" => {
                 self.script.fence_timeout = Some(Duration::from_millis(words.whole::<u32>(word)?.into()))
             }
+            "vulkan" => {
+                let version: Vec<_> = words.word("the version")?.split('.').take(2).collect();
+                self.script.require(&format!("vulkan{}", version.join(".")))?;
+            }
+            // The shapes and types that follow are also in the shader, where the back end checks them.
+            "cooperative_matrix" => {
+                while words.next().is_some() {}
+                self.script.require("cooperativeMatrix")?;
+            }
+            "subgroup_size" => match words.whole::<u32>(word)? {
+                size if size.is_power_of_two() => self.subgroup_size = Some(SubgroupSize::Exactly(size)),
+                size => refuse!("the size of a subgroup is a power of two, and {size} is none"),
+            },
             _ => self.script.require(word)?,
         }
         Ok(())
