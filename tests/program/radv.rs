@@ -112,3 +112,18 @@ fn a_null_device_or_a_shim_that_is_discovered_never_counts_as_executing() {
         run(&["--require", "hardware"]).exits(1);
     }
 }
+
+#[test]
+fn a_radv_of_the_users_own_on_a_shim_reports_its_processor() {
+    if !have_target("radv-aco-navi21") {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write(
+        "own.toml",
+        "[[target]]\nname = 'own'\napi = 'vulkan'\nicd = '/usr/share/vulkan/icd.d/radeon_icd.x86_64.json'\ncompile-only = true
+        env = { AMDGPU_GPU_ID = 'navi21', LD_PRELOAD = '/usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so' }",
+    );
+    run(&scratch, &[REPORTED, "--config", "own.toml", "--target", "own"], 0).has(REPORTED, "pass");
+    assert!(scratch.read("run/run.json").contains("\"gfx1030\""));
+}

@@ -21,8 +21,7 @@ const RELAXATIONS: &[([&str; 2], &str)] = &[
 pub fn validator(target: &Target, work: &Work, program: &Program) -> Result<Vec<String>, Stop> {
     let validator = tool(target.spirv_tools.as_deref(), "spirv-val")?;
     let mut argv = args![validator.display(), "--target-env", Environment::of(target, program)?.name];
-    // AmberScript puts the name of a feature's structure before it.
-    let required = |name: &&str| work.requires.iter().any(|feature| feature.rsplit('.').next() == Some(name));
+    let required = |name: &&str| work.requires.iter().any(|feature| feature == name);
     argv.extend(RELAXATIONS.iter().filter(|(names, _)| names.iter().any(required)).map(|(_, flag)| (*flag).to_owned()));
     argv.push("-".into());
     Ok(argv)

@@ -1,5 +1,6 @@
 //! A physical device, and all that it says about itself.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use ash::vk;
@@ -7,7 +8,7 @@ use ash::vk;
 use super::device::Call;
 use super::features::Offer;
 use super::instance::{self, Instance};
-use crate::job::Stop;
+use crate::job::{GRAPHICS_QUEUE, Stop};
 
 pub(super) struct Adapter {
     pub instance: Rc<Instance>,
@@ -19,12 +20,20 @@ pub(super) struct Adapter {
     pub uuid: [u8; vk::UUID_SIZE],
     pub pci: Option<vk::PhysicalDevicePCIBusInfoPropertiesEXT<'static>>,
     pub subgroup_sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
-    /// A queue family that computes, and that also draws if the device offers [`GRAPHICS`].
+    /// The size of a subgroup in a shader that does not choose one.
+    pub subgroup_size: u32,
+    pub floats: vk::PhysicalDeviceFloatControlsProperties<'static>,
+    /// The cooperative matrices that it can multiply, and the stages that can use them.
+    pub matrices: Vec<vk::CooperativeMatrixPropertiesKHR<'static>>,
+    pub matrix_stages: vk::ShaderStageFlags,
+    /// Its `maxMemoryAllocationSize`, and its `maxBufferSize` if it declares one.
+    pub largest_allocation: u64,
+    pub largest_buffer: Option<u64>,
+    /// A queue family that computes, and that also draws if the device offers [`GRAPHICS_QUEUE`].
     pub family: u32,
+    /// Whether it has been seen to execute a command.
+    pub has_executed: Cell<bool>,
 }
-
-/// The name by which a job needs a queue that draws.
-pub(super) const GRAPHICS: &str = "VK_QUEUE_GRAPHICS_BIT";
 
 impl Adapter {
     pub fn new(instance: &Rc<Instance>, physical: vk::PhysicalDevice) -> Result<Self, Stop> {
@@ -42,7 +51,7 @@ impl Adapter {
         let mut offer = Offer::query(instance, physical, vk::api_version_minor(properties.api_version), extensions);
         let family = |flags| families.iter().position(|family| family.queue_flags.contains(flags));
         let drawing = family(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
-        offer.names.extend(drawing.map(|_| GRAPHICS.to_owned()));
+        offer.names.extend(drawing.map(|_| GRAPHICS_QUEUE.to_owned()));
 
         let mut adapter = Self {
             instance: Rc::clone(instance),
@@ -54,15 +63,33 @@ impl Adapter {
             uuid: Default::default(),
             pci: None,
             subgroup_sizes: Default::default(),
+            subgroup_size: 0,
+            floats: Default::default(),
+            matrices: Vec::new(),
+            matrix_stages: Default::default(),
+            largest_allocation: 0,
+            largest_buffer: None,
+            has_executed: Cell::new(false),
             family: drawing.or_else(|| family(vk::QueueFlags::COMPUTE)).unwrap_or(0) as u32,
         };
         adapter.driver = adapter.ask("VK_KHR_driver_properties").unwrap_or_default();
         adapter.uuid = adapter.ask::<vk::PhysicalDeviceIDProperties>("vulkan1.1").unwrap_or_default().device_uuid;
         adapter.pci = adapter.ask("VK_EXT_pci_bus_info");
         adapter.subgroup_sizes = adapter.ask("VK_EXT_subgroup_size_control").unwrap_or_default();
-        let subgroups = adapter.ask("vulkan1.1").unwrap_or_default();
-        let floats = adapter.ask("VK_KHR_shader_float_controls").unwrap_or_default();
-        adapter.offer.add_properties(&subgroups, &floats);
+        let subgroups: vk::PhysicalDeviceSubgroupProperties = adapter.ask("vulkan1.1").unwrap_or_default();
+        adapter.subgroup_size = subgroups.subgroup_size;
+        adapter.floats = adapter.ask("VK_KHR_shader_float_controls").unwrap_or_default();
+        adapter.offer.add_properties(&subgroups, &adapter.floats);
+        let sizes: vk::PhysicalDeviceMaintenance3Properties = adapter.ask("vulkan1.1").unwrap_or_default();
+        adapter.largest_allocation = sizes.max_memory_allocation_size;
+        let sizes = adapter.ask::<vk::PhysicalDeviceMaintenance4Properties>("VK_KHR_maintenance4");
+        adapter.largest_buffer = sizes.map(|sizes| sizes.max_buffer_size);
+        if let Some(matrices) =
+            adapter.ask::<vk::PhysicalDeviceCooperativeMatrixPropertiesKHR>("VK_KHR_cooperative_matrix")
+        {
+            adapter.matrix_stages = matrices.cooperative_matrix_supported_stages;
+            adapter.matrices = instance.cooperative_matrices(physical)?;
+        }
         Ok(adapter)
     }
 

@@ -167,15 +167,6 @@ impl Resources<'_> {
         let sampler = sampler.map(|index| &self.work.objects.samplers[index]);
         let mut info = vk::DescriptorImageInfo::default().image_layout(LAYOUT);
         if let Some(Level { image, level }) = level {
-            let format = self.images[image].source.format;
-            let linear = vk::Filter::LINEAR.into();
-            if sampler.is_some_and(|it| it.compare.is_none() && [it.mag_filter, it.min_filter].contains(&linear)) {
-                let features = scope.adapter.format(format.vk()).optimal_tiling_features;
-                offers(
-                    features.contains(Feature::SAMPLED_IMAGE_FILTER_LINEAR),
-                    format_args!("linear filtering of {format}"),
-                )?;
-            }
             info.image_view = self.images[image].texture(scope, level)?;
         }
         if let Some(sampler) = sampler {

@@ -46,6 +46,8 @@ impl Drop for Device {
 pub(super) struct Scope {
     device: Rc<Device>,
     destructors: RefCell<Vec<Destructor>>,
+    /// The heap and the size of each of the job's allocations.
+    pub allocations: RefCell<Vec<(u32, u64)>>,
 }
 
 type Destructor = Box<dyn FnOnce(&ash::Device)>;
@@ -53,7 +55,7 @@ type Allocator<'a> = Option<&'a vk::AllocationCallbacks<'a>>;
 
 impl Scope {
     pub fn new(device: Rc<Device>) -> Self {
-        Self { device, destructors: RefCell::default() }
+        Self { device, destructors: RefCell::default(), allocations: RefCell::default() }
     }
 
     /// Takes an object that was just made on this device, with the function that destroys its kind.
@@ -89,13 +91,13 @@ impl<T> Call<T> for VkResult<T> {
             let message = format!("{function} returned VK_{error:?}");
             match error {
                 vk::Result::ERROR_DEVICE_LOST => Stop::DeviceLost(message),
+                // The job is within the device's limits, so something else has used up what it needs.
+                vk::Result::ERROR_OUT_OF_HOST_MEMORY
+                | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+                | vk::Result::ERROR_MEMORY_MAP_FAILED
+                | vk::Result::ERROR_TOO_MANY_OBJECTS => Stop::Incomplete(message),
                 // The shaders have passed their validator.
                 _ if function.ends_with("Pipelines") || function == "vkCreateShaderModule" => Stop::Rejected(message),
-                vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_TOO_MANY_OBJECTS
-                    if function == "vkAllocateMemory" =>
-                {
-                    Stop::Unsupported(format!("the device lacks the memory: {message}"))
-                }
                 _ => Stop::Error(message),
             }
         })
@@ -112,7 +114,11 @@ mod tests {
         let lost = failed(vk::Result::ERROR_DEVICE_LOST, "vkWaitForFences");
         assert_eq!(lost, Stop::DeviceLost("vkWaitForFences returned VK_ERROR_DEVICE_LOST".into()));
         assert!(matches!(failed(vk::Result::ERROR_UNKNOWN, "vkCreateComputePipelines"), Stop::Rejected(_)));
-        assert!(matches!(failed(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory"), Stop::Unsupported(_)));
-        assert!(matches!(failed(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, "vkQueueSubmit"), Stop::Error(_)));
+        assert!(matches!(failed(vk::Result::ERROR_UNKNOWN, "vkQueueSubmit"), Stop::Error(_)));
+        for function in ["vkAllocateMemory", "vkQueueSubmit", "vkCreateComputePipelines", "vkCreateDevice"] {
+            for error in [vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, vk::Result::ERROR_OUT_OF_HOST_MEMORY] {
+                assert!(matches!(failed(error, function), Stop::Incomplete(_)));
+            }
+        }
     }
 }

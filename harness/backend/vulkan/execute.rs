@@ -7,6 +7,7 @@ use ash::vk;
 use super::adapter::within;
 use super::descriptors::{Resources, Sets};
 use super::device::{Call, Scope};
+use super::formats;
 use super::graphics::area;
 use super::image::{self, DeviceImage};
 use super::memory::{DeviceBuffer, Staging};
@@ -34,13 +35,17 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
         .enumerate()
         .map(|(index, image)| DeviceImage::new(scope, image, image::usage(plan, index)));
     let images = images.collect::<Result<Vec<_>, _>>()?;
+    plan.pipelines.iter().try_for_each(|pipeline| formats::check(&scope.adapter, plan, pipeline))?;
     let sizes = work.buffers.iter().map(|buffer| DeviceBuffer::layout(buffer).size());
     let largest = sizes.chain(work.objects.images.iter().map(|image| image.level_bytes(0))).max();
     let queue = Queue::new(scope)?;
-    let mut staging = Staging::new(&queue, largest.unwrap_or(0))?;
-    images.iter().try_for_each(|image| image.initialise(&mut staging))?;
+    let staging = Staging::new(&queue, largest.unwrap_or(0))?;
+    if !scope.adapter.has_executed.get() {
+        staging.confirm_device()?;
+    }
+    images.iter().try_for_each(|image| image.initialise(&staging))?;
     let buffers =
-        (0..work.buffers.len()).map(|index| DeviceBuffer::new(&mut staging, plan, index)).collect::<Result<_, _>>()?;
+        (0..work.buffers.len()).map(|index| DeviceBuffer::new(&staging, plan, index)).collect::<Result<_, _>>()?;
     let resources = Resources { work, buffers, images };
     let mut engine = Engine { plan, built, staging, resources, bound: built.iter().map(|_| None).collect() };
 
@@ -51,11 +56,9 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
         seen.seconds.push(on_device.unwrap_or_else(|| start.elapsed().as_secs_f64()));
     }
     for (index, buffer) in engine.resources.buffers.iter().enumerate() {
-        if !buffer.fences_are_whole(&mut engine.staging)? {
-            seen.overruns.push(index);
-        }
+        buffer.inspect(&engine.staging, index, &work.buffers[index], seen)?;
     }
-    Ok(())
+    engine.staging.confirm_device()
 }
 
 impl Engine<'_> {
@@ -63,7 +66,7 @@ impl Engine<'_> {
     fn perform(&mut self, command: &Command, seen: &mut Observation) -> Result<Option<f64>, Stop> {
         let Resources { work, buffers, images } = &self.resources;
         match command {
-            &Command::Write { buffer } => buffers[buffer].write(&mut self.staging, 0, &work.buffers[buffer].bytes)?,
+            &Command::Write { buffer } => buffers[buffer].write(&self.staging, 0, &work.buffers[buffer].bytes)?,
             // Device memory may be out of the host's reach, so both go through the mapped staging buffer.
             &(Command::Read { buffer } | Command::Map { buffer }) => {
                 seen.readbacks.push(self.read(Place::Buffer(buffer))?.into())
@@ -80,14 +83,14 @@ impl Engine<'_> {
                     images[image.image].clear(self.staging.queue, image.level, value)?
                 }
                 pipeline::Command::Update { buffer, offset, bytes } => {
-                    buffers[*buffer].write(&mut self.staging, *offset, bytes)?
+                    buffers[*buffer].write(&self.staging, *offset, bytes)?
                 }
                 pipeline::Command::Copy { from, to } => {
                     let bytes = self.read(*from)?;
                     match *to {
-                        Place::Buffer(buffer) => self.resources.buffers[buffer].write(&mut self.staging, 0, &bytes)?,
+                        Place::Buffer(buffer) => self.resources.buffers[buffer].write(&self.staging, 0, &bytes)?,
                         Place::Image(Level { image, level }) => {
-                            self.resources.images[image].write(&mut self.staging, level, &bytes)?
+                            self.resources.images[image].write(&self.staging, level, &bytes)?
                         }
                     }
                 }
@@ -97,10 +100,10 @@ impl Engine<'_> {
         Ok(None)
     }
 
-    fn read(&mut self, place: Place) -> Result<Vec<u8>, Stop> {
+    fn read(&self, place: Place) -> Result<Vec<u8>, Stop> {
         match place {
-            Place::Buffer(buffer) => self.resources.buffers[buffer].read(&mut self.staging).map(<[u8]>::to_vec),
-            Place::Image(Level { image, level }) => self.resources.images[image].read(&mut self.staging, level),
+            Place::Buffer(buffer) => self.resources.buffers[buffer].read(&self.staging),
+            Place::Image(Level { image, level }) => self.resources.images[image].read(&self.staging, level),
         }
     }
 
@@ -203,7 +206,7 @@ impl Engine<'_> {
     }
 
     /// The whole range, which is zero where the job gives nothing.
-    fn push_constants(&mut self, index: usize, constants: &Constants) -> Result<Vec<u8>, Stop> {
+    fn push_constants(&self, index: usize, constants: &Constants) -> Result<Vec<u8>, Stop> {
         let mut bytes = match constants {
             Constants::Bytes(bytes) => bytes.clone(),
             Constants::Buffer(buffer) => self.read(Place::Buffer(*buffer))?,

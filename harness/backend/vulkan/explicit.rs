@@ -51,7 +51,7 @@ impl Explicit {
         let needs = needs
             .iter()
             .chain(&work.requires)
-            .filter_map(|need| features::plain(need).split('|').find(|name| !name.starts_with("SPV_")));
+            .filter_map(|need| need.split('|').find(|name| !name.starts_with("SPV_")));
         let needs = needs.map(|name| (name.to_owned(), features::is_basic(name))).collect();
         let modules = plan.modules.into_iter().map(|module| module.words).collect();
         Ok(Self { modules, pipelines: plan.pipelines, declared, commands, needs })

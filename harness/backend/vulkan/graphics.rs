@@ -20,6 +20,13 @@ pub(super) fn render_pass(
     use vk::FormatFeatureFlags as Feature;
     let (images, framebuffer) = (&plan.work.objects.images, &state.framebuffer);
     let formats = plan.colour_formats(pipeline, framebuffer);
+    let mut drawn = framebuffer.colours.iter().flatten().chain(&framebuffer.depth_stencil).map(|it| &images[it.image]);
+    if let Some(first) = drawn.next()
+        && let Some(other) = drawn.find(|other| other.samples != first.samples)
+    {
+        let (first, other) = (&first.name, &other.name);
+        return Err(Stop::Error(format!("{first} and {other} are drawn to together, but differ in their samples")));
+    }
     within("maxColorAttachments", formats.len(), scope.adapter.limits().max_color_attachments)?;
     let mut descriptions = Vec::new();
     let mut attach = |what: Option<(vk::Format, u32)>, feature: Feature| {
@@ -147,6 +154,14 @@ fn check(scope: &Scope, plan: &Plan, pipeline: &Pipeline, state: &Graphics) -> R
             features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER),
             format_args!("VERTEX_BUFFER for {}", attribute.format),
         )?;
+    }
+    let view = viewport(state);
+    for (side, most) in [view.width, view.height].into_iter().zip(limits.max_viewport_dimensions) {
+        within("maxViewportDimensions", side.abs().ceil() as u64, most)?;
+    }
+    let [least, most] = limits.viewport_bounds_range;
+    for edge in [view.x, view.y, view.x + view.width, view.y + view.height] {
+        offers((least..=most).contains(&edge), format_args!("a viewportBoundsRange that reaches {edge}"))?;
     }
     let tessellates = pipeline.shaders.iter().any(|shader| shader.stage == Stage::TessellationEvaluation);
     if tessellates != (state.topology.vk() == vk::PrimitiveTopology::PATCH_LIST) {

@@ -14,6 +14,13 @@ use crate::targets::{Api, Identity, Target};
 const DRIVERS: &str = "amdgpu-pro amdvlk radv nvidia intel-windows anv powervr qualcomm mali swiftshader ggp broadcom \
     llvmpipe moltenvk coreavi juice verisilicon turnip v3dv panvk samsung venus dozen nvk pvr honeykrisp";
 const NVIDIA: u32 = 0x10de;
+/// RADV's name for each chip, and LLVM's. Newer chips have LLVM's name in both.
+const RADV_CHIPS: &str = "tahiti=gfx600 pitcairn=gfx601 verde=gfx601 oland=gfx602 hainan=gfx602 kaveri=gfx700 \
+    hawaii=gfx701 kabini=gfx703 bonaire=gfx704 carrizo=gfx801 iceland=gfx802 tonga=gfx802 fiji=gfx803 polaris10=gfx803 \
+    polaris11=gfx803 polaris12=gfx803 vegam=gfx803 stoney=gfx810 vega10=gfx900 raven=gfx902 vega12=gfx904 vega20=gfx906 \
+    raven2=gfx909 renoir=gfx90c navi10=gfx1010 navi12=gfx1011 navi14=gfx1012 navi21=gfx1030 navi22=gfx1031 \
+    navi23=gfx1032 vangogh=gfx1033 navi24=gfx1034 rembrandt=gfx1035 raphael_mendocino=gfx1036 navi31=gfx1100 \
+    navi32=gfx1101 navi33=gfx1102 phoenix=gfx1103 phoenix2=gfx1103 strix1=gfx1150 strix_halo=gfx1151 krackan1=gfx1152";
 /// In a target's environment, the back end that RADV must compile with: `aco` or `llvm`.
 const RADV_COMPILER: &str = "GAUNTLET_RADV_COMPILER";
 
@@ -35,6 +42,7 @@ pub(super) fn of(adapter: &Adapter, target: &Target) -> Identity {
     let pci = adapter
         .pci
         .map(|at| format!("{:04x}:{:02x}:{:02x}.{:x}", at.pci_domain, at.pci_bus, at.pci_device, at.pci_function));
+    let arch = target.arch.clone().or_else(|| chip(&driver, &description).filter(|_| target.compile_only));
     Identity {
         api: Api::Vulkan,
         driver,
@@ -43,7 +51,7 @@ pub(super) fn of(adapter: &Adapter, target: &Target) -> Identity {
         description,
         hardware: !cpu && !target.compile_only && adapter.memory.memory_type_count > 0,
         location: pci.or_else(|| (!cpu).then(|| hex(&adapter.uuid))),
-        arch: target.arch.clone(),
+        arch,
         // In a composed target the LLVM under test is clang's.
         llvm_version: if target.llvm.is_some() { target.llvm_version } else { llvm },
         features: adapter.offer.names.clone(),
@@ -58,6 +66,24 @@ pub(super) fn confirm_compiler(identity: &Identity, target: &Target) -> Result<(
             Err(Stop::Error(format!("{} must compile with {wanted}, but this RADV uses {found}", target.name)))
         }
         _ => Ok(()),
+    }
+}
+
+/// The chip that a Mesa driver puts in its device's name: in LLVM's words for AMD, and otherwise in the driver's.
+fn chip(driver: &str, description: &str) -> Option<String> {
+    let description = description.to_lowercase();
+    let after = |marker| Some(description.split_once(marker)?.1.split([' ', ')']).next()?.to_owned());
+    match driver {
+        "radv" => {
+            let name = after("radv ")?;
+            let known = RADV_CHIPS.split(' ').find_map(|pair| pair.strip_prefix(&name)?.strip_prefix('='));
+            // A revision follows the name, as in `gfx1103_r1`.
+            known.or(name.split('_').next()).map(str::to_owned)
+        }
+        "nvk" => after("nvk "),
+        "turnip" => after("adreno (tm) ").map(|model| format!("a{model}")),
+        "honeykrisp" => after("apple "),
+        _ => None,
     }
 }
 
@@ -109,6 +135,21 @@ mod tests {
         ];
         for (id, word) in table {
             assert_eq!(driver(id, 0x13b5), word);
+        }
+    }
+
+    #[test]
+    fn the_chip_is_read_from_the_name_of_the_device() {
+        for (driver, description, expected) in [
+            ("radv", "AMD Radeon RX 6800 (RADV NAVI21)", Some("gfx1030")),
+            ("radv", "AMD Unknown (RADV POLARIS10 (LLVM 15.0.6))", Some("gfx803")),
+            ("radv", "AMD Radeon Graphics (RADV GFX1103_R1)", Some("gfx1103")),
+            ("nvk", "NVIDIA GeForce RTX 4090 (NVK AD102)", Some("ad102")),
+            ("turnip", "Turnip Adreno (TM) 750", Some("a750")),
+            ("honeykrisp", "Apple M1 (G13G B1)", Some("m1")),
+            ("llvmpipe", "llvmpipe (LLVM 15.0.6, 256 bits)", None),
+        ] {
+            assert_eq!(chip(driver, description).as_deref(), expected);
         }
     }
 

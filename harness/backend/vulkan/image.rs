@@ -7,8 +7,8 @@ use super::device::{Call, Scope};
 use super::memory::{self, Staging};
 use super::plan::Plan;
 use super::queue::Queue;
-use crate::job::Stop;
 use crate::job::pipeline::{ClearValue, Descriptor, Image, Numeric};
+use crate::job::{Stop, allocate};
 
 /// Every image stays in the one layout that allows every use.
 pub(super) const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -69,14 +69,19 @@ impl<'a> DeviceImage<'a> {
                 info.flags,
             )
         };
-        let possible =
-            most.is_ok_and(|vk::ImageFormatProperties { max_extent: most, max_mip_levels, sample_counts, .. }| {
+        let most = match most {
+            Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => None,
+            other => Some(other.call("vkGetPhysicalDeviceImageFormatProperties")?),
+        };
+        let possible = most.is_some_and(
+            |vk::ImageFormatProperties { max_extent: most, max_mip_levels, sample_counts, .. }| {
                 width <= most.width
                     && height <= most.height
                     && depth <= most.depth
                     && source.levels <= max_mip_levels
                     && sample_counts.contains(info.samples)
-            });
+            },
+        );
         let Image { format, samples, .. } = source;
         offers(
             possible,
@@ -94,7 +99,7 @@ impl<'a> DeviceImage<'a> {
     }
 
     /// Gives it its layout and its first contents.
-    pub fn initialise(&self, staging: &mut Staging) -> Result<(), Stop> {
+    pub fn initialise(&self, staging: &Staging) -> Result<(), Stop> {
         let all = self.range(0, self.source.levels)?;
         let barrier = vk::ImageMemoryBarrier::default()
             .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)
@@ -126,17 +131,18 @@ impl<'a> DeviceImage<'a> {
     }
 
     /// Overwrites the start of a level.
-    pub fn write(&self, staging: &mut Staging, level: u32, bytes: &[u8]) -> Result<(), Stop> {
+    pub fn write(&self, staging: &Staging, level: u32, bytes: &[u8]) -> Result<(), Stop> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let mut whole = bytes.to_vec();
+        let mut padded = Vec::new();
         if bytes.len() < self.source.level_bytes(level) {
-            whole.extend(&self.read(staging, level)?[bytes.len()..]);
+            padded = self.read(staging, level)?;
+            padded[..bytes.len()].copy_from_slice(bytes);
         }
-        let mut rest = whole.as_slice();
-        for (region, length) in self.planes(level)? {
-            // SAFETY: the staging buffer holds the whole plane.
+        let mut rest = if padded.is_empty() { bytes } else { &padded };
+        for (region, length) in self.pieces(level, staging.size)? {
+            // SAFETY: the staging buffer holds the whole region.
             staging.send(&rest[..length], |device, commands, from| unsafe {
                 device.cmd_copy_buffer_to_image(commands, from, self.handle, LAYOUT, &[region]);
             })?;
@@ -145,13 +151,16 @@ impl<'a> DeviceImage<'a> {
         Ok(())
     }
 
-    pub fn read(&self, staging: &mut Staging, level: u32) -> Result<Vec<u8>, Stop> {
-        let mut bytes = Vec::new();
-        for (region, length) in self.planes(level)? {
-            // SAFETY: the staging buffer has room for the whole plane.
-            bytes.extend_from_slice(staging.receive(length, |device, commands, to| unsafe {
+    pub fn read(&self, staging: &Staging, level: u32) -> Result<Vec<u8>, Stop> {
+        let mut bytes = allocate(self.source.level_bytes(level), 0)
+            .map_err(|error| Stop::from_io("cannot allocate memory to read an image", &error))?;
+        let mut at = 0;
+        for (region, length) in self.pieces(level, staging.size)? {
+            // SAFETY: the staging buffer has room for the whole region.
+            staging.receive(&mut bytes[at..][..length], |device, commands, to| unsafe {
                 device.cmd_copy_image_to_buffer(commands, self.handle, LAYOUT, to, &[region]);
-            })?);
+            })?;
+            at += length;
         }
         Ok(bytes)
     }
@@ -203,8 +212,8 @@ impl<'a> DeviceImage<'a> {
         })
     }
 
-    /// How to copy each plane of a level, and its bytes.
-    fn planes(&self, level: u32) -> Result<Vec<(vk::BufferImageCopy, usize)>, Stop> {
+    /// The regions that make up a level, in the order of its bytes, each with its length of at most `most`.
+    fn pieces(&self, level: u32, most: usize) -> Result<Vec<(vk::BufferImageCopy, usize)>, Stop> {
         if self.source.samples > 1 {
             return Err(Stop::Error(format!(
                 "{} is multisampled, so it cannot be copied; resolve it",
@@ -213,19 +222,25 @@ impl<'a> DeviceImage<'a> {
         }
         let mip_level = self.range(level, 1)?.base_mip_level;
         let [width, height, depth] = self.source.extent(level);
-        let texels = self.source.level_bytes(level) / self.source.format.size();
-        let planes = self.aspects().iter().zip(self.source.format.planes()).map(|(&aspect_mask, size)| {
+        let mut pieces = Vec::new();
+        for (&aspect_mask, texel) in self.aspects().iter().zip(self.source.format.planes()) {
             let layers = vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count: 1 };
-            (
-                vk::BufferImageCopy::default().image_subresource(layers).image_extent(vk::Extent3D {
-                    width,
-                    height,
-                    depth,
-                }),
-                texels * size,
-            )
-        });
-        Ok(planes.collect())
+            // A piece is either some rows of one slice, or some whole slices.
+            let row = width as usize * texel;
+            let rows = (most / row).max(1) as u32;
+            let (rows, slices) = (rows.min(height), (rows / height).max(1));
+            for z in (0..depth).step_by(slices as usize) {
+                for y in (0..height).step_by(rows as usize) {
+                    let extent = vk::Extent3D { width, height: rows.min(height - y), depth: slices.min(depth - z) };
+                    let region = vk::BufferImageCopy::default()
+                        .image_subresource(layers)
+                        .image_offset(vk::Offset3D { x: 0, y: y as i32, z: z as i32 })
+                        .image_extent(extent);
+                    pieces.push((region, row * extent.height as usize * extent.depth as usize));
+                }
+            }
+        }
+        Ok(pieces)
     }
 
     fn record_clear(

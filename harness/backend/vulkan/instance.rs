@@ -8,12 +8,9 @@ use std::rc::Rc;
 use ash::vk;
 
 use super::device::Call;
-use super::validation;
-use crate::job::Stop;
+use super::{loader, validation};
+use crate::job::{Stop, VULKAN_MINOR};
 use crate::targets::Target;
-
-/// The newest version, 1.N, that the engine is written for.
-pub(super) const MINOR_VERSION: u32 = 3;
 
 pub(super) struct Instance {
     pub raw: ash::Instance,
@@ -24,35 +21,48 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    /// `None` if the machine has no loader or no driver.
-    pub fn new(target: &Target, validate: bool) -> Result<Option<Rc<Self>>, Stop> {
-        let Some(entry) = load(target)? else { return Ok(None) };
-        let application = vk::ApplicationInfo::default()
-            .application_name(c"gauntlet")
-            .api_version(vk::make_api_version(0, 1, MINOR_VERSION, 0));
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+    /// An instance without layers, if the machine has a loader and a driver, and the drivers that did not load.
+    pub fn plain(target: &Target) -> Result<(Option<Rc<Self>>, Vec<String>), Stop> {
+        let Some(entry) = load(target)? else { return Ok((None, Vec::new())) };
+        let (extensions, mut messenger) = ([ash::ext::debug_utils::NAME.as_ptr()], loader::messenger());
+        let created = create(
+            &entry,
+            vk::InstanceCreateInfo::default().enabled_extension_names(&extensions).push_next(&mut messenger),
+        );
+        let broken = loader::broken_drivers();
+        let instance = match created {
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => None,
+            // An old loader gives up at a manifest that is not JSON, and says that it is out of memory.
+            Err(_) if !broken.is_empty() => None,
+            other => Some(Rc::new(Self::new(entry, other.call("vkCreateInstance")?)?)),
+        };
+        Ok((instance, broken))
+    }
+
+    /// An instance under the validation layers.
+    pub fn validating(target: &Target) -> Result<Rc<Self>, Stop> {
+        let entry = load(target)?.ok_or_else(|| Stop::Error("the Vulkan loader went away".into()))?;
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(validation::CHECKS);
         let layers = [validation::LAYER.as_ptr()];
         let extensions = [ash::ext::debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()];
-        if validate {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut checks);
-        }
-        // SAFETY: `info` points only at values that outlive the call.
-        let raw = match unsafe { entry.create_instance(&info, None) } {
-            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Ok(None),
-            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if validate => return Err(validation::absent()),
+        let info = vk::InstanceCreateInfo::default().enabled_layer_names(&layers).enabled_extension_names(&extensions);
+        let raw = match create(&entry, info.push_next(&mut checks)) {
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(validation::absent()),
             other => other.call("vkCreateInstance")?,
         };
+        let mut instance = Self::new(entry, raw)?;
+        // SAFETY: the instance has the extension, and the callback is a plain function.
+        let messenger = unsafe { instance.debug().create_debug_utils_messenger(&validation::messenger(), None) };
+        instance.messenger = Some(messenger.call("vkCreateDebugUtilsMessengerEXT")?);
+        Ok(Rc::new(instance))
+    }
+
+    fn new(entry: ash::Entry, raw: ash::Instance) -> Result<Self, Stop> {
         let mut instance = Self { raw, extensions: BTreeSet::new(), messenger: None, entry };
         // SAFETY: it takes no arguments.
         let offered = unsafe { instance.entry.enumerate_instance_extension_properties(None) };
         instance.extensions = names(&offered.call("vkEnumerateInstanceExtensionProperties")?);
-        if validate {
-            // SAFETY: the instance has the extension, and the callback is a plain function.
-            let messenger = unsafe { instance.debug().create_debug_utils_messenger(&validation::messenger(), None) };
-            instance.messenger = Some(messenger.call("vkCreateDebugUtilsMessengerEXT")?);
-        }
-        Ok(Some(Rc::new(instance)))
+        Ok(instance)
     }
 
     pub fn physical_devices(&self) -> Result<Vec<vk::PhysicalDevice>, Stop> {
@@ -62,6 +72,23 @@ impl Instance {
             Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Ok(Vec::new()),
             other => other.call("vkEnumeratePhysicalDevices"),
         }
+    }
+
+    /// The products that a device with `VK_KHR_cooperative_matrix` lists.
+    pub fn cooperative_matrices(
+        &self,
+        physical: vk::PhysicalDevice,
+    ) -> Result<Vec<vk::CooperativeMatrixPropertiesKHR<'static>>, Stop> {
+        let api = ash::khr::cooperative_matrix::Instance::new(&self.entry, &self.raw);
+        let list = api.fp().get_physical_device_cooperative_matrix_properties_khr;
+        const FUNCTION: &str = "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR";
+        let mut count = 0;
+        // SAFETY: the device has the extension, and a null array asks only for the count.
+        unsafe { list(physical, &mut count, std::ptr::null_mut()) }.result().call(FUNCTION)?;
+        let mut all = vec![vk::CooperativeMatrixPropertiesKHR::default(); count as usize];
+        // SAFETY: the array has `count` elements.
+        unsafe { list(physical, &mut count, all.as_mut_ptr()) }.result().call(FUNCTION)?;
+        Ok(all)
     }
 
     fn debug(&self) -> ash::ext::debug_utils::Instance {
@@ -79,6 +106,13 @@ impl Drop for Instance {
             self.raw.destroy_instance(None);
         }
     }
+}
+
+fn create(entry: &ash::Entry, info: vk::InstanceCreateInfo) -> ash::prelude::VkResult<ash::Instance> {
+    let version = vk::make_api_version(0, 1, VULKAN_MINOR, 0);
+    let application = vk::ApplicationInfo::default().application_name(c"gauntlet").api_version(version);
+    // SAFETY: `info` points only at values that outlive the call, and its callbacks are plain functions.
+    unsafe { entry.create_instance(&info.application_info(&application), None) }
 }
 
 fn load(target: &Target) -> Result<Option<ash::Entry>, Stop> {

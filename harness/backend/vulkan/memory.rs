@@ -1,19 +1,19 @@
 //! Buffers in device memory, and the staging buffer through which the host reaches them.
 
-use std::slice;
-
 use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Property};
 
-use super::adapter::offers;
+use super::adapter::{offers, within};
 use super::device::{Call, Scope};
 use super::plan::Plan;
 use super::queue::Queue;
 use crate::backend::guard::Fenced;
 use crate::job::pipeline::Descriptor;
-use crate::job::{Buffer, Stop};
+use crate::job::{Buffer, Observation, Stop};
 
 /// The most that Vulkan lets a device ask of a buffer's offset.
 const ALIGNMENT: usize = 256;
+/// The largest staging buffer. Larger transfers go in pieces. It holds a row of any image.
+const MAX_STAGING: usize = 8 << 20;
 
 pub(super) struct DeviceBuffer {
     pub handle: vk::Buffer,
@@ -27,7 +27,7 @@ impl DeviceBuffer {
         Fenced::new(buffer, ALIGNMENT)
     }
 
-    pub fn new(staging: &mut Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {
+    pub fn new(staging: &Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {
         let buffer = &plan.work.buffers[index];
         let mut usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
         // The format of a view must suit every texel usage that its buffer has.
@@ -42,43 +42,53 @@ impl DeviceBuffer {
         let (handle, _) =
             create(staging.queue.scope, fenced.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
         let made = Self { handle, fenced };
-        made.upload(staging, 0, &fenced.wrap(&buffer.bytes))?;
+        fenced.fill(&buffer.bytes, |at, bytes| made.upload(staging, at, bytes))?;
         Ok(made)
     }
 
     /// Overwrites the contents from `offset` on, as far as they reach.
-    pub fn write(&self, staging: &mut Staging, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
+    pub fn write(&self, staging: &Staging, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
         let room = self.fenced.length.saturating_sub(offset);
         self.upload(staging, self.fenced.offset + offset, &bytes[..bytes.len().min(room)])
     }
 
-    pub fn read<'s>(&self, staging: &'s mut Staging) -> Result<&'s [u8], Stop> {
-        self.download(staging, &[(self.fenced.offset, self.fenced.length)])
+    pub fn read(&self, staging: &Staging) -> Result<Vec<u8>, Stop> {
+        let mut bytes = self.fenced.readback()?;
+        self.download(staging, self.fenced.offset, &mut bytes)?;
+        Ok(bytes)
     }
 
-    pub fn fences_are_whole(&self, staging: &mut Staging) -> Result<bool, Stop> {
-        self.download(staging, &self.fenced.fences()).map(Fenced::untouched)
+    /// Records stray writes around buffer `index` of the job, and into it if it is read-only.
+    pub fn inspect(
+        &self,
+        staging: &Staging,
+        index: usize,
+        buffer: &Buffer,
+        seen: &mut Observation,
+    ) -> Result<(), Stop> {
+        self.fenced.inspect(index, buffer, seen, |at, into| self.download(staging, at, into))
     }
 
-    fn upload(&self, staging: &mut Staging, at: usize, bytes: &[u8]) -> Result<(), Stop> {
-        let region = vk::BufferCopy { src_offset: 0, dst_offset: at as u64, size: bytes.len() as u64 };
-        // SAFETY: the region lies within both buffers.
-        staging.send(bytes, |device, commands, from| unsafe {
-            device.cmd_copy_buffer(commands, from, self.handle, &[region])
-        })
-    }
-
-    /// The parts at some offsets and of some lengths, one after another.
-    fn download<'s>(&self, staging: &'s mut Staging, parts: &[(usize, usize)]) -> Result<&'s [u8], Stop> {
-        let (mut regions, mut total) = (Vec::new(), 0);
-        for &(offset, length) in parts.iter().filter(|part| part.1 > 0) {
-            regions.push(vk::BufferCopy { src_offset: offset as u64, dst_offset: total as u64, size: length as u64 });
-            total += length;
+    fn upload(&self, staging: &Staging, at: usize, bytes: &[u8]) -> Result<(), Stop> {
+        for (piece, at) in bytes.chunks(staging.size).zip((at..).step_by(staging.size)) {
+            let region = vk::BufferCopy { src_offset: 0, dst_offset: at as u64, size: piece.len() as u64 };
+            // SAFETY: the region lies within both buffers.
+            staging.send(piece, |device, commands, from| unsafe {
+                device.cmd_copy_buffer(commands, from, self.handle, &[region])
+            })?;
         }
-        // SAFETY: the regions lie within both buffers.
-        staging.receive(total, |device, commands, to| unsafe {
-            device.cmd_copy_buffer(commands, self.handle, to, &regions)
-        })
+        Ok(())
+    }
+
+    fn download(&self, staging: &Staging, at: usize, into: &mut [u8]) -> Result<(), Stop> {
+        for (piece, at) in into.chunks_mut(staging.size).zip((at..).step_by(staging.size)) {
+            let region = vk::BufferCopy { src_offset: at as u64, dst_offset: 0, size: piece.len() as u64 };
+            // SAFETY: the region lies within both buffers.
+            staging.receive(piece, |device, commands, to| unsafe {
+                device.cmd_copy_buffer(commands, self.handle, to, &[region])
+            })?;
+        }
+        Ok(())
     }
 }
 
@@ -87,12 +97,14 @@ pub(super) struct Staging<'a> {
     pub queue: &'a Queue<'a>,
     handle: vk::Buffer,
     mapped: *mut u8,
-    size: usize,
+    /// The most bytes of one transfer.
+    pub size: usize,
 }
 
 impl<'a> Staging<'a> {
-    /// `size` is that of the largest copy.
-    pub fn new(queue: &'a Queue<'a>, size: usize) -> Result<Self, Stop> {
+    /// `largest` is the size of the largest buffer or image.
+    pub fn new(queue: &'a Queue<'a>, largest: usize) -> Result<Self, Stop> {
+        let size = largest.clamp(size_of::<u32>(), MAX_STAGING);
         // Every device has a coherent type. Reading one that is not cached is very slow.
         let coherent = Property::HOST_VISIBLE | Property::HOST_COHERENT;
         let (handle, memory) =
@@ -104,32 +116,49 @@ impl<'a> Staging<'a> {
 
     /// Puts `bytes` at the start of the staging buffer, and submits a `copy` from there.
     pub fn send(
-        &mut self,
+        &self,
         bytes: &[u8],
         copy: impl FnOnce(&ash::Device, vk::CommandBuffer, vk::Buffer),
     ) -> Result<(), Stop> {
-        if !bytes.is_empty() {
-            self.bytes()[..bytes.len()].copy_from_slice(bytes);
-            self.queue.submit(|device, commands| copy(device, commands, self.handle))?;
-        }
+        assert!(bytes.len() <= self.size);
+        // SAFETY: the mapping is this large and lasts as long as the scope, and the device is idle between submissions.
+        unsafe { self.mapped.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.queue.submit(|device, commands| copy(device, commands, self.handle)).map(drop)
+    }
+
+    /// Submits a `copy` to the start of the staging buffer, and fills `into` from there.
+    pub fn receive(
+        &self,
+        into: &mut [u8],
+        copy: impl FnOnce(&ash::Device, vk::CommandBuffer, vk::Buffer),
+    ) -> Result<(), Stop> {
+        assert!(into.len() <= self.size);
+        self.queue.submit(|device, commands| copy(device, commands, self.handle))?;
+        // SAFETY: as in `send`.
+        unsafe { self.mapped.copy_to_nonoverlapping(into.as_mut_ptr(), into.len()) };
         Ok(())
     }
 
-    /// Submits a `copy` of `length` bytes to the start of the staging buffer, and returns them.
-    pub fn receive(
-        &mut self,
-        length: usize,
-        copy: impl FnOnce(&ash::Device, vk::CommandBuffer, vk::Buffer),
-    ) -> Result<&[u8], Stop> {
-        if length > 0 {
-            self.queue.submit(|device, commands| copy(device, commands, self.handle))?;
+    /// Fails if the device has been lost. Every wait may succeed on a lost device, so it has to write a word.
+    pub fn confirm_device(&self) -> Result<(), Stop> {
+        const WORD: u32 = 0x600d_f00d;
+        let mut found = [0; size_of::<u32>()];
+        // SAFETY: as in `send`, and the staging buffer holds at least one word.
+        unsafe { self.mapped.write_bytes(0, found.len()) };
+        // SAFETY: the word lies within the buffer.
+        self.receive(&mut found, |device, commands, to| unsafe {
+            device.cmd_fill_buffer(commands, to, 0, size_of::<u32>() as u64, WORD)
+        })?;
+        // A device that has never executed anything was not lost: it is a shim, which the canary exposes.
+        let has_executed = &self.queue.scope.adapter.has_executed;
+        match u32::from_le_bytes(found) {
+            WORD => has_executed.set(true),
+            _ if has_executed.get() => {
+                return Err(Stop::DeviceLost("the device reports success, but no longer executes commands".into()));
+            }
+            _ => {}
         }
-        Ok(&self.bytes()[..length])
-    }
-
-    fn bytes(&mut self) -> &mut [u8] {
-        // SAFETY: the mapping has this size and lasts as long as the scope, and the device is idle between submissions.
-        unsafe { slice::from_raw_parts_mut(self.mapped, self.size) }
+        Ok(())
     }
 }
 
@@ -139,6 +168,7 @@ fn create(
     usage: Usage,
     choices: &[Property],
 ) -> Result<(vk::Buffer, vk::DeviceMemory), Stop> {
+    within("maxBufferSize", size, scope.adapter.largest_buffer.unwrap_or(u64::MAX))?;
     let info = vk::BufferCreateInfo::default()
         .size(size.max(1) as u64)
         .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
@@ -158,9 +188,18 @@ pub(super) fn allocate(
     needs: vk::MemoryRequirements,
     choices: &[Property],
 ) -> Result<vk::DeviceMemory, Stop> {
-    let index = memory_type(&scope.adapter.memory, needs, choices);
-    offers(index.is_some(), format_args!("a memory heap of {} bytes", needs.size))?;
-    let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index.unwrap_or(0));
+    let (adapter, mut allocations) = (&scope.adapter, scope.allocations.borrow_mut());
+    within("maxMemoryAllocationSize", needs.size, adapter.largest_allocation)?;
+    within("maxMemoryAllocationCount", allocations.len() + 1, adapter.limits().max_memory_allocation_count)?;
+    // A job that does not fit the heaps even when they are empty could never finish.
+    let mut left = adapter.memory;
+    allocations.iter().for_each(|&(heap, size)| left.memory_heaps[heap as usize].size -= size);
+    let total = allocations.iter().map(|&(_, size)| size).sum::<u64>() + needs.size;
+    let index = memory_type(&left, needs, choices);
+    offers(index.is_some(), format_args!("memory heaps for {total} bytes"))?;
+    let index = index.unwrap_or(0);
+    allocations.push((left.memory_types[index as usize].heap_index, needs.size));
+    let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
     // SAFETY: the type exists, and its heap is large enough.
     let memory = unsafe { scope.raw.allocate_memory(&info, None) }.call("vkAllocateMemory")?;
     Ok(scope.own(memory, ash::Device::free_memory))

@@ -11,10 +11,14 @@ mod device;
 mod execute;
 mod explicit;
 mod features;
+mod formats;
 mod graphics;
 mod identity;
 mod image;
 mod instance;
+mod limits;
+mod loader;
+mod matrices;
 mod memory;
 mod needs;
 mod pipeline;
@@ -38,7 +42,8 @@ use crate::targets::{Identity, Listing, Target};
 
 pub(super) const DRIVER: Driver = Driver { enumerate, open };
 
-/// How many logical devices are kept. Most jobs share the one without extras.
+/// How many logical devices a software driver keeps. Most jobs share the one without extras. A card keeps one,
+/// since its driver limits how many all processes together can have.
 const KEPT_DEVICES: usize = 3;
 
 struct Vulkan {
@@ -50,24 +55,26 @@ struct Vulkan {
 }
 
 fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    Ok(adapters(target)?.iter().map(|adapter| identity::of(adapter, target)).collect())
+    let (adapters, broken) = adapters(target)?;
+    Ok(Listing { devices: adapters.iter().map(|adapter| identity::of(adapter, target)).collect(), broken })
 }
 
 fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let (position, mut adapter, identity) = (adapters(target)?.into_iter().enumerate())
+    let (adapters, broken) = adapters(target)?;
+    let causes: String = broken.iter().map(|cause| format!("; a driver does not load: {cause}")).collect();
+    let (position, mut adapter, identity) = (adapters.into_iter().enumerate())
         .map(|(position, adapter)| (position, identity::of(&adapter, target), adapter))
         .find_map(|(position, identity, adapter)| {
             target.device.fits(&identity).then_some((position, adapter, identity))
         })
-        .ok_or_else(|| Stop::Error(format!("no Vulkan device fits {}", target.name)))?;
+        .ok_or_else(|| Stop::Error(format!("no Vulkan device fits {}{causes}", target.name)))?;
     if adapter.offer.minor == 0 {
         return Err(Stop::Error(format!("{} has only Vulkan 1.0, and 1.1 is needed", identity.description)));
     }
     identity::confirm_compiler(&identity, target)?;
     if validation::is_wanted() {
         // The layers join only now, since old ones object to being asked about new features.
-        let instance = Instance::new(target, true)?.ok_or_else(|| Stop::Error("the Vulkan driver went away".into()))?;
-        adapter = adapter.through(instance, position)?;
+        adapter = adapter.through(Instance::validating(target)?, position)?;
     }
     let adapter = Rc::new(adapter);
     let devices = vec![Rc::new(Device::new(&adapter, BTreeSet::new())?)];
@@ -75,9 +82,12 @@ fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
     Ok(Box::new(Vulkan { target: target.clone(), identity, adapter, devices }))
 }
 
-fn adapters(target: &Target) -> Result<Vec<Adapter>, Stop> {
-    let Some(instance) = Instance::new(target, false)? else { return Ok(Vec::new()) };
-    instance.physical_devices()?.into_iter().map(|physical| Adapter::new(&instance, physical)).collect()
+/// The devices, and the drivers that did not load.
+fn adapters(target: &Target) -> Result<(Vec<Adapter>, Vec<String>), Stop> {
+    let (instance, broken) = Instance::plain(target)?;
+    let Some(instance) = instance else { return Ok((Vec::new(), broken)) };
+    let adapters = instance.physical_devices()?.into_iter().map(|physical| Adapter::new(&instance, physical));
+    Ok((adapters.collect::<Result<_, _>>()?, broken))
 }
 
 impl Backend for Vulkan {
@@ -90,13 +100,15 @@ impl Backend for Vulkan {
         if matches!(ended, Err(Stop::DeviceLost(_))) {
             self.devices.clear();
         }
-        validation::findings().and(ended)
+        // The layers may object to whatever follows a lost device or a failed allocation.
+        let findings = validation::findings();
+        if matches!(ended, Err(Stop::DeviceLost(_) | Stop::Incomplete(_))) { ended } else { findings.and(ended) }
     }
 }
 
 impl Vulkan {
     fn attempt(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        let mut extras = self.adapter.offer.extras_for(work.requires.iter().map(|name| features::plain(name)))?;
+        let mut extras = self.adapter.offer.extras_for(work.requires.iter().map(String::as_str))?;
         let modules = (0..work.programs.len())
             .map(|index| toolchain::to_spirv(&self.target, work, index, recorder).map(Module::new))
             .collect::<Result<Vec<_>, _>>()?;
@@ -124,14 +136,14 @@ impl Vulkan {
         let device = match self.devices.iter().position(|device| device.extras == extras) {
             Some(position) => self.devices.remove(position),
             None => {
+                if self.devices.len() == if self.identity.hardware { 1 } else { KEPT_DEVICES } {
+                    self.devices.remove(0);
+                }
                 let device = Device::new(&self.adapter, extras)?;
                 validation::understood(&device.extras)?;
                 Rc::new(device)
             }
         };
-        if self.devices.len() == KEPT_DEVICES {
-            self.devices.remove(0);
-        }
         self.devices.push(Rc::clone(&device));
         Ok(device)
     }

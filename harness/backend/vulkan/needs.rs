@@ -4,28 +4,20 @@
 use std::collections::BTreeSet;
 
 use ash::vk;
-use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass};
+use rspirv::spirv::{Capability, ExecutionMode, Op, Scope, StorageClass};
 
-use super::adapter::GRAPHICS;
-use super::features::{self, subgroup_stages};
+use super::features::subgroup_stages;
 use super::pipeline::stage_flag;
 use super::plan::Plan;
 use super::spirv::{self, Module};
 use crate::job::pipeline::{Command as PipelineCommand, Draw, Graphics, Indices, Shader};
-use crate::job::{Command, Scalar, Stage};
+use crate::job::registry::VULKAN;
+use crate::job::{Command, GRAPHICS_QUEUE, Scalar, Stage};
 
-/// SPIR-V extensions whose Vulkan extension does not have the same name, with or without `shader_`.
+/// SPIR-V extensions that the registry leaves out, or gives to a Vulkan extension that has been replaced.
 const EXTENSIONS: &[(&str, &str)] = &[
     ("SPV_EXT_physical_storage_buffer", "VK_KHR_buffer_device_address"),
-    ("SPV_EXT_shader_atomic_float16_add", "VK_EXT_shader_atomic_float2"),
-    ("SPV_EXT_shader_atomic_float_add", "VK_EXT_shader_atomic_float"),
-    ("SPV_EXT_shader_atomic_float_min_max", "VK_EXT_shader_atomic_float2"),
-    ("SPV_EXT_shader_image_int64", "VK_EXT_shader_image_atomic_int64"),
     ("SPV_KHR_no_integer_wrap_decoration", "VK_KHR_spirv_1_4"),
-    ("SPV_KHR_physical_storage_buffer", "VK_KHR_buffer_device_address"),
-    ("SPV_KHR_post_depth_coverage", "VK_EXT_post_depth_coverage"),
-    ("SPV_KHR_shader_ballot", "VK_EXT_shader_subgroup_ballot"),
-    ("SPV_KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote"),
 ];
 const UNRESTRICTED_DEPTH: &str = "VK_EXT_depth_range_unrestricted";
 
@@ -47,22 +39,24 @@ pub(super) fn of(plan: &Plan) -> BTreeSet<String> {
     if plan.work.objects.samplers.iter().any(|sampler| sampler.address.contains(&mirror)) {
         needs.insert("samplerMirrorClampToEdge|VK_KHR_sampler_mirror_clamp_to_edge".into());
     }
+    // Only a queue that draws can clear depth and stencil, or copy to them.
+    if plan.work.objects.images.iter().any(|image| image.format.has('D') || image.format.has('S')) {
+        needs.insert(GRAPHICS_QUEUE.into());
+    }
     needs.extend(plan.commands.iter().filter_map(of_command).map(String::from));
     needs
 }
 
 fn of_instruction(module: &Module, op: Op, operands: &[u32]) -> Option<String> {
     match (op, operands) {
-        (Op::Capability, &[capability]) => of_capability(Capability::from_u32(capability)?),
-        (Op::Extension, name) => {
-            let name = spirv::string(name);
-            let (vendor, rest) = name.strip_prefix("SPV_")?.split_once('_')?;
-            let guesses = [format!("VK_{vendor}_{rest}"), format!("VK_{vendor}_shader_{rest}")];
-            let renamed = EXTENSIONS.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
-            let known = renamed.or_else(|| guesses.iter().map(String::as_str).find(|guess| features::has_group(guess)));
-            // A skip must not name a guess, which may not exist.
-            Some(known.map_or_else(|| format!("{name}|{}", guesses.join("|")), str::to_owned))
+        (Op::Capability, &[capability]) => {
+            VULKAN.spirv.get(format!("{:?}", Capability::from_u32(capability)?).as_str()).map(|&need| need.into())
         }
+        (Op::Extension, name) => of_extension(&spirv::string(name)),
+        (Op::ReadClockKHR, &[_, _, scope]) => match Scope::from_u32(module.constant(scope)?)? {
+            Scope::Device => Some("shaderDeviceClock".into()),
+            _ => Some("shaderSubgroupClock".into()),
+        },
         (Op::ExecutionMode | Op::ExecutionModeId, &[_, mode, width, ..]) => {
             use ExecutionMode::*;
             match ExecutionMode::from_u32(mode)? {
@@ -103,84 +97,14 @@ fn of_atomic(module: &Module, pointer: u32, kind: &str) -> Option<String> {
     }
 }
 
-/// A capability that is not here needs nothing, or only the extension that brings it.
-fn of_capability(capability: Capability) -> Option<String> {
-    use Capability::*;
-    let name = format!("{capability:?}");
-    let lowered = |name: &str| name[..1].to_lowercase() + &name[1..];
-    let feature = match capability {
-        Float16
-        | Float64
-        | Int8
-        | Int16
-        | Int64
-        | ClipDistance
-        | CullDistance
-        | ImageGatherExtended
-        | DrawParameters
-        | StorageImageMultisample
-        | DemoteToHelperInvocation
-        | UniformBufferArrayDynamicIndexing
-        | SampledImageArrayDynamicIndexing
-        | StorageBufferArrayDynamicIndexing
-        | StorageImageArrayDynamicIndexing
-        | UniformTexelBufferArrayDynamicIndexing
-        | StorageTexelBufferArrayDynamicIndexing
-        | UniformBufferArrayNonUniformIndexing
-        | SampledImageArrayNonUniformIndexing
-        | StorageBufferArrayNonUniformIndexing
-        | StorageImageArrayNonUniformIndexing
-        | UniformTexelBufferArrayNonUniformIndexing
-        | StorageTexelBufferArrayNonUniformIndexing => &format!("shader{name}"),
-        // From Vulkan 1.3 on, each format says whether it allows these.
-        StorageImageReadWithoutFormat | StorageImageWriteWithoutFormat => &format!("shader{name}|vulkan1.3"),
-        StorageBuffer16BitAccess
-        | UniformAndStorageBuffer16BitAccess
-        | StoragePushConstant16
-        | StorageInputOutput16
-        | StorageBuffer8BitAccess
-        | UniformAndStorageBuffer8BitAccess
-        | StoragePushConstant8
-        | VariablePointers
-        | VariablePointersStorageBuffer
-        | VulkanMemoryModel
-        | VulkanMemoryModelDeviceScope
-        | RuntimeDescriptorArray
-        | ImageCubeArray
-        | SampleRateShading
-        | WorkgroupMemoryExplicitLayoutKHR
-        | WorkgroupMemoryExplicitLayout8BitAccessKHR
-        | WorkgroupMemoryExplicitLayout16BitAccessKHR
-        | FragmentShaderSampleInterlockEXT
-        | FragmentShaderPixelInterlockEXT
-        | ComputeDerivativeGroupQuadsKHR
-        | ComputeDerivativeGroupLinearKHR => &lowered(name.trim_end_matches("KHR").trim_end_matches("EXT")),
-        GroupNonUniform => "SubgroupSupportedOperations.basic",
-        GroupNonUniformVote
-        | GroupNonUniformArithmetic
-        | GroupNonUniformBallot
-        | GroupNonUniformShuffle
-        | GroupNonUniformShuffleRelative
-        | GroupNonUniformClustered
-        | GroupNonUniformQuad => {
-            &format!("SubgroupSupportedOperations.{}", lowered(name.trim_start_matches("GroupNonUniform")))
-        }
-        Geometry => "geometryShader",
-        Tessellation => "tessellationShader",
-        GeometryPointSize | TessellationPointSize => "shaderTessellationAndGeometryPointSize",
-        SampledCubeArray => "imageCubeArray",
-        InterpolationFunction => "sampleRateShading",
-        SparseResidency => "shaderResourceResidency",
-        MinLod => "shaderResourceMinLod",
-        MultiViewport => "multiViewport",
-        MultiView => "multiview",
-        ShaderLayer => "shaderOutputLayer",
-        ShaderViewportIndex => "shaderOutputViewportIndex",
-        PhysicalStorageBufferAddresses => "bufferDeviceAddress",
-        DotProduct => "shaderIntegerDotProduct",
-        _ => return None,
-    };
-    Some(feature.to_owned())
+fn of_extension(name: &str) -> Option<String> {
+    let special = EXTENSIONS.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+    if let Some(need) = special.or(VULKAN.spirv.get(name).copied()) {
+        return Some(need.into());
+    }
+    // It is newer than the registry. The skip names it and not a guess, which may not exist.
+    let (vendor, rest) = name.strip_prefix("SPV_")?.split_once('_')?;
+    Some(format!("{name}|VK_{vendor}_{rest}|VK_{vendor}_shader_{rest}"))
 }
 
 fn of_shader(shader: &Shader, module: &Module) -> Vec<String> {
@@ -226,7 +150,7 @@ fn of_state(state: &Graphics) -> impl Iterator<Item = &'static str> {
     let depths =
         state.viewport.map(|viewport| [viewport.min_depth, viewport.max_depth]).into_iter().chain(state.depth.bounds);
     holding([
-        (true, GRAPHICS),
+        (true, GRAPHICS_QUEUE),
         (restart && list, "primitiveTopologyListRestart"),
         (restart && topology == T::PATCH_LIST, "primitiveTopologyPatchListRestart"),
         (adjacency, "geometryShader"),
@@ -256,4 +180,33 @@ fn of_command(command: &Command) -> Option<&'static str> {
 
 fn holding<const N: usize>(rules: [(bool, &'static str); N]) -> impl Iterator<Item = &'static str> {
     rules.into_iter().filter_map(|(holds, need)| holds.then_some(need))
+}
+
+#[cfg(test)]
+mod tests {
+    use rspirv::binary::Assemble;
+
+    use super::*;
+    use crate::job::Work;
+    use crate::job::pipeline::Image;
+
+    #[test]
+    fn each_scope_of_a_clock_has_its_own_feature() {
+        for (scope, feature) in [(Scope::Device, "shaderDeviceClock"), (Scope::Subgroup, "shaderSubgroupClock")] {
+            let mut builder = rspirv::dr::Builder::new();
+            let int = builder.type_int(32, 0);
+            let scope = builder.constant_bit32(int, scope as u32);
+            let module = Module::new(builder.module().assemble());
+            assert_eq!(of_instruction(&module, Op::ReadClockKHR, &[0, 0, scope]).as_deref(), Some(feature));
+        }
+    }
+
+    #[test]
+    fn a_depth_texture_needs_a_queue_that_draws() {
+        for (format, needed) in [(vk::Format::D32_SFLOAT, true), (vk::Format::R32_SFLOAT, false)] {
+            let mut work = Work::default();
+            work.objects.images.push(Image::new("texture", format.into(), &[1, 1]));
+            assert_eq!(of(&Plan::new(&work, Vec::new()).unwrap()).contains(GRAPHICS_QUEUE), needed);
+        }
+    }
 }

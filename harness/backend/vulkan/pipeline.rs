@@ -5,12 +5,12 @@ use std::ffi::CString;
 
 use ash::vk;
 
-use super::adapter::{offers, within};
+use super::adapter::within;
 use super::device::{Call, Scope};
 use super::features::EXECUTABLES;
 use super::plan::Plan;
-use super::{code, descriptors, graphics};
-use crate::job::pipeline::{Pipeline, Shader, SubgroupSize};
+use super::{code, descriptors, graphics, limits};
+use crate::job::pipeline::{Pipeline, Shader};
 use crate::job::{Artifact, Stage, Stop};
 
 pub(super) struct Built {
@@ -129,30 +129,50 @@ fn set_layouts(
     let count = slots.keys().last().map_or(0, |&(set, _)| u64::from(set) + 1);
     within("maxBoundDescriptorSets", count, limits.max_bound_descriptor_sets)?;
     use vk::DescriptorType as T;
-    let budgets: [(_, &[T], _); 5] = [
+    let budgets: [(_, &[T], _); 7] = [
         (
-            "UniformBuffers",
+            "maxDescriptorSetUniformBuffersDynamic",
+            &[T::UNIFORM_BUFFER_DYNAMIC],
+            limits.max_descriptor_set_uniform_buffers_dynamic,
+        ),
+        (
+            "maxDescriptorSetStorageBuffersDynamic",
+            &[T::STORAGE_BUFFER_DYNAMIC],
+            limits.max_descriptor_set_storage_buffers_dynamic,
+        ),
+        (
+            "maxPerStageDescriptorUniformBuffers",
             &[T::UNIFORM_BUFFER, T::UNIFORM_BUFFER_DYNAMIC],
             limits.max_per_stage_descriptor_uniform_buffers,
         ),
         (
-            "StorageBuffers",
+            "maxPerStageDescriptorStorageBuffers",
             &[T::STORAGE_BUFFER, T::STORAGE_BUFFER_DYNAMIC],
             limits.max_per_stage_descriptor_storage_buffers,
         ),
-        ("Samplers", &[T::SAMPLER, T::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_samplers),
         (
-            "SampledImages",
+            "maxPerStageDescriptorSamplers",
+            &[T::SAMPLER, T::COMBINED_IMAGE_SAMPLER],
+            limits.max_per_stage_descriptor_samplers,
+        ),
+        (
+            "maxPerStageDescriptorSampledImages",
             &[T::SAMPLED_IMAGE, T::COMBINED_IMAGE_SAMPLER, T::UNIFORM_TEXEL_BUFFER],
             limits.max_per_stage_descriptor_sampled_images,
         ),
-        ("StorageImages", &[T::STORAGE_IMAGE, T::STORAGE_TEXEL_BUFFER], limits.max_per_stage_descriptor_storage_images),
+        (
+            "maxPerStageDescriptorStorageImages",
+            &[T::STORAGE_IMAGE, T::STORAGE_TEXEL_BUFFER],
+            limits.max_per_stage_descriptor_storage_images,
+        ),
     ];
     for (name, kinds, limit) in budgets {
         let wanted: u64 =
             slots.values().filter(|(kind, _)| kinds.contains(kind)).map(|&(_, count)| u64::from(count)).sum();
-        within(&format!("maxPerStageDescriptor{name}"), wanted, limit)?;
+        within(name, wanted, limit)?;
     }
+    let resources = slots.values().filter(|(kind, _)| *kind != T::SAMPLER).map(|&(_, count)| u64::from(count));
+    within("maxPerStageResources", resources.sum::<u64>(), limits.max_per_stage_resources)?;
     let layout = |set: u32| {
         let bindings = slots.range((set, 0)..=(set, u32::MAX)).map(|(&(_, binding), &(kind, count))| {
             vk::DescriptorSetLayoutBinding::default()
@@ -184,9 +204,7 @@ struct Part {
 
 impl Part {
     fn new(scope: &Scope, plan: &Plan, shader: &Shader) -> Result<Self, Stop> {
-        if shader.stage == Stage::Compute {
-            check_group(scope, plan, shader)?;
-        }
+        limits::check(scope, plan, shader)?;
         let info = vk::ShaderModuleCreateInfo::default().code(&plan.modules[shader.program].words);
         // SAFETY: the words have passed the validator.
         let module = unsafe { scope.raw.create_shader_module(&info, None) }.call("vkCreateShaderModule")?;
@@ -197,7 +215,9 @@ impl Part {
             entry: CString::new(shader.entry.clone().unwrap_or_default()).unwrap_or_default(),
             constants: Vec::new(),
             data: Vec::new(),
-            subgroup_size: None,
+            subgroup_size: limits::required_subgroup_size(&scope.adapter, shader).map(|size| {
+                vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(size)
+            }),
         };
         // Each id may occur only once, and the last value counts.
         for (constant_id, bytes) in shader.constants.iter().map(|(id, bytes)| (*id, bytes)).collect::<BTreeMap<_, _>>()
@@ -214,19 +234,6 @@ impl Part {
         }
         if shader.subgroups.varying {
             part.flags |= vk::PipelineShaderStageCreateFlags::ALLOW_VARYING_SUBGROUP_SIZE;
-        }
-        if let Some(size) = shader.subgroups.size {
-            let sizes = &scope.adapter.subgroup_sizes;
-            let size = match size {
-                SubgroupSize::Min => sizes.min_subgroup_size,
-                SubgroupSize::Max => sizes.max_subgroup_size,
-                SubgroupSize::Exactly(size) => size,
-            };
-            let possible = sizes.required_subgroup_size_stages.contains(part.stage)
-                && (sizes.min_subgroup_size..=sizes.max_subgroup_size).contains(&size);
-            offers(possible, format_args!("a required subgroup size of {size} in the {:?} stage", shader.stage))?;
-            part.subgroup_size =
-                Some(vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(size));
         }
         Ok(part)
     }
@@ -246,23 +253,4 @@ impl Part {
         }
         self.subgroup_size.as_mut().map_or(info, |size| info.push_next(size))
     }
-}
-
-/// Skips a compute shader whose work-group is more than the device can hold.
-fn check_group(scope: &Scope, plan: &Plan, shader: &Shader) -> Result<(), Stop> {
-    let limits = scope.adapter.limits();
-    let mut threads = 1u64;
-    for ((size, constant), limit) in plan.group_size(shader).into_iter().zip(limits.max_compute_work_group_size) {
-        let given =
-            shader.constants.iter().rfind(|(id, _)| Some(*id) == constant).and_then(|(_, bytes)| bytes.first_chunk());
-        let size = given.map_or(size, |bytes| u32::from_le_bytes(*bytes));
-        within("maxComputeWorkGroupSize", size, limit)?;
-        threads = threads.saturating_mul(size.into());
-    }
-    within("maxComputeWorkGroupInvocations", threads, limits.max_compute_work_group_invocations)?;
-    within(
-        "maxComputeSharedMemorySize",
-        plan.modules[shader.program].shared_bytes(),
-        limits.max_compute_shared_memory_size,
-    )
 }

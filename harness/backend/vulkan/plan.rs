@@ -8,7 +8,9 @@ use rspirv::spirv::StorageClass;
 
 use super::spirv::{Module, Resource};
 use super::{cover, descriptors};
-use crate::job::pipeline::{self, Binding, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader};
+use crate::job::pipeline::{
+    self, Binding, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader, SubgroupSize,
+};
 use crate::job::{Command, Launch, Scalar, Stage, Stop, Work};
 
 pub(super) struct Plan<'a> {
@@ -55,11 +57,23 @@ impl<'a> Plan<'a> {
         self.pipelines.iter().flat_map(|pipeline| &pipeline.bindings).flat_map(|binding| &binding.descriptors)
     }
 
+    /// The id of a shader's entry point in its module.
+    pub fn entry_id(&self, shader: &Shader) -> Option<u32> {
+        let mut entries = self.modules[shader.program].entries().into_iter();
+        let entry =
+            entries.find(|entry| entry.stage == Some(shader.stage) && Some(&entry.name) == shader.entry.as_ref());
+        entry.map(|entry| entry.id)
+    }
+
     /// The size of a shader's work-groups in each axis, with the constant that can change it.
-    pub fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
-        let module = &self.modules[shader.program];
-        let entry = module.entries().into_iter().find(|entry| Some(&entry.name) == shader.entry.as_ref());
-        entry.map_or_else(Vec::new, |entry| module.group_size(entry.id))
+    fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
+        self.entry_id(shader).map_or_else(Vec::new, |entry| self.modules[shader.program].group_size(entry))
+    }
+
+    /// The size of a shader's work-groups in each axis, after its constants are applied.
+    pub fn specialised_group_size(&self, shader: &Shader) -> Vec<u32> {
+        let size = |(default, id): (u32, Option<u32>)| id.and_then(|id| shader.constant(id)).unwrap_or(default);
+        self.group_size(shader).into_iter().map(size).collect()
     }
 
     /// Puts each value where the shaders' push constant block has that member.
@@ -140,6 +154,7 @@ impl<'a> Plan<'a> {
             pipeline.shaders.push(Shader { program, stage: Stage::Vertex, ..Shader::default() });
         }
         pipeline.shaders.iter_mut().try_for_each(|shader| self.name_entry(shader))?;
+        pipeline.shaders.iter().try_for_each(|shader| self.check_group(shader))?;
         pipeline.bindings.sort_by_key(|binding| (binding.set, binding.binding));
         let resources: Vec<_> = self.resources(pipeline).collect();
         for Binding { set, binding, descriptors } in &mut pipeline.bindings {
@@ -179,15 +194,31 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// Refuses a work-group that no device may be given.
+    fn check_group(&self, shader: &Shader) -> Result<(), Stop> {
+        let sizes = if shader.stage == Stage::Compute { self.specialised_group_size(shader) } else { Vec::new() };
+        let fault = match (sizes.first(), shader.subgroups.size) {
+            _ if sizes.contains(&0) => "has a work-group size of 0".to_owned(),
+            (Some(width), Some(SubgroupSize::Exactly(size)))
+                if shader.subgroups.full && !width.is_multiple_of(size) =>
+            {
+                format!("has a work-group width of {width}, which cannot be filled with full subgroups of {size}")
+            }
+            _ => return Ok(()),
+        };
+        Err(Stop::Error(format!("{} {fault}", self.work.programs[shader.program].name)))
+    }
+
     /// A driver may crash on a descriptor that is absent or of the wrong type, and would be blamed for it.
     fn check_bindings(&self, pipeline: &Pipeline) -> Result<(), Stop> {
         // In a module of several entry points, a use may be another's.
         let shaders = pipeline.shaders.iter().filter(|shader| self.modules[shader.program].entries().len() == 1);
         for shader in shaders {
-            for Resource { set, binding, kind, .. } in
+            for Resource { set, binding, kind, count, .. } in
                 self.modules[shader.program].resources().into_iter().filter(|resource| resource.used)
             {
                 let bound = pipeline.bindings.iter().find(|bound| (bound.set, bound.binding) == (set, binding));
+                let given = bound.map_or(0, |bound| bound.descriptors.len());
                 let bound = bound.and_then(|bound| bound.descriptors.first()).map(descriptors::kind);
                 let fits = bound.is_some_and(|bound| match bound {
                     DescriptorType::UNIFORM_BUFFER_DYNAMIC => kind == DescriptorType::UNIFORM_BUFFER,
@@ -195,11 +226,17 @@ impl<'a> Plan<'a> {
                     DescriptorType::COMBINED_IMAGE_SAMPLER => kind <= DescriptorType::SAMPLED_IMAGE,
                     bound => bound == kind,
                 });
+                let name = &self.work.programs[shader.program].name;
                 if !fits {
-                    let name = &self.work.programs[shader.program].name;
                     let bound = bound.map_or_else(|| "nothing".into(), |bound| format!("a {bound:?}"));
                     return Err(Stop::Error(format!(
                         "{name} uses a {kind:?} at binding {binding} of set {set}, but {bound} is bound there"
+                    )));
+                }
+                // A specialisation constant may have changed the length of the array.
+                if given < count as usize && shader.constants.is_empty() {
+                    return Err(Stop::Error(format!(
+                        "{name} has an array of {count} descriptors at binding {binding} of set {set}, but {given} are bound"
                     )));
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use ash::vk::DescriptorType;
 use rspirv::spirv::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, Op, StorageClass};
 
-use crate::job::pipeline::Format;
+use crate::job::pipeline::{Format, Shader};
 use crate::job::{Scalar, Stage};
 
 const HEADER_WORDS: usize = 5;
@@ -26,6 +26,7 @@ pub(super) struct Entry {
 
 /// A variable that a descriptor backs.
 pub(super) struct Resource {
+    pub id: u32,
     pub set: u32,
     pub binding: u32,
     pub kind: DescriptorType,
@@ -33,6 +34,8 @@ pub(super) struct Resource {
     pub count: u32,
     /// The format of its texels, where it has texels.
     pub format: Option<Format>,
+    /// Whether it is an image or a texel buffer that declares no format.
+    pub formatless: bool,
     pub used: bool,
     pub read_only: bool,
 }
@@ -108,7 +111,10 @@ impl Module {
                 pointee = element;
             }
             let (kind, format) = self.descriptor(class, pointee)?;
+            let unknown = ImageFormat::Unknown as u32;
             Some(Resource {
+                id,
+                formatless: matches!(self.definition(pointee)?, (Op::TypeImage, image) if image.get(7) == Some(&unknown)),
                 set: self.decoration(id, Decoration::DescriptorSet)?,
                 binding: self.decoration(id, Decoration::Binding)?,
                 kind,
@@ -191,7 +197,7 @@ impl Module {
         self.instructions().filter(move |&(op, _)| op == wanted).map(|(_, operands)| operands)
     }
 
-    fn definition(&self, id: u32) -> Option<(Op, &[u32])> {
+    pub fn definition(&self, id: u32) -> Option<(Op, &[u32])> {
         self.instruction(*self.definitions.get(&id)?)
     }
 
@@ -210,7 +216,12 @@ impl Module {
         decorated.collect()
     }
 
-    fn constant(&self, id: u32) -> Option<u32> {
+    /// The value of a constant in one shader of a pipeline.
+    pub fn specialised(&self, id: u32, shader: &Shader) -> Option<u32> {
+        self.decoration(id, Decoration::SpecId).and_then(|constant| shader.constant(constant)).or(self.constant(id))
+    }
+
+    pub fn constant(&self, id: u32) -> Option<u32> {
         match self.definition(id)? {
             (Op::Constant | Op::SpecConstant, &[_, _, value, ..]) => Some(value),
             _ => None,

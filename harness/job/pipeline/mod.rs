@@ -124,6 +124,14 @@ pub struct Shader {
     pub subgroups: Subgroups,
 }
 
+impl Shader {
+    /// The value that it gives to a specialisation constant of 32 bits.
+    pub fn constant(&self, id: u32) -> Option<u32> {
+        let (_, bytes) = self.constants.iter().rfind(|(given, _)| *given == id)?;
+        bytes.first_chunk().copied().map(u32::from_le_bytes)
+    }
+}
+
 /// What `VK_EXT_subgroup_size_control` lets a shader ask for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subgroups {

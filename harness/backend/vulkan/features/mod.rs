@@ -9,14 +9,14 @@ use std::ptr;
 use ash::vk;
 
 pub(super) use self::table::EXECUTABLES;
-use self::table::{DEPENDENCIES, GROUPS, Group, ON_REQUEST, PORTABLE, PROMOTED, VULKAN_1_2};
+use self::table::{DEPENDENCIES, ON_REQUEST, PORTABLE, PROMOTED, SUPERSEDED, VULKAN_1_2};
 use super::adapter::offers;
-use super::instance::{Instance, MINOR_VERSION};
-use crate::job::Stop;
+use super::instance::Instance;
+use crate::job::registry::{FeatureStructure, VULKAN};
+use crate::job::{FLOAT_CONTROLS, SUBGROUP_OPERATIONS, SUBGROUP_STAGES, Stop, VULKAN_MINOR};
 
-/// AmberScript's names for the bits of `VkShaderStageFlags` and `VkSubgroupFeatureFlags`, from the lowest.
-const STAGES: &str = "vertex tessellationControl tessellationEvaluation geometry fragment compute";
-const OPERATIONS: &str = "basic vote arithmetic ballot shuffle shuffleRelative clustered quad";
+/// The members of the longest feature structure, `VkPhysicalDeviceFeatures`.
+const MOST_MEMBERS: usize = 55;
 
 pub(super) struct Offer {
     /// The version in use, 1.N.
@@ -24,6 +24,8 @@ pub(super) struct Offer {
     pub names: BTreeSet<String>,
     /// The extensions that the device lists. `names` also has those that its version took into the core.
     listed: BTreeSet<String>,
+    /// Each feature that it has, with the type of its structure. Two vendors' structures can use the same name.
+    features: BTreeSet<(i32, &'static str)>,
 }
 
 /// Feature structures, linked. The first is a `VkPhysicalDeviceFeatures2`.
@@ -34,17 +36,17 @@ pub(super) struct Chain(Vec<Link>);
 struct Link {
     kind: vk::StructureType,
     next: *mut c_void,
-    flags: [vk::Bool32; 55],
+    flags: [vk::Bool32; MOST_MEMBERS],
 }
 
 impl Chain {
-    fn new(groups: &[&Group], on: impl Fn(&str) -> bool) -> Self {
-        let link = |group: &&Group| {
-            let mut flags = [vk::FALSE; 55];
-            flags.iter_mut().zip(group.members()).for_each(|(flag, name)| *flag = on(name).into());
-            Link { kind: group.kind, next: ptr::null_mut(), flags }
+    fn new(structures: &[&FeatureStructure], on: impl Fn(i32, &'static str) -> bool) -> Self {
+        let link = |structure: &&FeatureStructure| {
+            let mut flags = [vk::FALSE; MOST_MEMBERS];
+            flags.iter_mut().zip(&structure.members).for_each(|(flag, name)| *flag = on(structure.kind, name).into());
+            Link { kind: vk::StructureType::from_raw(structure.kind), next: ptr::null_mut(), flags }
         };
-        Self(groups.iter().map(link).collect())
+        Self(structures.iter().map(link).collect())
     }
 
     /// Valid until the chain is next touched.
@@ -60,18 +62,32 @@ impl Chain {
 
 impl Offer {
     pub fn query(instance: &Instance, physical: vk::PhysicalDevice, minor: u32, listed: BTreeSet<String>) -> Self {
-        let mut offer = Self { minor: minor.min(MINOR_VERSION), names: &listed | &instance.extensions, listed };
-        offer.names.extend((0..=offer.minor).map(|minor| format!("vulkan1.{minor}")));
-        offer.names.extend(promoted().filter(|&(_, core)| core <= offer.minor).map(|(name, _)| name.to_owned()));
+        let mut offer = Self::new(minor, listed);
+        offer.names.extend(instance.extensions.iter().cloned());
         if minor > 0 {
-            let groups = offer.groups(|_| true);
-            let mut chain = Chain::new(&groups, |_| false);
+            let structures = offer.structures(|_| true);
+            let mut chain = Chain::new(&structures, |_, _| false);
             // SAFETY: the device knows each structure of the chain, and each link has room for its structure.
             unsafe { (instance.raw.fp_v1_1().get_physical_device_features2)(physical, chain.head().cast()) };
-            let flags = groups.iter().zip(&chain.0).flat_map(|(group, link)| group.members().zip(link.flags));
-            offer.names.extend(flags.filter(|&(_, flag)| flag != vk::FALSE).map(|(name, _)| name.to_owned()));
+            for (structure, link) in structures.iter().zip(&chain.0) {
+                for (name, _) in structure.members.iter().zip(link.flags).filter(|&(_, flag)| flag != vk::FALSE) {
+                    offer.add_feature(structure.kind, name);
+                }
+            }
         }
         offer
+    }
+
+    fn new(minor: u32, listed: BTreeSet<String>) -> Self {
+        let (minor, mut names) = (minor.min(VULKAN_MINOR), listed.clone());
+        names.extend((0..=minor).map(|minor| format!("vulkan1.{minor}")));
+        names.extend(PROMOTED.iter().filter(|&&(_, core)| core <= minor).map(|&(name, _)| name.to_owned()));
+        Self { minor, names, listed, features: BTreeSet::new() }
+    }
+
+    fn add_feature(&mut self, kind: i32, name: &'static str) {
+        self.features.insert((kind, name));
+        self.names.insert(name.to_owned());
     }
 
     pub fn add_properties(
@@ -80,21 +96,18 @@ impl Offer {
         f: &vk::PhysicalDeviceFloatControlsProperties,
     ) {
         self.names.extend(subgroup_stages(subgroups.supported_stages));
-        self.names.extend(bits("SubgroupSupportedOperations", OPERATIONS, subgroups.supported_operations.as_raw()));
+        self.names.extend(bits(SUBGROUP_OPERATIONS, subgroups.supported_operations.as_raw()));
         #[rustfmt::skip]
         let controls = [
-            ("SignedZeroInfNanPreserve", [f.shader_signed_zero_inf_nan_preserve_float16,
-                f.shader_signed_zero_inf_nan_preserve_float32, f.shader_signed_zero_inf_nan_preserve_float64]),
-            ("DenormPreserve", [f.shader_denorm_preserve_float16,
-                f.shader_denorm_preserve_float32, f.shader_denorm_preserve_float64]),
-            ("DenormFlushToZero", [f.shader_denorm_flush_to_zero_float16,
-                f.shader_denorm_flush_to_zero_float32, f.shader_denorm_flush_to_zero_float64]),
-            ("RoundingModeRTE", [f.shader_rounding_mode_rte_float16,
-                f.shader_rounding_mode_rte_float32, f.shader_rounding_mode_rte_float64]),
-            ("RoundingModeRTZ", [f.shader_rounding_mode_rtz_float16,
-                f.shader_rounding_mode_rtz_float32, f.shader_rounding_mode_rtz_float64]),
+            [f.shader_signed_zero_inf_nan_preserve_float16, f.shader_signed_zero_inf_nan_preserve_float32,
+                f.shader_signed_zero_inf_nan_preserve_float64],
+            [f.shader_denorm_preserve_float16, f.shader_denorm_preserve_float32, f.shader_denorm_preserve_float64],
+            [f.shader_denorm_flush_to_zero_float16, f.shader_denorm_flush_to_zero_float32,
+                f.shader_denorm_flush_to_zero_float64],
+            [f.shader_rounding_mode_rte_float16, f.shader_rounding_mode_rte_float32, f.shader_rounding_mode_rte_float64],
+            [f.shader_rounding_mode_rtz_float16, f.shader_rounding_mode_rtz_float32, f.shader_rounding_mode_rtz_float64],
         ];
-        for (control, flags) in controls {
+        for (control, flags) in FLOAT_CONTROLS.into_iter().zip(controls) {
             let widths = [16, 32, 64].into_iter().zip(flags).filter(|&(_, flag)| flag != vk::FALSE);
             self.names.extend(widths.map(|(width, _)| format!("shader{control}Float{width}")));
         }
@@ -106,73 +119,77 @@ impl Offer {
     }
 
     /// The extensions and features that `needs` take beyond those that are always on. A need may give
-    /// alternatives, parted by `|`; if the device has none, the skip names the first.
+    /// alternatives, separated by `|`; if the device has none, the skip names the first.
     pub fn extras_for<'a>(&self, needs: impl IntoIterator<Item = &'a str>) -> Result<BTreeSet<String>, Stop> {
         let mut extras = BTreeSet::new();
         for need in needs {
             let found = need.split('|').find(|&name| self.names.contains(name));
             offers(found.is_some(), need.split('|').next().unwrap_or(need))?;
-            let group =
-                GROUPS.iter().find(|group| group.core.is_none() && group.members().any(|name| Some(name) == found));
-            for name in found.into_iter().chain(group.map(|group| group.extension)) {
-                let extension = self.listed.contains(name) && promoted().all(|(promoted, _)| promoted != name);
-                if extension || ON_REQUEST.contains(&name) {
-                    extras.insert(name.to_owned());
-                    extras.extend(DEPENDENCIES.iter().filter(|pair| pair.0 == name).map(|pair| pair.1.to_owned()));
-                }
-            }
+            found.into_iter().for_each(|name| self.add_extras(name, &mut extras));
         }
         Ok(extras)
+    }
+
+    /// Adds what it takes to use one thing that the device offers, with all that this depends on.
+    fn add_extras(&self, name: &str, extras: &mut BTreeSet<String>) {
+        let is_extension = self.listed.contains(name)
+            && !is_always_on(name)
+            && !SUPERSEDED.contains(&name)
+            && !VULKAN.instance_extensions.contains(&name);
+        if is_extension || ON_REQUEST.contains(&name) {
+            extras.insert(name.to_owned());
+        }
+        let has_it = |structure: &&FeatureStructure| {
+            self.names.contains(structure.owner) && self.features.contains(&(structure.kind, name))
+        };
+        let owner = VULKAN.structures.iter().find(has_it).map(|structure| structure.owner);
+        let extensions = VULKAN.extensions.get(name).filter(|_| is_extension).into_iter().flatten().copied();
+        let features = DEPENDENCIES.iter().filter(|pair| pair.0 == name).map(|pair| pair.1);
+        owner.into_iter().chain(extensions).chain(features).for_each(|name| self.add_extras(name, extras));
     }
 
     /// The extensions and features to create a device with.
     pub fn enable(&self, extras: &BTreeSet<String>) -> (Vec<&str>, Chain) {
         let wanted = |name: &str| {
-            let not_yet_core = promoted().any(|(promoted, core)| promoted == name && core > self.minor);
+            let not_yet_core = PROMOTED.iter().any(|&(promoted, core)| promoted == name && core > self.minor);
             not_yet_core || name == EXECUTABLES || extras.contains(name)
         };
-        let groups = self.groups(|group| group.core.is_some() || wanted(group.extension));
-        let on = |name: &str| self.names.contains(name) && (!ON_REQUEST.contains(&name) || extras.contains(name));
-        (self.listed.iter().map(String::as_str).filter(|name| wanted(name)).collect(), Chain::new(&groups, on))
+        let structures = self.structures(|owner| is_always_on(owner) || wanted(owner));
+        let on = |kind, name: &'static str| {
+            self.features.contains(&(kind, name)) && (!ON_REQUEST.contains(&name) || extras.contains(name))
+        };
+        (self.listed.iter().map(String::as_str).filter(|name| wanted(name)).collect(), Chain::new(&structures, on))
     }
 
-    /// Of the groups that the device knows, those that are `wanted`.
-    fn groups(&self, wanted: impl Fn(&Group) -> bool) -> Vec<&'static Group> {
-        let whole_1_2 = self.minor >= 2;
-        let apart =
-            GROUPS.iter().filter(|group| self.names.contains(group.extension) && !(whole_1_2 && group.core == Some(2)));
-        apart.chain(whole_1_2.then_some(&VULKAN_1_2)).filter(|group| wanted(group)).collect()
+    /// Of the structures that the device knows, those whose extension or version is `wanted`, each once.
+    fn structures(&self, wanted: impl Fn(&str) -> bool) -> Vec<&'static FeatureStructure> {
+        let known =
+            VULKAN.structures.iter().filter(|it| self.names.contains(it.owner) && !SUPERSEDED.contains(&it.owner));
+        let whole = known.clone().find(|structure| structure.owner == VULKAN_1_2);
+        let is_part = |it: &FeatureStructure| {
+            it.owner != VULKAN_1_2
+                && whole.is_some_and(|whole| it.members.iter().all(|name| whole.members.contains(name)))
+        };
+        let mut kinds = BTreeSet::new();
+        known.filter(|it| wanted(it.owner) && !is_part(it) && kinds.insert(it.kind)).collect()
     }
 }
 
-/// AmberScript writes a feature after the name of its structure, which says nothing more.
-pub(super) fn plain(name: &str) -> &str {
-    match name.split_once('.') {
-        Some((structure, member))
-            if structure.contains(char::is_uppercase) && !structure.starts_with("SubgroupSupported") =>
-        {
-            member
-        }
-        _ => name,
-    }
+fn is_always_on(owner: &str) -> bool {
+    owner == VULKAN_1_2 || PROMOTED.iter().any(|&(promoted, _)| promoted == owner)
 }
 
 /// Whether this is a member of `VkPhysicalDeviceFeatures`.
 pub(super) fn is_basic(name: &str) -> bool {
-    GROUPS[0].members().any(|member| member == name)
-}
-
-/// Whether this is an extension with features of its own.
-pub(super) fn has_group(extension: &str) -> bool {
-    GROUPS.iter().any(|group| group.extension == extension)
+    VULKAN.structures[0].members.contains(&name)
 }
 
 /// The names that say that subgroup operations work in these stages.
 pub(super) fn subgroup_stages(stages: vk::ShaderStageFlags) -> impl Iterator<Item = String> {
-    bits("SubgroupSupportedStages", STAGES, stages.as_raw())
+    bits(SUBGROUP_STAGES, stages.as_raw())
 }
 
-fn bits(prefix: &'static str, names: &'static str, mask: u32) -> impl Iterator<Item = String> {
+fn bits((prefix, names): (&'static str, &'static str), mask: u32) -> impl Iterator<Item = String> {
     names
         .split(' ')
         .enumerate()
@@ -180,36 +197,42 @@ fn bits(prefix: &'static str, names: &'static str, mask: u32) -> impl Iterator<I
         .map(move |(_, name)| format!("{prefix}.{name}"))
 }
 
-/// Each extension that a version took into the core, with that version.
-fn promoted() -> impl Iterator<Item = (&'static str, u32)> {
-    GROUPS.iter().filter_map(|group| Some((group.extension, group.core?))).chain(PROMOTED.iter().copied())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn offer(minor: u32, listed: &[&str], features: &[&str]) -> Offer {
-        let set = |names: &[&str]| names.iter().map(ToString::to_string).collect::<BTreeSet<_>>();
-        Offer { minor, names: &set(listed) | &set(features), listed: set(listed) }
+    /// A device with every feature of its version and its extensions.
+    fn offer(minor: u32, listed: &[&str]) -> Offer {
+        let mut offer = Offer::new(minor, listed.iter().map(ToString::to_string).collect());
+        for structure in offer.structures(|_| true) {
+            structure.members.iter().for_each(|name| offer.add_feature(structure.kind, name));
+        }
+        offer
     }
 
     /// `ash` prints a structure's members in their order, so the two tables are independent.
     #[test]
-    fn the_long_structures_have_the_members_that_ash_gives_them() {
+    fn the_registry_gives_structures_the_members_that_ash_gives_them() {
+        use vk::StructureType as Kind;
         let plain = |name: &str| name.replace('_', "").to_lowercase();
         let table = [
-            (&GROUPS[0], format!("{:?}", vk::PhysicalDeviceFeatures::default())),
-            (&VULKAN_1_2, format!("{:?}", vk::PhysicalDeviceVulkan12Features::default())),
+            (Kind::PHYSICAL_DEVICE_FEATURES_2, format!("{:?}", vk::PhysicalDeviceFeatures::default())),
+            (Kind::PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, format!("{:?}", vk::PhysicalDeviceVulkan12Features::default())),
+            (
+                Kind::PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
+                format!("{:?}", vk::PhysicalDeviceShaderClockFeaturesKHR::default()),
+            ),
         ];
-        for (group, printed) in table {
+        for (kind, printed) in table {
+            let structure = VULKAN.structures.iter().find(|structure| structure.kind == kind.as_raw()).unwrap();
             let members =
                 printed.split(['{', ',']).filter_map(|field| field.trim_end_matches([' ', '}']).strip_suffix(": 0"));
             assert_eq!(
                 members.map(|name| plain(name.trim())).collect::<Vec<_>>(),
-                group.members().map(plain).collect::<Vec<_>>()
+                structure.members.iter().map(|name| plain(name)).collect::<Vec<_>>()
             );
         }
+        assert!(VULKAN.structures.iter().all(|structure| structure.members.len() <= MOST_MEMBERS));
     }
 
     #[test]
@@ -219,14 +242,31 @@ mod tests {
 
     #[test]
     fn only_what_changes_a_device_is_an_extra() {
-        let listed = ["VK_EXT_robustness2", "VK_KHR_8bit_storage", "VK_EXT_index_type_uint8"];
-        let offer = offer(1, &listed, &["robustBufferAccess2", "shaderInt64", "indexTypeUint8"]);
-        let extras = |need| offer.extras_for([plain(need)]).map(|extras| Vec::from_iter(extras).join(" "));
+        let offer =
+            offer(1, &["VK_EXT_robustness2", "VK_KHR_8bit_storage", "VK_EXT_index_type_uint8", "VK_KHR_swapchain"]);
+        let extras = |need| offer.extras_for([need]).map(|extras| Vec::from_iter(extras).join(" "));
         assert_eq!(extras("shaderInt64").unwrap(), "");
         assert_eq!(extras("absent|VK_KHR_8bit_storage").unwrap(), "");
-        assert_eq!(extras("IndexTypeUint8Features.indexTypeUint8").unwrap(), "VK_EXT_index_type_uint8");
+        assert_eq!(extras("VK_KHR_swapchain").unwrap(), "");
+        assert_eq!(extras("indexTypeUint8").unwrap(), "VK_EXT_index_type_uint8");
         assert_eq!(extras("robustBufferAccess2").unwrap(), "VK_EXT_robustness2 robustBufferAccess robustBufferAccess2");
         assert_eq!(extras("vulkan1.2"), Err(Stop::Unsupported("the device lacks vulkan1.2".into())));
         assert_eq!(offer.enable(&BTreeSet::new()).0, ["VK_KHR_8bit_storage"]);
+    }
+
+    #[test]
+    fn an_extension_is_enabled_with_its_features_and_all_that_it_depends_on() {
+        use vk::StructureType as Kind;
+        let needed = ["VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations", "VK_KHR_ray_query"];
+        let offer = offer(3, &[&needed[..], &["VK_KHR_maintenance8", "VK_KHR_buffer_device_address"]].concat());
+        for need in ["VK_KHR_ray_query", "rayQuery"] {
+            let (extensions, chain) = offer.enable(&offer.extras_for([need]).unwrap());
+            assert_eq!(extensions, needed);
+            let is_on = |kind| chain.0.iter().any(|link| link.kind == kind && link.flags[0] == vk::TRUE);
+            assert!(is_on(Kind::PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR));
+            assert!(is_on(Kind::PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR));
+            // The structure of Vulkan 1.2 has this feature, and the two may not be chained together.
+            assert!(!is_on(Kind::PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES));
+        }
     }
 }

@@ -1,5 +1,9 @@
 //! The Vulkan engine, on real software drivers.
 
+mod faults;
+mod memory;
+mod validity;
+
 use std::path::Path;
 
 use crate::support::{Ran, Results, Scratch, have, have_target, repository};
@@ -129,7 +133,7 @@ fn what_the_device_lacks_is_a_skip_and_what_the_test_lacks_an_error() {
     ];
     let results = on_lavapipe(&suite(&[&cases.concat()], &sources), false, 1);
     ends(&results, "feature", "skip", "the device lacks sparseResidency16Samples");
-    ends(&results, "capability", "skip", "the device lacks SPV_NV_shader_sm_builtins");
+    ends(&results, "capability", "skip", "the device lacks VK_NV_shader_sm_builtins");
     ends(&results, "threads", "skip", "maxComputeWorkGroupSize");
     ends(&results, "groups", "skip", "maxComputeWorkGroupCount");
     ends(&results, "shared", "skip", "maxComputeSharedMemorySize");
