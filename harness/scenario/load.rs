@@ -42,18 +42,8 @@ fn is_scenario_file(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("scenario.toml"))
 }
 
-fn is_script(file: &Path) -> bool {
-    matches!(&*extension(file), "amber" | "vkscript" | "vk_shader_test" | "program_test")
-}
-
-/// Whether a file's name alone makes it a test.
-fn is_test(file: &Path) -> bool {
-    is_scenario_file(file) || is_script(file)
-}
-
-/// Whether an editor has added `.txt` to the name of a test.
-fn is_test_as_txt(file: &Path) -> bool {
-    extension(file) == "txt" && is_test(&file.with_extension(""))
+fn may_be_test(file: &Path) -> bool {
+    matches!(&*extension(file), "toml" | "amber" | "vkscript" | "vk_shader_test" | "program_test" | "cl")
 }
 
 /// The first line that is one of these section headings, also in a comment, and whatever the file's encoding.
@@ -81,7 +71,6 @@ fn name_of(root: &Path, file: &Path) -> String {
 
 fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
     let found = root.files.walk(&root.path)?;
-    let may_be_test = |file: &Path| is_test(file) || is_test_as_txt(file) || matches!(&*extension(file), "cl" | "toml");
     let chosen = found.iter().filter(|file| **file == root.path || may_be_test(file));
     let candidate = |file: &PathBuf| Candidate {
         name: name_of(&root.path, file),
@@ -117,9 +106,6 @@ impl Candidate {
     fn text(&self) -> Result<Option<String>, Problem> {
         let (files, file) = (self.files, self.file.as_path());
         match &*extension(file) {
-            _ if is_test_as_txt(file) => {
-                Err(Problem::in_file(file, "is named like a test; remove `.txt` from its name"))
-            }
             "toml" if self.named || is_scenario_file(file) => files.text(file).map(Some),
             "toml" => match files.bytes(file).ok().and_then(|bytes| heading_line(&bytes, &["[[case]]"])) {
                 Some(line) => {

@@ -28,8 +28,6 @@ fn a_file_that_looks_like_a_test_and_cannot_be_one_is_an_error() {
         ("s/p.cl", PIGLIT.replace("/*!", "/**").into_bytes(), "p.cl:2: this looks like a piglit test"),
         ("p.cl", utf16, "save it as UTF-8"),
         ("t/scenarios.toml", "title = 't'\n[[case]]\n".into(), "scenarios.toml:2: this looks like a scenario"),
-        ("t/scenario.toml.txt", "title = 't'\n".into(), "remove `.txt`"),
-        ("a.amber.txt", AMBER.into(), "remove `.txt`"),
     ] {
         check(lab(&[("a", PASS)]).write(&format!("suite/{name}"), contents)).exits(2).says(cause);
     }
