@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::{Subject, is_bug, left_out};
 use crate::job::{Depth, Job, Language, Outcome, Stop, words};
-use crate::oracle::{Finding, signature::running_pass};
+use crate::oracle::Finding;
+use crate::oracle::signature::{running_pass, without_counts};
 use crate::run::{Attempt, Bench, default_jobs, in_parallel};
 use crate::targets::Target;
 
@@ -122,10 +123,6 @@ pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought
 /// Whether two findings are one failure. Another compiler, or fewer passes, may spoil another number of elements.
 fn is_same(a: &Finding, b: &Finding) -> bool {
     a.outcome == b.outcome && without_counts(&a.signature) == without_counts(&b.signature)
-}
-
-fn without_counts(signature: &str) -> String {
-    signature.to_owned()
 }
 
 /// Whether two versions fail alike. Where clang 10 and 11 die by a signal, they exit with 254 and do not say by which.

@@ -8,8 +8,9 @@ use std::fs;
 use std::path::Path;
 
 use crate::input::Problem;
-use crate::job::{Depth, Job, Outcome, Phase, Stop};
+use crate::job::{Depth, Job, Outcome, Phase, Stop, Unchecked};
 use crate::journal::Folder;
+use crate::oracle::signature::{checks, is_about_code};
 use crate::oracle::{self, Finding};
 use crate::plan::Test;
 use crate::run::{Attempt, Bench};
@@ -47,7 +48,7 @@ impl Subject {
 fn needs_execution(failure: &Attempt) -> bool {
     match failure.finding.phase {
         Phase::Execute => true,
-        Phase::Check => failure.depth == Depth::Executed,
+        Phase::Check => !checks(&failure.finding.signature).into_iter().all(is_about_code),
         Phase::Init | Phase::Compile | Phase::Validate => false,
     }
 }
@@ -57,8 +58,25 @@ fn left_out(job: &Job, pass: &Attempt, failure: Option<&Attempt>) -> Option<Stri
     if pass.depth == Depth::Compiled && failure.map_or(!job.work.commands.is_empty(), needs_execution) {
         return Some("only compiled, so no value was checked".into());
     }
-    //UNCHECKED
-    None
+    let Some(failure) = failure else {
+        return oracle::left_out(job, &pass.seen, &pass.finding, pass.depth == Depth::Executed, None);
+    };
+    if failure.finding.phase != Phase::Check || !checks(&failure.finding.signature).into_iter().any(is_about_code) {
+        return None;
+    }
+    let shown = |attempt: &Attempt| {
+        let artifacts = attempt.seen.artifacts.iter().filter(|artifact| !artifact.text.is_empty());
+        artifacts.map(|artifact| artifact.kind).collect::<Vec<_>>()
+    };
+    let why = pass.finding.unchecked.iter().find_map(|kind| match kind {
+        // Both may leave out the rules for a third instruction set.
+        Unchecked::Isa if shown(failure).iter().any(|kind| !shown(pass).contains(kind)) => {
+            Some("it does not show the code that the rule is about")
+        }
+        Unchecked::Repeat => Some("its repeated compiles were not compared"),
+        _ => None,
+    });
+    why.map(str::to_owned)
 }
 
 /// Whether a finding is a failure of the target, rather than of the test.

@@ -294,6 +294,47 @@ fn bisect_calls_no_version_good_for_a_value_that_it_did_not_execute() {
 }
 
 #[test]
+fn bisect_calls_no_version_good_for_a_rule_that_it_did_not_check() {
+    let scratch = Scratch::new();
+    let case = "name = 'c'\nsource = 'k.cl'\nisa = { lacks = 's_endpgm', code = 'amdgcn' }";
+    scratch
+        .write("s/scenario.toml", format!("title = 't'\n[[case]]\n{case}\n"))
+        .write("s/k.cl", "kernel void k() {}\n");
+    let versions = objects(&scratch.gauntlet(&["bisect", "s", "--target", "llvm-22,pocl-7", "--json"]));
+    assert_eq!(column(&versions, "status"), ["bad", "untestable"], "{versions:?}");
+}
+
+#[test]
+fn bisect_sees_one_bug_where_versions_spoil_other_elements() {
+    if !have_target("oclgrind") {
+        return;
+    }
+    let scratch = Scratch::new();
+    // The macro is PoCL's own.
+    let kernel = "kernel void k(global uint *o) {\n  o[0] = 1;\n#ifdef POCL_DEVICE_ADDRESS_BITS\n  o[1] = 1;\n#else\n  o[1] = 0;\n#endif\n}\n";
+    let case = "name = 'c'\nsource = 'k.cl'\narg = { type = 'u32', expect = [0, 0] }";
+    scratch.write("s/scenario.toml", format!("title = 't'\n[[case]]\n{case}\n")).write("s/k.cl", kernel);
+    let versions = objects(&scratch.gauntlet(&["bisect", "s", "--target", "oclgrind,pocl-7", "--json"]));
+    let signatures = column(&versions, "signature");
+    assert!(signatures[0].contains("[1 of 2") && signatures[1].contains("[2 of 2"), "{signatures:?}");
+    assert_eq!(column(&versions, "status"), ["bad", "bad"]);
+}
+
+#[test]
+fn a_version_that_runs_out_of_something_is_neither_good_nor_bad() {
+    const FULL: &str = "echo 'LLVM ERROR: IO failure on output stream: No space left on device' >&2; exit 1";
+    let lab = lab(&[("a", FULL)]);
+    let triage = |call: &[&str]| lab.gauntlet(&[call, &["suite/s", "--toolchain", "fake=fake"]].concat());
+    triage(&["bisect"]).exits(4).says("untestable");
+    triage(&["repro", "--output", "bug"]).exits(4);
+
+    // The disk fills up while the first candidate is tried.
+    lab.cases(&[("a", &format!("[ -e small/reduced.ll ] && {{ {FULL}; }}; {}\n; more\nx", crash("boom")))]);
+    triage(&["reduce", "--output", "small"]).exits(4).says("holds the best so far");
+    assert_eq!(lab.read("small/reduced.ll"), lab.read("suite/s/a.ll"));
+}
+
+#[test]
 fn a_reduction_keeps_the_line_that_initialises_a_value() {
     if !have_target("oclgrind") || !have_target("clover-llvmpipe") {
         return;

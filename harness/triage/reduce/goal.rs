@@ -92,9 +92,7 @@ impl<'a> Goal<'a> {
     /// Chooses the job to start from and the good target.
     fn settle(&mut self, stricter: Option<&'a Target>) -> Result<(), String> {
         let is_executed = needs_execution(&self.failure);
-        if let Some(job) =
-            compile_only(&self.subject.job).find(|job| self.failure.depth == Depth::Compiled && self.fails(job))
-        {
+        if let Some(job) = compile_only(&self.subject.job).find(|job| !is_executed && self.fails(job)) {
             self.job = job;
         }
         scenario::write(&self.job, "reduced", "", &[]).map_err(|why| format!("it cannot be reduced, since {why}"))?;
