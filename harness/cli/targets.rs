@@ -59,10 +59,12 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         .all_devices()
         .into_iter()
         .map(|device| (Entry { target: device.target, missing: None }, Some(device.identity)));
-    let mut entries: Vec<_> = devices.chain(catalog.entries.iter().map(|entry| (entry.clone(), None))).collect();
-    entries.retain(|(entry, _)| {
-        args.filters.is_empty() || args.filters.iter().any(|part| entry.target.name.contains(part))
-    });
+    let is_wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|part| name.contains(part));
+    let mut entries: Vec<_> = devices.filter(|(entry, _)| is_wanted(&entry.target.name)).collect();
+    for Entry { target, missing } in catalog.entries.iter().filter(|entry| is_wanted(&entry.target.name)) {
+        let on_cards = finder.each_on_its_cards([target]).into_iter();
+        entries.extend(on_cards.map(|target| (Entry { target, missing: missing.clone() }, None)));
+    }
     let rows = in_parallel(&entries, default_jobs(), |(entry, listed)| row(&catalog, entry, listed.clone()));
 
     let mut out = io::stdout().lock();

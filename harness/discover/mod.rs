@@ -186,7 +186,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The catalog's targets, each of the user's own drivers once for each of its cards.
-    fn each_on_its_cards<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>) -> Vec<Target> {
+    pub fn each_on_its_cards<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>) -> Vec<Target> {
         let on_cards = |target: &Target| {
             if target.origin == Origin::Own { self.on_its_cards(target) } else { vec![target.clone()] }
         };

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
+use super::card::{self, Suspect};
 use super::pool::Pool;
 use super::station::{Station, reported};
-use super::{card, locked};
 use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::targets::Api;
@@ -106,11 +106,10 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
                 counted = false;
             }
             if counted {
-                locked(&card.host.unexplained).take();
+                card.host.convict(manner.test);
             } else if cause.is_some() || finding.outcome != Outcome::Hang {
-                let fault =
-                    format!("a card faulted while {} and other tests ran, and none did it again alone", manner.test);
-                locked(&card.host.unexplained).get_or_insert(format!("{fault}: {}", finding.signature));
+                let (test, signature) = (manner.test.to_owned(), finding.signature.clone());
+                card.host.suspect(Suspect { test, ran: start..Instant::now(), signature });
             }
             log += &card.recover(turn, manner.alone, reset);
         }

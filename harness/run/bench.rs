@@ -194,7 +194,7 @@ impl<'a> Bench<'a> {
     /// Ends the workers, and returns the faults that no event has told of.
     pub fn close(&self) -> Vec<String> {
         self.pool.close();
-        let unexplained = locked(&self.host.unexplained).take().filter(|_| !interrupted());
+        let unexplained = if interrupted() { Vec::new() } else { self.host.take_unexplained() };
         self.take_faults().into_iter().chain(unexplained).collect()
     }
 }

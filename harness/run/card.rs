@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
@@ -25,8 +26,35 @@ pub struct Host {
     cards: AtomicUsize,
     /// Read by every turn, and written by one that needs all other cards idle.
     busy: RwLock<()>,
-    /// A fault that happened while several tests ran, and that no test has repeated alone.
-    pub unexplained: Mutex<Option<String>>,
+    suspects: Mutex<Vec<Suspect>>,
+}
+
+/// A test during which a card faulted, while other tests ran too.
+pub struct Suspect {
+    pub test: String,
+    pub ran: Range<Instant>,
+    pub signature: String,
+}
+
+impl Host {
+    pub fn suspect(&self, suspect: Suspect) {
+        locked(&self.suspects).push(suspect);
+    }
+
+    /// Notes that `test` made a card fault by itself, which clears the tests that ran beside it.
+    pub fn convict(&self, test: &str) {
+        let mut suspects = locked(&self.suspects);
+        let own: Vec<_> = suspects.iter().filter(|own| own.test == test).map(|own| own.ran.clone()).collect();
+        suspects.retain(|other| !own.iter().any(|own| own.start <= other.ran.end && other.ran.start <= own.end));
+    }
+
+    /// The faults that no test has repeated alone.
+    pub fn take_unexplained(&self) -> Vec<String> {
+        let describe = |Suspect { test, signature, .. }| {
+            format!("a card faulted while {test} and other tests ran, and none did it again alone: {signature}")
+        };
+        locked(&self.suspects).drain(..).map(describe).collect()
+    }
 }
 
 pub struct Card {

@@ -35,6 +35,7 @@ fn a_test_that_shared_a_faulting_card_runs_again_alone() {
     let faults = format!("usleep(200000); {}", logs("NVRM: Xid (PCI:0000:03:00): 31, pid=7"));
     let Some(machine) = machine_running(CARD, &[("faults", &faults), ("innocent", "sleep(1);")]) else { return };
     machine.run("run", &["--target", "cuda-sm_90", "--jobs", "2"]).exits(1);
+    assert!(!machine.scratch.read("run/run.json").contains("none did it again"));
     let results = machine.scratch.results("run");
     assert_eq!(results.has("faults", "device-lost").of("faults")["verdict"], "regressed");
     assert_eq!(results.of("innocent")["verdict"], "ok");

@@ -59,6 +59,7 @@ fn a_driver_of_the_users_own_runs_on_the_cards_that_the_job_was_given() {
     ] {
         assert_eq!(used(&machine, &[&["--config", "lab.toml", "--target"], args].concat()), expected, "{args:?}");
     }
+    Ran::from(&mut machine.command(&["targets", "own", "--config", "lab.toml"])).exits(0).says("own:1");
     let conflict = ["--config", "lab.toml", "--target", "fixed", "--device", "0000:03:00.0"];
     machine.run("none", &conflict).exits(2).says("conflicts with location");
 }
