@@ -27,6 +27,7 @@ pub struct Manner<'a> {
 
 pub struct Attempt {
     pub finding: Finding,
+    /// It has readbacks only if it did not fail.
     pub seen: Observation,
     pub depth: Depth,
     pub seconds: f64,
@@ -58,7 +59,7 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
     let warm = warm.map_or_else(|| pool.start(&station.target, station.card.as_deref(), manner.deadlines), Ok);
 
     let start = Instant::now();
-    let (seen, mut log, warm) = match warm {
+    let (mut seen, mut log, warm) = match warm {
         Ok(mut warm) => (warm.worker.perform(&job.work, manner.deadlines), warm.worker.take_log(), Some(warm)),
         Err((Stop::Unsupported(why), _)) => return Err(format!("the target no longer starts: {why}")),
         Err((stop, log)) => (Observation { phase: Phase::Init, stop: Some(stop), ..Observation::default() }, log, None),
@@ -87,6 +88,10 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
     }
     let upset = (driver_noticed || cause.is_some()) && station.executes();
     let failed = finding.outcome.is_failure();
+    if failed {
+        // The finding has all that they show, and the next attempt needs their memory.
+        seen.readbacks = Vec::new();
+    }
     let room = warm.iter().filter(|_| failed).try_for_each(|warm| warm.worker.check_room());
 
     let after = warm.iter().filter(|_| failed).flat_map(|warm| warm.history.clone()).collect();
