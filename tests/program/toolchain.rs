@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::fetch::folder_of;
-use crate::support::{Ran, Results, Scratch};
+use crate::support::{Ran, Results, Scratch, have};
 
 /// A stand-in for llc that misbehaves as its input says, and notes the id of each process that it starts.
 const STAND_IN: &str = r#"
@@ -188,6 +188,21 @@ fn a_compiler_that_is_killed_or_starved_leaves_a_run_that_resumes() {
         fs::remove_file(scratch.path("failing")).unwrap();
         scratch.gauntlet(&args).exits(0);
         scratch.results("run").has("sound", "pass");
+    }
+}
+
+#[test]
+fn glslang_is_not_blamed_for_a_full_temporary_folder() {
+    let scratch = Scratch::new();
+    scenario(&scratch, &[("empty.comp", "#version 450\nvoid main() {}", "")]);
+    scratch.gauntlet(&["fetch", "spirv-tools"]).exits(0);
+    let on_full_disk = |command: &str| {
+        let script = format!("mkdir -p full && mount -t tmpfs -o size=4k tmpfs full && echo >full/fill && {command}");
+        Ran::from(&mut scratch.program("unshare", &["--mount", "sh", "-c", &script]))
+    };
+    if have("root's right to mount a tmpfs", on_full_disk("true").code == 0) {
+        let run = "TMPDIR=$PWD/full gauntlet run --suite suite --target spirv-tools --output run";
+        on_full_disk(run).exits(4).says("No space left on device");
     }
 }
 
