@@ -35,13 +35,6 @@ impl Fenced {
         self.offset + self.length + self.after
     }
 
-    /// The initial bytes of the allocation.
-    pub fn wrap(self, contents: &[u8]) -> Vec<u8> {
-        let mut bytes = vec![BYTE; self.size()];
-        bytes[self.offset..][..self.length].copy_from_slice(contents);
-        bytes
-    }
-
     /// Gives the allocation its initial bytes. `write` copies a slice to an offset into it.
     pub fn fill(self, contents: &[u8], mut write: impl FnMut(usize, &[u8]) -> Result<(), Stop>) -> Result<(), Stop> {
         let fence = vec![BYTE; self.offset.max(self.after)];
@@ -56,13 +49,8 @@ impl Fenced {
     }
 
     /// The offset and length of each fence.
-    pub fn fences(self) -> [(usize, usize); 2] {
+    fn fences(self) -> [(usize, usize); 2] {
         [(0, self.offset), (self.offset + self.length, self.after)]
-    }
-
-    /// Whether bytes that were read from fences are as they were written.
-    pub fn untouched(bytes: &[u8]) -> bool {
-        bytes.iter().all(|&byte| byte == BYTE)
     }
 
     /// Records stray writes around buffer `index`, and into it if it is read-only. `read` fills a slice from an
