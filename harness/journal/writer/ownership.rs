@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use super::file_stem;
 
-/// The reports of a run, each with the test of whether some text is the start of that report.
-const REPORTS: [(&str, fn(&str) -> bool); 5] = [
+/// Says whether some text is the start of a certain file of ours.
+type Recogniser = fn(&str) -> bool;
+
+const REPORTS: [(&str, Recogniser); 5] = [
     ("junit.xml", |start| start.contains("<testsuites name=\"gauntlet\"")),
     ("results.csv", |start| is_row(start, 3)),
     ("failures.csv", |start| is_row(start, 2)),
@@ -31,7 +33,7 @@ fn is_row(start: &str, columns: usize) -> bool {
 }
 
 /// Whether something other than an empty file, or a file whose start `is_ours`, lies at `path`.
-pub(super) fn is_foreign(path: &Path, is_ours: fn(&str) -> bool) -> bool {
+pub(super) fn is_foreign(path: &Path, is_ours: Recogniser) -> bool {
     let Ok(metadata) = fs::symlink_metadata(path) else { return false };
     let mut start = Vec::new();
     !metadata.is_file()

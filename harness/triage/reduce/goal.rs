@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::job::{Check, Depth, Job, Language, Outcome, Program, Stage};
+use crate::job::{Check, Job, Language, Outcome, Program, Stage};
 use crate::journal::TargetRecord;
 use crate::plan::is_offline;
 use crate::run::{Attempt, Bench};
