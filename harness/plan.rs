@@ -1,5 +1,6 @@
 //! Cases and targets to named tests: which exist, and which a run selects.
 
+use std::collections::HashMap;
 use std::str::FromStr;
 
 use globset::{Glob, GlobMatcher};
@@ -38,13 +39,8 @@ impl Test<'_> {
 /// Whether a case with these needs is a test on `target`.
 pub fn exists(needs: &Needs, target: &Target) -> bool {
     let Some(language) = needs.language else { return true };
-    let fits = if is_offline(target) { !needs.driver } else { needs.arch.is_none() || needs.arch == target.arch };
+    let fits = if target.is_offline() { !needs.driver } else { needs.arch.is_none() || needs.arch == target.arch };
     fits && target.languages.contains(&language)
-}
-
-/// Whether a target is a compiler for any processor, rather than the driver of one device.
-pub fn is_offline(target: &Target) -> bool {
-    target.compile_only && target.arch.is_none()
 }
 
 /// A substring or a glob of test names.
@@ -93,7 +89,7 @@ impl FromStr for Shard {
 
 impl Shard {
     /// A test's shard depends on its name alone, so adding a test moves no other.
-    fn holds(self, test: &str) -> bool {
+    pub fn holds(self, test: &str) -> bool {
         let hash = Sha256::digest(test);
         let number = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
         number % self.count == self.index - 1
@@ -109,7 +105,7 @@ pub struct Plan<'a> {
     /// A hash of their names.
     pub digest: String,
     /// The filters that select nothing.
-    pub idle_filters: Vec<String>,
+    pub idle_filters: Vec<Filter>,
 }
 
 impl<'a> Plan<'a> {
@@ -131,13 +127,15 @@ impl<'a> Plan<'a> {
         let mut selected: Vec<_> =
             tests.iter().map(|test| filters.is_empty() || test.case.needs.language.is_none()).collect();
         let mut idle_filters = Vec::new();
+        let places: HashMap<_, _> =
+            tests.iter().map(|test| &test.name).zip(0..).filter(|_| !filters.is_empty()).collect();
         for filter in filters {
             // A whole name selects that test alone, though it may be part of a composed target's name.
-            let whole = tests.iter().position(|test| test.name == filter.text);
+            let whole = places.get(&filter.text).copied();
             let matching = || (0..tests.len()).filter(|&index| filter.matches(&tests[index].name)).collect();
             let matching: Vec<_> = whole.map_or_else(matching, |index| vec![index]);
             if matching.is_empty() {
-                idle_filters.push(filter.text.clone());
+                idle_filters.push(filter.clone());
             }
             matching.into_iter().for_each(|index| selected[index] = true);
         }

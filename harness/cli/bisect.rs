@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
 use crate::job::Language;
-use crate::plan::is_offline;
 use crate::report::terminal::table;
 use crate::report::text::line;
 use crate::targets::catalog::Catalog;
@@ -97,7 +96,7 @@ fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Target
     let stand_in = |api| present().find(|target| target.api == api && stand_ins.contains(&target.name));
     let needs_device = subject.case.needs.driver && subject.job.work.arch.is_none();
     let device = match named {
-        Some(named) => Some(named).filter(|named| !is_offline(named)),
+        Some(named) => Some(named).filter(|named| !named.is_offline()),
         None => {
             stand_in(if language == Language::OpenclC { Api::Opencl } else { Api::Vulkan }).filter(|_| needs_device)
         }

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::select::{CatalogFlags, ExpectationFlags, SuiteFlags};
+use super::setup::mistakes;
 use super::{Error, Exit};
 use crate::expectation::proof::witnesses;
 use crate::expectation::{Expectations, File, Subject};
 use crate::input::Problem;
+use crate::oracle::checks_values;
 use crate::report::text::{count, plain};
 use crate::run::{default_jobs, in_parallel};
 use crate::scenario::Suite;
@@ -30,8 +32,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let suite = args.suite.load()?;
-    let mut errors = problems(&suite);
-    let mut warnings = BTreeSet::new();
+    let (mut errors, mut warnings) = problems(&suite);
     let cases = suite.scenarios.iter().map(|scenario| scenario.cases.len()).sum();
     if cases == 0 && errors.is_empty() {
         errors.push("the suite holds no case".into());
@@ -40,7 +41,10 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     // The shipped expectations say nothing of another suite.
     if args.suite.suite.is_empty() || !args.expectations.expectations.is_empty() {
         match args.expectations.load() {
-            Ok(expectations) => warnings = doubts(&suite, &expectations, catalog.as_ref()),
+            Ok(expectations) => {
+                errors.extend(mistakes(&expectations, catalog.as_ref(), &[]).iter().map(Problem::to_string));
+                warnings.extend(doubts(&suite, &expectations, catalog.as_ref()));
+            }
             Err(error) => errors.push(error.message),
         }
     }
@@ -60,15 +64,28 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     Ok(if errors.is_empty() { Exit::Pass } else { Exit::Usage })
 }
 
-/// What is wrong in the files, and in the jobs that they lower to: one problem for each line.
-fn problems(suite: &Suite) -> Vec<String> {
-    let lowered = in_parallel(&suite.scenarios, default_jobs(), |scenario| {
-        scenario.cases.iter().filter_map(|case| (case.lower)().err()).collect::<Vec<_>>()
-    });
+/// What is wrong in the files and in the jobs that they lower to, one problem for each line; and the cases that check nothing.
+fn problems(suite: &Suite) -> (Vec<String>, BTreeSet<Problem>) {
+    let (lowered, checkless): (Vec<_>, Vec<_>) = in_parallel(&suite.scenarios, default_jobs(), |scenario| {
+        let (mut problems, mut checkless) = (Vec::new(), None);
+        for case in &scenario.cases {
+            match (case.lower)() {
+                Err(problem) => problems.push(problem),
+                Ok(job) if job.work.commands.is_empty() || checks_values(&job) => {}
+                Ok(_) => {
+                    let message = format!("{} expects no value or pixel, so it cannot pass", case.name);
+                    checkless.get_or_insert(Problem::in_file(&scenario.file, message));
+                }
+            }
+        }
+        (problems, checkless)
+    })
+    .into_iter()
+    .unzip();
     let mut problems: BTreeSet<_> = suite.problems.iter().cloned().collect();
     let mut lines: BTreeSet<_> = problems.iter().map(|problem| (problem.file.clone(), problem.line)).collect();
     problems.extend(lowered.into_iter().flatten().filter(|problem| lines.insert((problem.file.clone(), problem.line))));
-    problems.iter().map(Problem::to_string).collect()
+    (problems.iter().map(Problem::to_string).collect(), checkless.into_iter().flatten().collect())
 }
 
 /// Stale entries, and conflicts on the targets that are known without a driver.

@@ -60,6 +60,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         return Err(Error::usage("no line is about a test, so nothing was imported; check --target and --suite"));
     }
     let path = args.expectations.join(format!("{}.toml", args.target));
+    let _lock = crate::expectation::edit::lock(&args.expectations)?;
     let changed = import.save(&path)?;
     let (present, strays) = (import.entries.len() - changed, count(import.strays.len(), "line"));
     writeln!(io::stdout(), "{}: {changed} written, {present} there already, {strays} left out", path.display())?;
@@ -68,6 +69,6 @@ pub fn run(args: Args) -> Result<Exit, Error> {
 
 fn target(name: &str) -> Result<String, &'static str> {
     let is_name = name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-+".contains(letter));
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-+:".contains(letter));
     if is_name { Ok(name.to_owned()) } else { Err("give a target's name, as `gauntlet targets` shows it") }
 }

@@ -3,25 +3,28 @@
 use std::panic;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
 use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
+use super::setup::{Selected, Setup};
 use super::{Error, Exit, fetch};
-use crate::discover::Selection;
-use crate::expectation::{Expectations, Verdict};
+use crate::expectation::{Knowledge, Verdict};
 use crate::job::Outcome;
-use crate::journal::{Finished, Manifest, Requirement, unmet};
+use crate::journal::{Finished, Gate, Manifest, Record, SettingsRecord};
 use crate::oracle::snapshot;
-use crate::plan::{Plan, Test, case_of, is_offline};
+use crate::plan::{Test, case_of};
+use crate::report::describe;
 use crate::report::terminal::{STAND_IN, failure};
 use crate::report::text::{excerpt, line, plain};
 use crate::run::{Bench, Settings, default_jobs};
-use crate::targets::Target;
+use crate::targets::{Target, user_variables};
 
 const REQUIREMENTS: &str = "gate/requirements";
+/// How many of the tests that are gone are named.
+const GONE_SHOWN: usize = 20;
 /// How much of a failure's log is shown, in bytes.
 const LOG_SHOWN: usize = 8 << 10;
 
@@ -95,62 +98,65 @@ impl Tests {
         let is_wanted = |scenario: &str| {
             exact.is_none_or(|name| name.strip_prefix(scenario).is_some_and(|rest| rest.starts_with('/')))
         };
+        let (suite, catalog) = (self.suite.load_only(&is_wanted)?, targets.own.load()?);
+        let selection = targets.select(&catalog, &require.require)?;
         // libtest-mimic wants tests that borrow nothing, and all of this lives until the process ends.
-        let suite = leak(self.suite.load_only(&is_wanted)?);
-        let expectations = leak(self.expectations.load()?);
-        let catalog = targets.own.load()?;
-        let selection = leak(targets.select(&catalog, &require.require)?);
-        let plan = leak(Plan::new(suite, &selection.targets, &[], None));
-        let settings = Settings {
-            timeout: work.timeout,
-            jobs: arguments.test_threads.unwrap_or_else(default_jobs),
-            ..Settings::default()
-        };
-        let known = Known::of(expectations, selection);
+        let expectations = self.expectations.load()?;
+        let setup =
+            leak(Setup::new((suite, &self.suite), (selection, &targets), &catalog, expectations, &require.require));
+        let selected = leak(setup.select(&[], None));
+        let jobs = arguments.test_threads.unwrap_or_else(default_jobs);
+        let settings = Settings { timeout: work.timeout, jobs, ..Settings::default() };
+        let repeat_arguments =
+            [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
         let install = move |target: &Target| {
             fetch::install(&catalog.cache, &target.pins, work.offline).map_err(|error| error.to_string())
         };
         let session = leak(Session {
-            bench: Bench::new(&selection.targets, expectations, settings, install),
+            setup,
+            selected,
+            bench: Bench::new(&setup.selection.targets, &setup.expectations, settings, install),
+            results: selected.plan.tests.iter().map(|_| OnceLock::new()).collect(),
             repeat: Manifest {
-                repeat_arguments: [targets.spelled(), self.expectations.spelled(), self.suite.spelled()].concat(),
+                repeat_arguments,
+                settings: SettingsRecord { variables: user_variables(), ..SettingsRecord::default() },
                 ..Manifest::default()
             },
             snapshots: self.expectations.expectations.last().filter(|folder| folder.is_dir()).cloned(),
-            ran: AtomicBool::new(false),
         });
 
-        let mut trials =
-            vec![Trial::test(REQUIREMENTS, move || session.requirements(selection, plan, &require.require))];
-        for target in &selection.targets {
+        let mut trials = vec![Trial::test(REQUIREMENTS, || session.requirements())];
+        for target in &setup.selection.targets {
             trials.push(Trial::test(format!("canary@{}", target.name), || Ok(session.bench.canary(target)?)));
         }
-        for test in &plan.tests {
-            let trial = Trial::ignorable_test(&test.name, || session.test(test));
+        let known = Known::of(setup);
+        for (index, test) in selected.plan.tests.iter().enumerate() {
+            let trial = Trial::ignorable_test(&test.name, move || session.test(index));
             // A skip that runs can give its reason, but a listing can only mark it. nextest never runs what is marked.
             trials.push(trial.with_ignored_flag((arguments.list || arguments.ignored) && known.skips(test)));
         }
         let stand_in = || {
-            if selection.stand_in && !arguments.list && !arguments.exact {
+            if setup.selection.stand_in && !arguments.list && !arguments.exact {
                 eprintln!("{STAND_IN}");
             }
         };
         stand_in();
         let conclusion = libtest_mimic::run(arguments, trials);
-        stand_in();
 
-        let mut faults = session.bench.close();
-        let is_whole = arguments.filter.is_none()
-            && arguments.skip.is_empty()
-            && !(arguments.list || arguments.ignored || arguments.bench);
-        if is_whole && !session.ran.load(Ordering::Relaxed) {
-            faults.push("nothing ran: no test got as far as a compiler or driver".into());
+        let is_selected = |name: &str| {
+            let matches = |filter: &String| if arguments.exact { name == filter } else { name.contains(filter) };
+            arguments.filter.iter().all(matches) && !arguments.skip.iter().any(matches)
+        };
+        // Cargo gives a filter to every test program of a package, so it need not select a test of this one.
+        let is_gated = !(arguments.list || arguments.ignored || arguments.bench)
+            && (arguments.filter.is_none() || selected.plan.tests.iter().any(|test| is_selected(&test.name)));
+        let mut gate = if is_gated { session.gate(&is_selected, arguments.exact) } else { Gate::default() };
+        session.bench.close().into_iter().for_each(|fault| gate.add(Exit::Fail, fault));
+        if gate.exit != Exit::Pass || is_gated && !arguments.exact {
+            eprintln!("{}", describe(&gate));
         }
-        if faults.is_empty() {
-            Ok(conclusion.exit_code())
-        } else {
-            Err(Error { exit: Exit::Fail, message: faults.join("\n") })
-        }
+        stand_in();
+        Ok(if conclusion.has_failed() { conclusion.exit_code() } else { gate.exit.code().into() })
     }
 }
 
@@ -159,10 +165,10 @@ fn leak<T>(value: T) -> &'static T {
 }
 
 /// What is known of each target without starting it.
-struct Known<'a>(Vec<(&'a str, crate::expectation::Knowledge<'a>)>);
+struct Known<'a>(Vec<(&'a str, Knowledge<'a>)>);
 
 impl<'a> Known<'a> {
-    fn of(expectations: &'a Expectations, selection: &'a Selection) -> Self {
+    fn of(Setup { expectations, selection, .. }: &'a Setup) -> Self {
         let about = |target: &'a Target| {
             let identity = selection.identity(target).unwrap_or_default();
             (target.name.as_str(), expectations.about(&target.name, &identity))
@@ -170,55 +176,106 @@ impl<'a> Known<'a> {
         Self(selection.targets.iter().map(about).collect())
     }
 
+    /// Whether it is a skip that cannot fail the gate.
     fn skips(&self, test: &Test) -> bool {
-        let mut about = self.0.iter().filter(|(target, _)| *target == test.target.name);
-        test.skip(None).is_some() || about.any(|(_, knowledge)| knowledge.expected(case_of(&test.name)).skip.is_some())
+        self.0.iter().filter(|(target, _)| *target == test.target.name).any(|(_, knowledge)| {
+            let expected = knowledge.expected(case_of(&test.name));
+            expected.skip.is_some() || test.skip(None).is_some() && expected.ran.is_none()
+        })
     }
 }
 
 struct Session {
+    setup: &'static Setup,
+    selected: &'static Selected<'static>,
     bench: Bench<'static>,
+    /// The result of each test of the plan that has run, and its log if it is red.
+    results: Vec<OnceLock<(Record, String)>>,
     /// Holds what the command that repeats a test needs.
     repeat: Manifest,
     /// The folder of expectations in which a changed snapshot awaits review.
     snapshots: Option<PathBuf>,
-    ran: AtomicBool,
 }
 
 impl Session {
-    fn requirements(&self, selection: &Selection, plan: &Plan, require: &[Requirement]) -> Result<(), Failed> {
-        let devices = selection.targets.iter().filter(|target| !require.is_empty() && !is_offline(target));
-        let devices: Vec<_> = devices.map(|target| self.bench.start(target).0).collect();
-        let mut faults = [selection.faults.clone(), unmet(require, &devices)].concat();
-        faults.extend(
-            devices
-                .iter()
-                .filter(|device| device.identity.is_none())
-                .map(|device| format!("{} did not start", device.name)),
-        );
-        if plan.tests.iter().all(|test| test.skip(None).is_some()) {
-            faults.push("there is no test to run on the selected targets".into());
-        }
-        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+    /// Runs a test of the plan, unless it has run.
+    fn result(&self, index: usize) -> &(Record, String) {
+        self.results[index].get_or_init(|| {
+            let finished = self.bench.test(&self.selected.plan.tests[index]);
+            if let Some(folder) = self.snapshots.as_deref().filter(|_| finished.record.outcome == Outcome::Changed) {
+                offer_snapshot(folder, &finished);
+            }
+            let log = finished.text("log").filter(|_| finished.record.is_unexpected());
+            (finished.record, log.map(|log| plain(&excerpt(&log, LOG_SHOWN))).unwrap_or_default())
+        })
     }
 
-    fn test(&self, test: &Test) -> Result<Completion, Failed> {
-        let finished = self.bench.test(test);
-        let record = &finished.record;
-        self.ran.fetch_or(record.ran(), Ordering::Relaxed);
-        match record.verdict {
-            Verdict::Skipped => return Ok(Completion::ignored_with(line(&record.signature))),
-            Verdict::Ok | Verdict::Known | Verdict::Flaky if !record.is_regression() => {
-                return Ok(Completion::Completed);
+    fn test(&self, index: usize) -> Result<Completion, Failed> {
+        match self.result(index) {
+            (record, log) if record.is_unexpected() => {
+                let repeat = self.repeat.repeat_command(record);
+                Err(format!("{}\n{}  repeat: {repeat}\n{log}", record.verdict, failure(record)).into())
             }
-            _ => {}
+            (record, _) if record.verdict == Verdict::Skipped => Ok(Completion::ignored_with(line(&record.signature))),
+            _ => Ok(Completion::Completed),
         }
-        if let Some(folder) = self.snapshots.as_deref().filter(|_| record.outcome == Outcome::Changed) {
-            offer_snapshot(folder, &finished);
+    }
+
+    /// The manifest and the results so far, of the tests whose names are selected.
+    fn run(&self, is_selected: &dyn Fn(&str) -> bool) -> (Manifest, Vec<Record>) {
+        let finished = self.results.iter().filter_map(|result| Some(&result.get()?.0));
+        let records: Vec<_> =
+            finished.chain(&self.selected.gone).filter(|record| is_selected(&record.test)).cloned().collect();
+        let mut targets = self.setup.needed(self.selected);
+        targets.retain(|target| {
+            records.iter().any(|record| record.target == target.name)
+                || !self.setup.require.is_empty() && !target.is_offline()
+        });
+        let mut manifest = self.setup.manifest(self.selected, &self.bench, &targets, default_jobs());
+        manifest.plan.tests = records.iter().map(|record| record.test.clone()).collect();
+        manifest.plan.total = records.len();
+        (manifest, records)
+    }
+
+    /// nextest has a process for each test, which is then a part of a run, as a shard is. `gate/requirements` stands for the whole.
+    fn gate(&self, is_selected: &dyn Fn(&str) -> bool, is_part: bool) -> Gate {
+        let (mut manifest, records) = self.run(is_selected);
+        if is_part {
+            manifest.plan.shard = Some([1, 1]);
+            manifest.plan.tests.clear();
+            // The test may be on an offline compiler, while other processes have the devices.
+            manifest.require.retain(|_| manifest.targets.iter().any(|target| target.is_device));
         }
-        let log = finished.text("log").map(|log| plain(&excerpt(&log, LOG_SHOWN))).unwrap_or_default();
-        Err(format!("{}\n{}  repeat: {}\n{log}", record.verdict, failure(record), self.repeat.repeat_command(record))
-            .into())
+        Gate::of(&manifest, &records)
+    }
+
+    /// What no single test can show. No process under nextest sees every result, so this runs tests on each
+    /// target until one gets as far as the gate asks.
+    fn requirements(&self) -> Result<(), Failed> {
+        let tests = &self.selected.plan.tests;
+        let indices: Vec<_> = (0..tests.len()).collect();
+        for of_target in indices.chunk_by(|&a, &b| tests[a].target.name == tests[b].target.name) {
+            let must_execute =
+                !self.setup.require.is_empty() && self.bench.start(tests[of_target[0]].target).0.executes;
+            let suffices = |record: &Record| {
+                record.verdict == Verdict::Missing || record.ran() && (record.executed() || !must_execute)
+            };
+            let _ = of_target.iter().any(|&index| suffices(&self.result(index).0));
+        }
+        let (manifest, records) = self.run(&|_| true);
+        let mut reasons = [self.setup.idle_targets(), Gate::of_setup(&manifest, &records).reasons].concat();
+        let unstarted =
+            self.setup.needed(self.selected).into_iter().filter_map(|target| self.bench.why_unstarted(target));
+        reasons.extend(unstarted.filter(|why| !manifest.faults.contains(why)));
+        let gone = &self.selected.gone;
+        reasons.extend(
+            gone.iter().take(GONE_SHOWN).map(|record| format!("{}\n{}", record.test, failure(record).trim_end())),
+        );
+        reasons.extend(
+            (gone.len() > GONE_SHOWN)
+                .then(|| format!("{} more tests of the baseline are gone", gone.len() - GONE_SHOWN)),
+        );
+        if reasons.is_empty() { Ok(()) } else { Err(plain(&reasons.join("\n")).into()) }
     }
 }
 

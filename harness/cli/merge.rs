@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Error, Exit};
-use crate::journal::Run;
+use crate::journal::{Folder, Run};
 use crate::report::{self, text};
 
 /// Join the shards of one plan into one run, and gate it
@@ -22,9 +22,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let output = args.output.display();
-    if args.output.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Error::usage(format!("{output} is not empty; give --output a new folder")));
-    }
+    let refuse_if_used = || match args.output.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        true => Err(Error::usage(format!("{output} is not empty; give --output a new folder"))),
+        false => Ok(()),
+    };
+    refuse_if_used()?;
     // A job that died before its first test leaves no run. That is a missing shard, and no fault of the call.
     let (present, absent): (Vec<_>, Vec<_>) = args.runs.iter().partition(|folder| folder.join("run.json").exists());
     let no_run = |folder: &PathBuf| format!("{} holds no run", folder.display());
@@ -35,7 +37,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         writeln!(io::stderr(), "warning: {}", no_run(folder))?;
     }
     let shards = present.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
-    let run = report::merge::merge(shards, &args.output)?;
+    let merged = report::merge::Merge::of(shards)?;
+    // Another merge may have taken the folder meanwhile.
+    let _claimed = Folder::claim(&args.output)?;
+    refuse_if_used()?;
+    let run = merged.write(&args.output)?;
     report::write_all(std::slice::from_ref(&run), &args.output)?;
 
     let gate = run.gate();

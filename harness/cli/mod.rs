@@ -20,6 +20,7 @@ mod repro;
 mod run;
 mod schema;
 mod select;
+mod setup;
 mod subject;
 mod targets;
 

@@ -1,12 +1,23 @@
 //! Changes an expectation file in place, keeping its comments, order and line endings.
 
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
-use super::Kind;
+use super::{Failure, Kind};
 use crate::input::{Files, Problem, write_whole};
-use crate::job::Outcome;
+
+/// Makes a folder of expectations if need be, and waits until no other command edits it. Dropping the result lets the next one in.
+pub fn lock(folder: &Path) -> Result<fs::File, Problem> {
+    let locked = || {
+        fs::create_dir_all(folder)?;
+        let handle = fs::File::open(folder)?;
+        handle.lock().map(|()| handle)
+    };
+    locked().map_err(|error| Problem::unwritable(folder, &error))
+}
 
 /// An entry to be written.
 #[derive(Clone, Debug, Default)]
@@ -15,25 +26,27 @@ pub struct NewEntry {
     pub test: String,
     /// Whether `test` is a regular expression instead.
     pub is_pattern: bool,
-    pub outcomes: Vec<Outcome>,
-    pub signature: Option<String>,
+    pub failure: Failure,
     pub bug: Option<String>,
     pub reason: Option<String>,
 }
 
 impl NewEntry {
     fn write_into(&self, table: &mut Table) {
-        let outcome = match self.outcomes.as_slice() {
+        let one_or_list = |words: Vec<&str>| match words[..] {
             [] => None,
-            [one] => Some(Value::from(one.word())),
-            many => Some(many.iter().map(|outcome| outcome.word()).collect()),
+            [one] => Some(Value::from(one)),
+            _ => Some(words.into_iter().collect()),
         };
+        let Failure { outcomes, signatures, exact, max_wrong } = &self.failure;
         let text = |text: &Option<String>| text.as_deref().map(Value::from);
         let key = if self.is_pattern { "pattern" } else { "test" };
         for (key, new) in [
             (key, Some(Value::from(&self.test))),
-            ("outcome", outcome),
-            ("signature", text(&self.signature)),
+            ("outcome", one_or_list(outcomes.iter().map(|outcome| outcome.word()).collect())),
+            ("signature", one_or_list(signatures.iter().map(String::as_str).collect())),
+            ("exact", exact.then(|| true.into())),
+            ("max-wrong", max_wrong.map(|most| (most as i64).into())),
             ("bug", text(&self.bug)),
             ("reason", text(&self.reason)),
         ] {
@@ -56,7 +69,7 @@ pub struct Editor {
     /// The comments of a file that holds nothing else, which stay at its top.
     heading: String,
     crlf: bool,
-    removed: Vec<(Kind, usize)>,
+    removed: HashSet<(Kind, usize)>,
 }
 
 impl Editor {
@@ -73,7 +86,7 @@ impl Editor {
             heading = format!("{}\n\n", text.trim_end());
             document = DocumentMut::new();
         }
-        Ok(Self { path: path.to_owned(), document, heading, crlf, removed: Vec::new() })
+        Ok(Self { path: path.to_owned(), document, heading, crlf, removed: HashSet::new() })
     }
 
     /// Makes a new file about one target, whatever the file is called.
@@ -94,7 +107,7 @@ impl Editor {
     }
 
     pub fn remove(&mut self, kind: Kind, position: usize) {
-        self.removed.push((kind, position));
+        self.removed.insert((kind, position));
     }
 
     fn tables(&mut self, kind: Kind) -> &mut ArrayOfTables {
@@ -105,30 +118,37 @@ impl Editor {
 
     /// Removes the entries, and hands the comments above each to whatever follows it.
     fn apply_removals(&mut self) {
-        let mut removed = std::mem::take(&mut self.removed);
-        removed.sort_unstable();
-        removed.dedup();
-        for (kind, position) in removed.into_iter().rev() {
-            let tables = self.tables(kind);
-            let Some(table) = tables.get(position) else { continue };
-            let (comments, place) = (comments_above(table), table.position());
-            tables.remove(position);
-            if !comments.contains('#') {
-                continue;
-            }
-            let all = self.document.iter_mut().flat_map(|(_, item)| match item {
-                Item::Table(table) => vec![table],
-                Item::ArrayOfTables(tables) => tables.iter_mut().collect(),
-                _ => Vec::new(),
+        let removed = std::mem::take(&mut self.removed);
+        // By each removed table's place in the file.
+        let mut orphans = BTreeMap::new();
+        for kind in removed.iter().map(|(kind, _)| *kind).collect::<HashSet<_>>() {
+            let mut positions = 0..;
+            self.tables(kind).retain(|table| {
+                let stays = positions.next().is_none_or(|position| !removed.contains(&(kind, position)));
+                if !stays && comments_above(table).contains('#') {
+                    orphans.insert(table.position(), comments_above(table));
+                }
+                stays
             });
-            if let Some(next) = all.filter(|table| table.position() > place).min_by_key(|table| table.position()) {
-                let joined = format!("{comments}{}", comments_above(next));
-                next.decor_mut().set_prefix(joined);
-            } else {
-                let trailing = format!("{comments}{}", self.document.trailing().as_str().unwrap_or_default());
-                self.document.set_trailing(trailing);
+        }
+        let tables = self.document.iter_mut().flat_map(|(_, item)| match item {
+            Item::Table(table) => vec![table],
+            Item::ArrayOfTables(tables) => tables.iter_mut().collect(),
+            _ => Vec::new(),
+        });
+        let mut tables: Vec<_> = tables.collect();
+        tables.sort_by_key(|table| table.position());
+        let mut orphans = orphans.into_iter().peekable();
+        for table in tables {
+            let before = std::iter::from_fn(|| orphans.next_if(|(place, _)| *place < table.position()));
+            let comments: String = before.map(|(_, comments)| comments).collect();
+            if !comments.is_empty() {
+                let joined = comments + &comments_above(table);
+                table.decor_mut().set_prefix(joined);
             }
         }
+        let trailing: String = orphans.map(|(_, comments)| comments).collect();
+        self.document.set_trailing(trailing + self.document.trailing().as_str().unwrap_or_default());
     }
 
     /// Replaces the file in one step, so that a failure leaves the old one whole.

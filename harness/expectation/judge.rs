@@ -1,6 +1,8 @@
-//! The rules that turn attempts into a verdict.
+//! The rules that turn what happened in a test into a verdict.
 
-use super::file::Entry;
+use super::baseline::{Baseline, Ran, Reach};
+use super::{Entry, File};
+use crate::input::Problem;
 use crate::job::{Outcome, words};
 
 words! {
@@ -16,63 +18,200 @@ words! {
     }
 }
 
-/// Judges the outcome and signature of each attempt that counts. `listed_flaky` matters only to a
-/// known failure that passes; whether a `flaky` verdict fails the gate is the gate's question.
-pub fn judge(attempts: &[(Outcome, &str)], known: &[&Entry], listed_flaky: bool) -> Verdict {
-    let any = |outcome| attempts.iter().any(|attempt| attempt.0 == outcome);
-    let failures: Vec<_> = attempts.iter().filter(|(outcome, _)| outcome.is_failure()).collect();
-    let foretold =
-        |(outcome, signature): &&(Outcome, &str)| known.iter().any(|entry| entry.foretells(*outcome, signature));
-    match (any(Outcome::Pass), failures.is_empty()) {
-        _ if attempts.is_empty() => Verdict::Missing,
-        _ if any(Outcome::Error) => Verdict::Regressed,
-        (true, false) => Verdict::Flaky,
-        (true, true) if !listed_flaky && known.iter().any(|entry| entry.expects_failure()) => Verdict::Fixed,
-        (true, true) => Verdict::Ok,
-        (false, true) => Verdict::Skipped,
-        (false, false) if failures.iter().all(foretold) => Verdict::Known,
-        (false, false) => Verdict::Regressed,
+/// An entry, and where it stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    pub file: &'a File,
+    pub entry: &'a Entry,
+}
+
+/// What is expected of one test.
+#[derive(Debug, Default)]
+pub struct Expected<'a> {
+    /// More than one only where several are equally specific.
+    pub known: Vec<Placed<'a>>,
+    pub flaky: Vec<Placed<'a>>,
+    pub skip: Option<Placed<'a>>,
+    /// How far it got when the baseline was accepted.
+    pub ran: Option<(&'a Baseline, &'a Ran)>,
+}
+
+/// What happened in a test.
+pub struct Facts<'a> {
+    /// The outcome and signature of each attempt that counts.
+    pub attempts: Vec<(Outcome, &'a str)>,
+    /// `None` if no compiler or driver was put to the test.
+    pub reach: Option<Reach>,
+    /// Whether it expects values that were not looked at.
+    pub values_left_out: bool,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Copy, Debug)]
+pub enum Ground<'a> {
+    Entry(Placed<'a>),
+    Baseline(&'a Baseline, &'a Ran),
+}
+
+impl<'a> Expected<'a> {
+    /// The `[[known]]` entry that covers this failure.
+    pub fn known_as(&self, outcome: Outcome, signature: &str) -> Option<Placed<'a>> {
+        self.known.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
+    }
+
+    /// The `[[flaky]]` entry that covers this failure.
+    pub fn flaky_as(&self, outcome: Outcome, signature: &str) -> Option<Placed<'a>> {
+        self.flaky.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
+    }
+
+    /// A `[[known]]` entry that expects a failure.
+    pub fn known_failure(&self) -> Option<Placed<'a>> {
+        self.known.iter().copied().find(|placed| !placed.entry.failure.is_pass())
+    }
+
+    /// A `flaky` verdict has a ground only if every failure is listed.
+    pub fn judge(&self, facts: &Facts) -> (Verdict, Option<Ground<'a>>) {
+        let any = |outcome| facts.attempts.iter().any(|attempt| attempt.0 == outcome);
+        let failures: Vec<_> = facts.attempts.iter().copied().filter(|(outcome, _)| outcome.is_failure()).collect();
+        let all = |covering: &dyn Fn(Outcome, &str) -> Option<Placed<'a>>| {
+            let entries: Option<Vec<_>> =
+                failures.iter().map(|&(outcome, signature)| covering(outcome, signature)).collect();
+            entries?.first().copied()
+        };
+        let nearest = self.known.first().or(self.flaky.first()).copied();
+        let lost =
+            self.ran.filter(|(_, ran)| failures.is_empty() && self.skip.is_none() && facts.reach < Some(ran.reach));
+        if let Some((baseline, ran)) = lost {
+            return (Verdict::Regressed, Some(Ground::Baseline(baseline, ran)));
+        }
+        let (verdict, entry) = match self.known_failure() {
+            _ if any(Outcome::Error) => (Verdict::Regressed, None),
+            _ if !failures.is_empty() && any(Outcome::Pass) => {
+                let listed =
+                    |outcome, signature: &str| self.flaky_as(outcome, signature).or(self.known_as(outcome, signature));
+                (Verdict::Flaky, all(&listed))
+            }
+            _ if !failures.is_empty() => match all(&|outcome, signature| self.known_as(outcome, signature)) {
+                Some(known) => (Verdict::Known, Some(known)),
+                None => (Verdict::Regressed, nearest),
+            },
+            _ if !any(Outcome::Pass) => (Verdict::Skipped, self.skip.or(nearest)),
+            Some(known) if facts.values_left_out && known.entry.failure.needs_execution() => {
+                (Verdict::Skipped, Some(known))
+            }
+            Some(known) if self.flaky.is_empty() => (Verdict::Fixed, Some(known)),
+            _ => (Verdict::Ok, nearest),
+        };
+        (verdict, entry.map(Ground::Entry))
+    }
+
+    /// Two equally specific entries that disagree.
+    pub fn conflict(&self) -> Option<Problem> {
+        let (first, others) = self.known.split_first()?;
+        let other = others.iter().find(|other| other.entry.failure != first.entry.failure)?;
+        let message = format!(
+            "conflicts with {}:{}, which expects another failure of the same test",
+            other.file.path.display(),
+            other.entry.line
+        );
+        Some(Problem::at_line(&first.file.path, first.entry.line, message))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::file::File;
     use super::*;
+    use crate::job::Depth::{self, Compiled, Executed};
     use Outcome::{Crash, DeviceLost, Error, Hang, Pass, Skip, Wrong};
+
+    const ENTRIES: &str = r#"
+        known = [
+            { test = "crash", outcome = "crash", signature = "FrameIndex", reason = "r" },
+            { test = "hang", outcome = ["hang", "device-lost"], reason = "r" },
+            { test = "pass", outcome = "pass", reason = "r" },
+            { test = "value", outcome = "wrong", signature = "(out)", reason = "r" },
+            { test = "rule", outcome = "wrong", signature = "the code lacks", reason = "r" },
+        ]
+        flaky = [{ test = "flake", outcome = "crash", reason = "r" }]
+        skip = [{ test = "skip", reason = "r" }]"#;
+
+    /// The verdict, and whether it has a ground. `tests` picks entries, and `before` is the baseline's depth.
+    fn judge(tests: &str, attempts: &[(Outcome, &str)], depth: Depth, before: Option<Depth>) -> (Verdict, bool) {
+        let (file, baseline) = (File::parse("t.toml".as_ref(), ENTRIES).unwrap(), Baseline::default());
+        let reach = |depth| Reach { depth, fully_checked: true };
+        let of_kind = |kind: &str| -> Vec<_> {
+            let entries = tests.split(' ').flat_map(|test| file.entries_for(test));
+            entries.filter(|entry| entry.kind.word() == kind).map(|entry| Placed { file: &file, entry }).collect()
+        };
+        let ran = before.map(|depth| Ran { reach: reach(depth), suite: String::new(), line: 1 });
+        let (known, flaky, skip) = (of_kind("known"), of_kind("flaky"), of_kind("skip").pop());
+        let expected = Expected { known, flaky, skip, ran: ran.as_ref().map(|ran| (&baseline, ran)) };
+        let reach = (attempts[0].0 != Skip).then(|| reach(depth));
+        let (verdict, ground) =
+            expected.judge(&Facts { attempts: attempts.into(), reach, values_left_out: depth == Compiled });
+        (verdict, ground.is_some())
+    }
 
     #[test]
     fn verdicts() {
-        let text = r#"known = [
-            { test = "a", outcome = "crash", signature = "FrameIndex", reason = "r" },
-            { test = "a", outcome = ["hang", "device-lost"], reason = "r" },
-            { test = "a", outcome = "pass", reason = "r" },
-        ]"#;
-        let file = File::parse("t.toml".as_ref(), text).unwrap();
-        let [crash, hang, pass] = [0, 1, 2].map(|index| vec![&file.entries[index]]);
-        let none = Vec::new();
-        let frame = (Crash, "Cannot select: FrameIndex<0>");
-        for (attempts, known, listed_flaky, verdict) in [
-            (vec![], &none, false, Verdict::Missing),
-            (vec![(Pass, "")], &none, false, Verdict::Ok),
-            (vec![(Pass, "")], &pass, false, Verdict::Ok),
-            (vec![(Pass, "")], &crash, false, Verdict::Fixed),
-            (vec![(Pass, "")], &crash, true, Verdict::Ok),
-            (vec![(Skip, "")], &crash, false, Verdict::Skipped),
-            (vec![frame], &crash, false, Verdict::Known),
-            (vec![frame], &pass, false, Verdict::Regressed),
-            (vec![(Crash, "SIGSEGV")], &crash, false, Verdict::Regressed),
-            (vec![(Wrong, "FrameIndex")], &crash, false, Verdict::Regressed),
-            (vec![(Wrong, ""), frame], &crash, false, Verdict::Regressed),
-            (vec![(Hang, "")], &hang, false, Verdict::Known),
-            (vec![(DeviceLost, "")], &hang, false, Verdict::Known),
-            (vec![(Wrong, ""), (Pass, "")], &none, false, Verdict::Flaky),
-            (vec![(Wrong, ""), (Crash, "")], &none, false, Verdict::Regressed),
-            (vec![(Wrong, ""), (Skip, "")], &none, false, Verdict::Regressed),
-            (vec![(Crash, ""); 3], &none, true, Verdict::Regressed),
-            (vec![(Error, ""), (Pass, "")], &none, true, Verdict::Regressed),
+        let (frame, pass) = ((Crash, "Cannot select: FrameIndex<0>"), (Pass, ""));
+        for (attempts, tests, verdict) in [
+            (vec![pass], "", Verdict::Ok),
+            (vec![pass], "pass", Verdict::Ok),
+            (vec![pass], "crash", Verdict::Fixed),
+            (vec![pass], "crash flake", Verdict::Ok),
+            (vec![(Skip, "")], "crash", Verdict::Skipped),
+            (vec![frame], "crash", Verdict::Known),
+            (vec![frame], "pass", Verdict::Regressed),
+            (vec![(Crash, "SIGSEGV")], "crash", Verdict::Regressed),
+            (vec![(Wrong, "FrameIndex")], "crash", Verdict::Regressed),
+            (vec![(Wrong, ""), frame], "crash", Verdict::Regressed),
+            (vec![(Hang, "")], "hang", Verdict::Known),
+            (vec![(DeviceLost, "")], "hang", Verdict::Known),
+            (vec![(Wrong, ""), (Crash, "")], "", Verdict::Regressed),
+            (vec![(Wrong, ""), (Skip, "")], "", Verdict::Regressed),
+            (vec![(Crash, ""); 3], "flake", Verdict::Regressed),
+            (vec![(Error, ""), pass], "flake", Verdict::Regressed),
         ] {
-            assert_eq!(judge(&attempts, known, listed_flaky), verdict, "{attempts:?} against {known:?}");
+            assert_eq!(judge(tests, &attempts, Executed, None).0, verdict, "{attempts:?} against {tests}");
+        }
+    }
+
+    #[test]
+    fn a_flake_is_listed_only_if_each_of_its_failures_is() {
+        for (failures, is_listed) in [(vec![Crash], true), (vec![Hang], false), (vec![Crash, Wrong], false)] {
+            let attempts: Vec<_> = failures.iter().chain(&[Pass]).map(|&outcome| (outcome, "")).collect();
+            assert_eq!(judge("flake", &attempts, Executed, None), (Verdict::Flaky, is_listed), "{failures:?}");
+        }
+    }
+
+    #[test]
+    fn compiling_fixes_no_failure_that_needs_execution() {
+        for (test, verdict) in [
+            ("value", Verdict::Skipped),
+            ("hang", Verdict::Skipped),
+            ("rule", Verdict::Fixed),
+            ("crash", Verdict::Fixed),
+        ] {
+            assert_eq!(judge(test, &[(Pass, "")], Compiled, None).0, verdict, "{test}");
+        }
+    }
+
+    #[test]
+    fn doing_less_than_the_baseline_is_a_regression_unless_a_skip_is_listed() {
+        for (outcome, depth, before, tests, verdict) in [
+            (Pass, Executed, Compiled, "", Verdict::Ok),
+            (Pass, Compiled, Executed, "", Verdict::Regressed),
+            (Pass, Compiled, Executed, "crash", Verdict::Regressed),
+            (Skip, Compiled, Compiled, "crash", Verdict::Regressed),
+            (Skip, Compiled, Executed, "skip", Verdict::Skipped),
+            (Hang, Compiled, Executed, "hang", Verdict::Known),
+        ] {
+            assert_eq!(
+                judge(tests, &[(outcome, "")], depth, Some(before)).0,
+                verdict,
+                "{outcome} {depth} after {before}"
+            );
         }
     }
 }

@@ -1,22 +1,37 @@
 //! Outcome to verdict: what is known of each target, and what a result means in that light.
 
+mod about;
+pub mod baseline;
 pub mod edit;
+mod entry;
 mod file;
+mod index;
 mod judge;
 pub mod proof;
 mod version;
 
-pub use file::{Entry, File, Kind, Subject, Tests};
-pub use judge::Verdict;
+pub use about::Subject;
+pub use entry::{Entry, Failure, Kind};
+pub use file::File;
+pub use index::{Index, Tests};
+pub use judge::{Expected, Facts, Ground, Placed, Verdict};
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use crate::input::Problem;
-use crate::job::Outcome;
+use self::baseline::Baseline;
+use crate::input::{Files, Problem, digest};
 use crate::oracle::snapshot;
-use crate::scenario::{Root, Suite};
-use crate::targets::{Api, COMPOSED_LLVM, Identity};
+use crate::scenario::Root;
+use crate::targets::{Api, COMPOSED_LLVM, Identity, without_card_number};
+
+/// The bugs of the pinned glslang, which compiles the GLSL of every Vulkan device. The device never sees those
+/// shaders, so these entries hold there whatever folders the user names.
+static FRONT_END: LazyLock<File> = LazyLock::new(|| {
+    let text = include_str!("../../expectations/glslang/every-version.toml");
+    File::parse("expectations/glslang/every-version.toml".as_ref(), text).expect("the shipped file is valid")
+});
 
 /// Folders of expectation files, later over earlier.
 #[derive(Debug, Default)]
@@ -28,64 +43,88 @@ pub struct Expectations {
 pub struct Layer {
     pub root: Root,
     pub files: Vec<File>,
+    pub baselines: Vec<Baseline>,
+    /// A hash of both, wherever the folder lies.
+    digest: String,
+}
+
+impl Layer {
+    fn load(root: &Root, problems: &mut Vec<Problem>) -> Self {
+        let (mut files, mut baselines, mut digests) = (Vec::new(), Vec::new(), String::new());
+        let mut read = |path: &Path| -> Result<(), Vec<Problem>> {
+            let ends_in = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+            let is_baseline = ends_in("txt") && path.parent() == Some(&root.path.join(baseline::FOLDER));
+            if is_baseline || ends_in("toml") {
+                let text = root.files.text(path).map_err(|problem| vec![problem])?;
+                digests += &digest(format!("{}\n{text}", path.strip_prefix(&root.path).unwrap_or(path).display()));
+                if is_baseline {
+                    baselines.push(Baseline::parse(path, &text).map_err(|problem| vec![problem])?);
+                } else {
+                    files.push(File::parse(path, &text)?);
+                }
+            }
+            Ok(())
+        };
+        match root.files.walk(&root.path) {
+            Ok(paths) => problems.extend(paths.iter().filter_map(|path| read(path).err()).flatten()),
+            Err(problem) => problems.push(problem),
+        }
+        Self { root: root.clone(), files, baselines, digest: digest(digests) }
+    }
 }
 
 impl Expectations {
     pub fn load(roots: &[Root]) -> Result<Self, Vec<Problem>> {
         let mut problems = Vec::new();
-        let mut layers = Vec::new();
-        for root in roots {
-            let paths = root.files.walk(&root.path).map_err(|problem| problems.push(problem)).unwrap_or_default();
-            let is_toml =
-                |path: &&std::path::PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-            let parse = |path: &Path| File::parse(path, &root.files.text(path).map_err(|problem| vec![problem])?);
-            let files = paths
-                .iter()
-                .filter(is_toml)
-                .filter_map(|path| parse(path).map_err(|found| problems.extend(found)).ok());
-            layers.push(Layer { root: root.clone(), files: files.collect() });
-        }
+        let layers = roots.iter().map(|root| Layer::load(root, &mut problems)).collect();
         if problems.is_empty() { Ok(Self { layers }) } else { Err(problems) }
+    }
+
+    pub fn digest(&self) -> String {
+        digest(self.layers.iter().map(|layer| layer.digest.as_str()).collect::<String>())
+    }
+
+    /// The files that are not built into the program.
+    pub fn users_files(&self) -> impl Iterator<Item = &File> {
+        self.layers.iter().filter(|layer| matches!(layer.root.files, Files::Disk)).flat_map(|layer| &layer.files)
+    }
+
+    /// The baseline of each target, from the last folder that has one. Identical cards share theirs.
+    pub fn baselines(&self) -> BTreeMap<&str, &Baseline> {
+        self.layers.iter().flat_map(|layer| &layer.baselines).map(|baseline| (baseline.target(), baseline)).collect()
     }
 
     /// What is known of one target.
     pub fn about(&self, target: &str, identity: &Identity) -> Knowledge<'_> {
-        let subjects = subjects(target, identity);
-        let mut files = Vec::new();
-        for (layer, Layer { files: in_layer, .. }) in self.layers.iter().enumerate() {
+        let model = without_card_number(target);
+        let subjects = subjects(model, identity);
+        let one_card = Subject { name: target.to_owned(), ..subjects[0].clone() };
+        let (mut files, mut requiring) = (Vec::new(), Vec::new());
+        if identity.api == Api::Vulkan {
+            files.push(Applied { file: &FRONT_END, rank: Rank::default(), version: String::new() });
+        }
+        for (layer, Layer { files: in_layer, .. }) in (1..).zip(&self.layers) {
             for file in in_layer {
-                if let Some(subject) = subjects.iter().find(|subject| file.about.fits(subject)) {
-                    let rank = (layer, subject.name == target, file.about.specificity());
+                let mut subjects = subjects.iter().chain([&one_card]);
+                if subjects.clone().any(|subject| file.about.fits_or_did(subject)) {
+                    requiring.push(file);
+                }
+                if let Some(subject) = subjects.find(|subject| file.about.fits(subject)) {
+                    let closeness =
+                        u8::from(subject.name == target) + u8::from([target, model].contains(&&*subject.name));
+                    let rank = (layer, closeness, file.about.specificity());
                     files.push(Applied { file, rank, version: subject.version.clone() });
                 }
             }
         }
-        Knowledge { files }
+        let is_plain = target == model && !target.contains('+');
+        Knowledge { files, requiring, baseline: self.baselines().remove(model), is_plain, layers: self.layers.len() }
     }
 
-    /// The text of a test's snapshot file, from the last folder that has one.
+    /// The text of a test's snapshot file, from the last folder that has one. Identical cards share theirs.
     pub fn snapshot(&self, test: &str) -> Option<String> {
-        let path = snapshot::path(test);
+        let path = snapshot::path(without_card_number(test));
         self.layers.iter().rev().find_map(|layer| layer.root.files.text(&layer.root.path.join(&path)).ok())
-    }
-}
-
-impl File {
-    /// The entries that match no case of `suite`.
-    pub fn stale(&self, suite: &Suite) -> Vec<Problem> {
-        let mut used = HashSet::new();
-        for scenario in &suite.scenarios {
-            for case in &scenario.cases {
-                used.extend(
-                    self.entries_for(&format!("{}/{}", scenario.name, case.name))
-                        .map(|entry| (entry.kind, entry.position)),
-                );
-            }
-        }
-        let unused = self.entries.iter().filter(|entry| !used.contains(&(entry.kind, entry.position)));
-        unused
-            .map(|entry| Problem::at_line(&self.path, entry.line, format!("`{}` matches no test", entry.tests.text())))
-            .collect()
     }
 }
 
@@ -105,8 +144,9 @@ fn subjects(target: &str, identity: &Identity) -> Vec<Subject> {
     vec![whole.clone(), Subject { name: device.to_owned(), ..whole }, toolchain]
 }
 
-/// The greater wins: a later folder, then a file about the whole target, then the more specific file.
-type Rank = (usize, bool, [bool; 7]);
+/// The greater wins: a later folder, counted from 1; then a file about this very target (2), about its identical
+/// cards too (1) or about a part of it (0); then the more specific file.
+type Rank = (usize, u8, [bool; 7]);
 
 struct Applied<'a> {
     file: &'a File,
@@ -119,106 +159,57 @@ struct Applied<'a> {
 #[derive(Default)]
 pub struct Knowledge<'a> {
     files: Vec<Applied<'a>>,
-}
-
-/// An entry, and where it stands.
-#[derive(Clone, Copy, Debug)]
-pub struct Placed<'a> {
-    pub file: &'a File,
-    pub entry: &'a Entry,
-}
-
-/// What is expected of one test.
-#[derive(Debug, Default)]
-pub struct Expected<'a> {
-    /// More than one only where several are equally specific.
-    pub known: Vec<Placed<'a>>,
-    pub flaky: Option<Placed<'a>>,
-    pub skip: Option<Placed<'a>>,
+    /// Also those about earlier versions, whose `requires` still holds: an upgrade is when features get lost.
+    pub requiring: Vec<&'a File>,
+    pub baseline: Option<&'a Baseline>,
+    /// Whether it is neither composed nor a further one of identical cards.
+    is_plain: bool,
+    layers: usize,
 }
 
 impl<'a> Knowledge<'a> {
-    /// From the least specific to the most.
-    pub fn files(&self) -> Vec<&'a File> {
-        let mut applied: Vec<_> = self.files.iter().collect();
-        applied.sort_by_key(|applied| applied.rank);
-        applied.into_iter().map(|applied| applied.file).collect()
+    pub fn files(&self) -> impl Iterator<Item = &'a File> {
+        self.files.iter().map(|applied| applied.file)
     }
 
-    /// The file in the folder numbered `layer` that is about this target alone, so that its results may rewrite it.
-    pub fn own_file(&self, layer: usize, composed: bool) -> Option<&'a File> {
+    /// The file in the last folder that is about this target alone, so that its results may rewrite it.
+    pub fn own_file(&self) -> Option<&'a File> {
         let own = |applied: &&Applied| {
-            let (about, (in_layer, whole, _)) = (&applied.file.about, applied.rank);
-            in_layer == layer && whole && about.is_single() && (!composed || about.names_target())
+            let (about, (layer, closeness, _)) = (&applied.file.about, applied.rank);
+            layer == self.layers && closeness == 2 && about.is_single() && (self.is_plain || about.names_target())
         };
         self.files.iter().filter(own).max_by_key(|applied| applied.rank).map(|applied| applied.file)
     }
 
     /// The required features that `identity` lacks, each with the line that requires it.
-    pub fn lost_features(&self, identity: &Identity) -> Vec<(&'a str, Problem)> {
+    pub fn lost_features(&self, identity: &Identity) -> Vec<Problem> {
         let required =
-            self.files().into_iter().flat_map(|file| file.requires.iter().map(move |required| (file, required)));
+            self.requiring.iter().flat_map(|&file| file.requires.iter().map(move |required| (file, required)));
         let lost = required.filter(|(_, (feature, _))| !identity.features.contains(feature));
-        lost.map(|(file, (feature, line))| {
-            (feature.as_str(), Problem::at_line(&file.path, *line, format!("requires `{feature}`")))
-        })
-        .collect()
+        lost.map(|(file, (feature, line))| Problem::at_line(&file.path, *line, format!("requires `{feature}`")))
+            .collect()
     }
 
     /// `case` is a test's name without `@target`.
     pub fn expected(&self, case: &str) -> Expected<'a> {
         let mut found = Vec::new();
         for Applied { file, rank, version } in &self.files {
-            let current = file
-                .entries_for(case)
-                .filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
+            let entries = file.entries_for(case).into_iter();
+            let current = entries.filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
             // Within a rank, an entry that names the test beats one that matches it.
-            found.extend(current.map(|entry| ((*rank, matches!(entry.tests, Tests::Name(_))), Placed { file, entry })));
+            found.extend(current.map(|entry| ((*rank, entry.names_one_test()), Placed { file, entry })));
         }
+        found.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
         let of_kind = |kind| found.iter().filter(move |(_, placed)| placed.entry.kind == kind);
-        let top = of_kind(Kind::Known).map(|(rank, _)| *rank).max();
+        let top = of_kind(Kind::Known).map(|(rank, _)| *rank).next();
         let unless_overridden = |kind| {
-            let (rank, placed) = of_kind(kind).max_by_key(|(rank, _)| *rank)?;
-            top.is_none_or(|top| top.0 <= rank.0).then_some(*placed)
+            of_kind(kind).filter(move |(rank, _)| top.is_none_or(|top| top.0 <= rank.0)).map(|(_, placed)| *placed)
         };
         Expected {
             known: of_kind(Kind::Known).filter(|(rank, _)| Some(*rank) == top).map(|(_, placed)| *placed).collect(),
-            flaky: unless_overridden(Kind::Flaky),
-            skip: unless_overridden(Kind::Skip),
+            flaky: unless_overridden(Kind::Flaky).collect(),
+            skip: unless_overridden(Kind::Skip).next(),
+            ran: self.baseline.and_then(|baseline| Some((baseline, baseline.tests.get(case)?))),
         }
-    }
-}
-
-impl<'a> Expected<'a> {
-    /// The entry that foretells this failure.
-    pub fn foretelling(&self, outcome: Outcome, signature: &str) -> Option<Placed<'a>> {
-        self.known.iter().copied().find(|placed| placed.entry.foretells(outcome, signature))
-    }
-
-    /// The verdict on the attempts that count, and the entry that it rests on.
-    pub fn judge(&self, attempts: &[(Outcome, &str)]) -> (Verdict, Option<Placed<'a>>) {
-        let known: Vec<_> = self.known.iter().map(|placed| placed.entry).collect();
-        let verdict = judge::judge(attempts, &known, self.flaky.is_some());
-        let cited = match (verdict, attempts) {
-            (Verdict::Known, [(outcome, signature), ..]) => self.foretelling(*outcome, signature),
-            (Verdict::Flaky, _) => self.flaky,
-            _ => self.known.first().copied().or(self.flaky),
-        };
-        (verdict, cited)
-    }
-
-    /// Two equally specific entries that disagree.
-    pub fn conflict(&self) -> Option<Problem> {
-        let (first, others) = self.known.split_first()?;
-        let differs = |other: &&Placed| {
-            (&other.entry.outcomes, &other.entry.signature) != (&first.entry.outcomes, &first.entry.signature)
-        };
-        let other = others.iter().find(differs)?;
-        let message = format!(
-            "conflicts with {}:{}, which expects another failure of the same test",
-            other.file.path.display(),
-            other.entry.line
-        );
-        Some(Problem::at_line(&first.file.path, first.entry.line, message))
     }
 }

@@ -44,7 +44,7 @@ impl Witness<'_> {
             return None;
         }
         let expected = self.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
-        expected.skip.is_none().then(|| expected.known.iter().any(|placed| placed.entry.expects_failure()))
+        expected.skip.is_none().then(|| expected.known_failure().is_some())
     }
 }
 
@@ -92,7 +92,7 @@ impl Proof {
         let name = |index: usize| witnesses[index].target.name.clone();
         let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
             let expected = witnesses[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
-            let signature = expected.known[0].entry.signature.clone().unwrap_or_default();
+            let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();
             Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }
         });
         let passes: BTreeSet<_> = pairs.iter().map(|&(_, _, good)| good).collect();

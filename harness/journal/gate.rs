@@ -1,13 +1,15 @@
-//! Whether a run lets a build ship.
+//! Whether a run lets a build ship. Every command, and `cargo test`, asks [`Gate::of`].
+
+use std::collections::HashMap;
 
 use super::{Manifest, Record, Requirement, TargetRecord};
 use crate::expectation::Verdict;
-use crate::job::{Depth, Outcome};
-use crate::targets::Origin;
+use crate::job::{Depth, Outcome, Phase};
 
 /// The exit status of the program. Each variant takes precedence over those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
+    #[default]
     Pass,
     /// The only news is that known failures now pass.
     Fixed,
@@ -31,45 +33,45 @@ impl Exit {
 }
 
 /// The answer, and every reason why it is not a plain pass.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gate {
     pub exit: Exit,
     pub reasons: Vec<String>,
+    /// What the answer is worth: how much was checked, and against what baseline.
+    pub coverage: Vec<String>,
 }
 
 impl Gate {
     pub fn of(manifest: &Manifest, records: &[Record]) -> Self {
         let mut gate = Self::of_setup(manifest, records);
-        let mut note = |exit, what: &str, counted: fn(&Record) -> bool| match records
-            .iter()
-            .filter(|record| counted(record))
-            .count()
-        {
-            0 => {}
-            1 => gate.add(exit, format!("1 test {what}")),
-            many => gate.add(exit, format!("{many} tests {what}")),
+        let mut note = |exit, what: &str, counted: fn(&Record) -> bool| {
+            let count = records.iter().filter(|record| counted(record)).count();
+            if count > 0 {
+                gate.add(exit, format!("{} {what}", tests(count)));
+            }
         };
         note(Exit::Fail, "regressed", |record| {
-            record.verdict == Verdict::Regressed && record.outcome != Outcome::Error
+            record.verdict == Verdict::Regressed && record.ran() && record.outcome.is_failure()
+        });
+        note(Exit::Fail, "in the baseline no longer ran, or not as far", |record| {
+            record.verdict == Verdict::Regressed && !record.outcome.is_failure()
         });
         note(Exit::Fail, "ended in an error of the scenario or the harness", |record| record.outcome == Outcome::Error);
-        note(Exit::Fail, "flaked without being listed", |record| {
+        note(Exit::Fail, "flaked in a way that is not listed", |record| {
             record.verdict == Verdict::Flaky && record.is_regression()
         });
         note(Exit::Incomplete, "gave no result", |record| record.verdict == Verdict::Missing);
         note(Exit::Fixed, "passed against a known failure", |record| record.verdict == Verdict::Fixed);
+        gate.coverage = [depths(records)].into_iter().chain(baselines(&manifest.targets)).collect();
         gate
     }
 
     /// The part of the answer that no single test's verdict explains.
     pub fn of_setup(manifest: &Manifest, records: &[Record]) -> Self {
-        let mut gate = Self { exit: Exit::Pass, reasons: Vec::new() };
+        let mut gate = Self::default();
         let plan = &manifest.plan;
-        for fault in &manifest.faults {
-            gate.add(Exit::Fail, fault.clone());
-        }
-        for unmet in unmet(&manifest.require, &manifest.targets) {
-            gate.add(Exit::Fail, unmet);
+        for fault in manifest.faults.iter().cloned().chain(unmet(manifest)) {
+            gate.add(Exit::Fail, fault);
         }
         for [k, n] in &plan.missing_shards {
             gate.add(Exit::Incomplete, format!("shard {k}/{n} is missing"));
@@ -79,21 +81,12 @@ impl Gate {
             gate.add(Exit::Incomplete, format!("it holds {} of the plan's {} tests", plan.tests.len(), plan.total));
         }
 
-        // What a retry may still bring is not held against the run.
+        // What a retry or another shard may still bring is not held against the run.
         let may_retry = is_partial || records.iter().any(|record| record.verdict == Verdict::Missing);
-        let is_empty_shard = plan.shard.is_some() && plan.tests.is_empty();
         if plan.total == 0 {
             gate.add(Exit::Fail, "nothing ran: no test was selected".into());
-        } else if may_retry || is_empty_shard {
-        } else if !records.iter().any(Record::ran) {
-            gate.add(Exit::Fail, format!("nothing ran{}", why_not(records.first())));
-        } else if let Some(idle) = idle_build(manifest, records).filter(|_| plan.shard.is_none()) {
-            gate.add(Exit::Fail, format!("nothing ran on {}{}", idle.target, why_not(Some(idle))));
-        } else if let Some(requirement) =
-            manifest.require.first().filter(|_| plan.shard.is_none() && gate.exit < Exit::Fail)
-            && !records.iter().any(|record| record.depth == Depth::Executed)
-        {
-            gate.add(Exit::Fail, format!("--require {requirement}: no selected test was executed"));
+        } else if !may_retry && (plan.shard.is_none() || !plan.tests.is_empty()) {
+            idle(manifest, records).into_iter().for_each(|reason| gate.add(Exit::Fail, reason));
         }
         gate
     }
@@ -104,35 +97,108 @@ impl Gate {
     }
 }
 
-fn why_not(record: Option<&Record>) -> String {
-    record.map(|record| format!("; of {}: {}", record.test, record.signature)).unwrap_or_default()
+fn tests(count: usize) -> String {
+    format!("{count} test{}", if count == 1 { "" } else { "s" })
 }
 
-/// A result of one of the user's own builds that ran no test. What other targets passed says nothing of it.
-fn idle_build<'a>(manifest: &Manifest, records: &'a [Record]) -> Option<&'a Record> {
-    manifest.targets.iter().filter(|target| target.origin == Origin::Own).find_map(|target| {
-        let own = || records.iter().filter(|record| record.target == target.name);
-        own().next().filter(|_| !own().any(Record::ran))
-    })
+/// What was asked of the run, and no test did. Of a shard, `merge` asks most of it.
+fn idle(manifest: &Manifest, records: &[Record]) -> Vec<String> {
+    let why_not = |record: Option<&Record>| {
+        let record = record.filter(|record| !record.signature.is_empty());
+        record.map(|record| format!("; of {}: {}", record.test, record.signature)).unwrap_or_default()
+    };
+    if !records.iter().any(Record::ran) {
+        return vec![format!("nothing ran{}", why_not(records.first()))];
+    }
+    if manifest.plan.shard.is_some() {
+        return Vec::new();
+    }
+    let mut by_target = HashMap::<&str, Vec<&Record>>::new();
+    records.iter().for_each(|record| by_target.entry(&record.target).or_default().push(record));
+    let of = |target: &TargetRecord| by_target.get(&*target.name).into_iter().flatten().copied();
+    let location =
+        |target: &TargetRecord| target.identity.as_ref().map(|it| it.location.clone().unwrap_or(it.device.clone()));
+
+    let mut reasons = Vec::new();
+    for target in &manifest.targets {
+        let (name, first) = (&target.name, of(target).next());
+        // A device with no test in one API, or in one language, may have them in another.
+        let card_executed = || {
+            let mut same_card = manifest.targets.iter().filter(|other| location(other) == location(target));
+            same_card.any(|other| of(other).any(Record::executed))
+        };
+        let executed =
+            if first.is_some() { of(target).any(Record::executed) } else { !target.is_hardware() || card_executed() };
+        match manifest.require.first() {
+            _ if target.is_own() && first.is_some() && !of(target).any(Record::ran) => {
+                reasons.push(format!("nothing ran on {name}{}", why_not(first)));
+            }
+            Some(requirement) if target.executes && !executed => {
+                reasons.push(format!("--require {requirement}: no test was executed on {name}{}", why_not(first)));
+            }
+            _ => {}
+        }
+    }
+    if !records.iter().any(Record::executed) {
+        let requirement = manifest.require.first().filter(|_| reasons.is_empty() && unmet(manifest).is_empty());
+        reasons
+            .extend(requirement.map(|requirement| format!("--require {requirement}: no selected test was executed")));
+        reasons.extend(manifest.settings.mutate.then(|| "--mutate: no selected test was executed".to_owned()));
+    }
+    if manifest.settings.measure && records.iter().all(|record| record.evidence.rate.is_none()) {
+        reasons.push("--measure: no selected test gave a rate".into());
+    }
+    reasons
 }
 
-/// How `targets` fall short of `require`. A device that never started is missing, which says nothing of it.
-pub fn unmet(require: &[Requirement], targets: &[TargetRecord]) -> Vec<String> {
-    let devices = || targets.iter().filter(|target| target.is_device);
+/// How the targets fall short of `--require`. A device that never started is missing, which says nothing of it.
+fn unmet(manifest: &Manifest) -> Vec<String> {
+    let devices = || manifest.targets.iter().filter(|target| target.is_device);
     let mut unmet = Vec::new();
-    for &requirement in require {
+    for &requirement in &manifest.require {
+        let mut add = |why: &str| unmet.push(format!("--require {requirement}: {why}"));
+        manifest.unusable.iter().for_each(|why| add(why));
         if devices().next().is_none() {
-            unmet.push(format!("--require {requirement}: no device was selected"));
+            add("no device was selected");
         }
         for TargetRecord { name, identity, executes, .. } in devices() {
             match identity {
-                Some(_) if !executes => unmet.push(format!("--require {requirement}: {name} only compiles")),
+                Some(_) if !executes => add(&format!("{name} only compiles")),
                 Some(identity) if requirement == Requirement::Hardware && !identity.hardware => {
-                    unmet.push(format!("--require {requirement}: {name} is a software driver"));
+                    add(&format!("{name} is a software driver"));
                 }
                 _ => {}
             }
         }
     }
     unmet
+}
+
+fn depths(records: &[Record]) -> String {
+    let count = |counted: fn(&Record) -> bool| records.iter().filter(|record| counted(record)).count();
+    let checked = count(|record| record.executed() && record.phase == Phase::Check);
+    let compiled = count(|record| record.reach().is_some() && record.depth == Depth::Compiled);
+    let partly = count(|record| record.reach().is_some_and(|reach| !reach.fully_checked));
+    let values =
+        if checked == 0 { "No values were checked".to_owned() } else { format!("Values checked: {}", tests(checked)) };
+    let partly = if partly == 0 {
+        String::new()
+    } else {
+        format!(" Skipped for a check that could not run: {}.", tests(partly))
+    };
+    format!("{values}. Only compiled: {}.{partly}", tests(compiled))
+}
+
+fn baselines(targets: &[TargetRecord]) -> Option<String> {
+    let names = |wanted: fn(&TargetRecord) -> bool| {
+        let names: Vec<_> = targets.iter().filter(|target| wanted(target)).map(|target| &*target.name).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    };
+    let with = names(|target| target.baseline.is_some()).map(|names| format!("Held to the baseline: {names}."));
+    let without = names(|target| target.baseline.is_none() && !target.is_pinned()).map(|names| {
+        format!("No baseline, so a test that stops running goes unnoticed: {names}. `gauntlet accept` records one.")
+    });
+    let pins = names(|target| target.baseline.is_none() && target.is_pinned())
+        .map(|_| "Pinned targets need no baseline.".to_owned());
+    [with, without, pins].into_iter().flatten().reduce(|all, next| format!("{all} {next}"))
 }

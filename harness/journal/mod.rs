@@ -1,10 +1,14 @@
 //! Results on disk.
 
 mod gate;
+mod gone;
+mod manifest;
 mod record;
 mod writer;
 
 pub use gate::*;
+pub use gone::*;
+pub use manifest::*;
 pub use record::*;
 pub use writer::*;
 
@@ -58,8 +62,18 @@ impl Run {
     }
 }
 
+/// Another program's `run.json` makes no run.
 pub fn holds_run(folder: &Path) -> bool {
-    folder.join(MANIFEST).exists() || folder.join(RESULTS).metadata().is_ok_and(|file| file.len() > 0)
+    #[derive(serde::Deserialize)]
+    #[expect(dead_code, reason = "only the keys matter")]
+    struct Ours {
+        format: u32,
+        gauntlet: String,
+    }
+    match File::open(folder.join(MANIFEST)) {
+        Ok(file) => serde_json::from_reader::<_, Ours>(BufReader::new(file)).is_ok(),
+        Err(_) => folder.join(RESULTS).metadata().is_ok_and(|file| file.len() > 0),
+    }
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, Problem> {
@@ -77,7 +91,7 @@ fn read_manifest(folder: &Path) -> Result<Manifest, Problem> {
     if format != FORMAT {
         return Err(Problem::in_file(&path, format!("has format {format}, and this version reads format {FORMAT}")));
     }
-    serde_json::from_slice(&bytes).map_err(damaged)
+    serde_json::from_slice(&bytes).map(Manifest::without_secrets).map_err(damaged)
 }
 
 /// A last line that does not parse was torn by a kill or a power loss, and is dropped.

@@ -1,15 +1,12 @@
-//! The two documents of a run's folder: a line of `results.jsonl`, and `run.json`.
+//! A line of `results.jsonl`.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::expectation::{Placed, Verdict};
-use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, words};
-use crate::targets::{Identity, Origin};
-
-/// The version of the run folder's format.
-pub const FORMAT: u32 = 1;
+use crate::expectation::baseline::Reach;
+use crate::expectation::{Expected, Facts, Ground, Placed, Verdict};
+use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, Unchecked};
 
 /// One test's result. Paths are relative to the run's folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +18,7 @@ pub struct Record {
     pub outcome: Outcome,
     pub phase: Phase,
     pub depth: Depth,
-    /// The failure in one stable line, or why the test did not run. Empty for a pass.
+    /// The failure in one stable line, or why the test did not run or is no pass. Empty otherwise.
     pub signature: String,
     pub verdict: Verdict,
     pub seconds: f64,
@@ -57,9 +54,46 @@ impl Record {
         self.verdict == Verdict::Regressed || self.verdict == Verdict::Flaky && self.evidence.expectation.is_none()
     }
 
+    /// Whether it keeps the gate from a plain pass.
+    pub fn is_unexpected(&self) -> bool {
+        self.is_regression() || matches!(self.verdict, Verdict::Fixed | Verdict::Missing)
+    }
+
     /// Whether a compiler or driver was really put to the test.
     pub fn ran(&self) -> bool {
         !matches!(self.outcome, Outcome::Skip | Outcome::Error)
+    }
+
+    /// How far it got, if it ran or was a skip only because one of its checks could not run.
+    pub fn reach(&self) -> Option<Reach> {
+        let is_partial = self.outcome == Outcome::Skip && !self.evidence.unchecked.is_empty();
+        (self.ran() || is_partial).then_some(Reach { depth: self.depth, fully_checked: !is_partial })
+    }
+
+    /// Whether a device was given work whose values the test expects.
+    pub fn executed(&self) -> bool {
+        self.reach().is_some() && self.depth == Depth::Executed && !self.values_left_out()
+    }
+
+    pub fn values_left_out(&self) -> bool {
+        self.evidence.unchecked.contains(&Unchecked::Values)
+    }
+
+    pub fn facts(&self) -> Facts<'_> {
+        Facts { attempts: self.counted(), reach: self.reach(), values_left_out: self.values_left_out() }
+    }
+
+    /// Gives it the verdict that `expected` calls for. Nothing else sets that of a test that has a result.
+    pub fn judge(&mut self, expected: &Expected) {
+        let (verdict, ground) = expected.judge(&self.facts());
+        (self.verdict, self.evidence.expectation) = (verdict, ground.map(Cited::from));
+        if self.outcome == Outcome::Pass {
+            self.signature = match verdict {
+                Verdict::Regressed => "it was only compiled, and the baseline has it executed".into(),
+                Verdict::Skipped => "it was only compiled, and its known failure needs execution".into(),
+                _ => String::new(),
+            };
+        }
     }
 }
 
@@ -71,6 +105,9 @@ pub struct Evidence {
     pub detail: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mismatches: Vec<Mismatch>,
+    /// The kinds of check that were left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<Unchecked>,
     /// Every attempt, when there was more than one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attempts: Vec<Attempt>,
@@ -109,10 +146,10 @@ pub struct Attempt {
     pub counted: bool,
 }
 
-/// An entry of an expectation file.
+/// An entry of an expectation file, or a line of a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cited {
-    /// `known`, `flaky` or `skip`.
+    /// `known`, `flaky`, `skip` or `baseline`.
     pub kind: String,
     pub file: String,
     pub line: usize,
@@ -122,117 +159,27 @@ pub struct Cited {
     pub reason: Option<String>,
 }
 
-impl From<Placed<'_>> for Cited {
-    fn from(Placed { file, entry }: Placed) -> Self {
-        Self {
-            kind: entry.kind.to_string(),
-            file: file.path.display().to_string(),
-            line: entry.line,
-            bug: entry.bug.clone(),
-            reason: entry.reason.clone(),
+impl From<Ground<'_>> for Cited {
+    fn from(ground: Ground) -> Self {
+        match ground {
+            Ground::Entry(Placed { file, entry }) => Self {
+                kind: entry.kind.to_string(),
+                file: file.path.display().to_string(),
+                line: entry.line,
+                bug: entry.bug.clone(),
+                reason: entry.reason.clone(),
+            },
+            Ground::Baseline(baseline, ran) => Self {
+                kind: Self::BASELINE.into(),
+                file: baseline.path.display().to_string(),
+                line: ran.line,
+                bug: None,
+                reason: Some(format!("it was {} when the baseline was accepted", ran.reach.depth)),
+            },
         }
     }
 }
 
-/// `run.json`: what was to be run, and on what. It is written before the first test.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Manifest {
-    pub format: u32,
-    /// The version of the program.
-    pub gauntlet: String,
-    /// Seconds since 1970.
-    pub started: u64,
-    pub suite_digest: String,
-    pub plan: PlanRecord,
-    pub targets: Vec<TargetRecord>,
-    /// By name, the scenarios that the plan's tests belong to.
-    pub scenarios: BTreeMap<String, ScenarioRecord>,
-    pub require: Vec<Requirement>,
-    /// Whether pinned software drivers stood in for absent hardware.
-    pub stand_in: bool,
-    /// The arguments of `gauntlet run` that a repeat needs, besides the test and its target.
-    pub repeat_arguments: Vec<String>,
-    /// Faults outside any test that fail the gate, such as a driver that crashed while listing its devices.
-    pub faults: Vec<String>,
-    /// Stale entries in the expectations, and the like. They do not fail the gate.
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct PlanRecord {
-    /// A hash of the names of the whole plan, before sharding.
-    pub digest: String,
-    /// The number of tests in the whole plan.
-    pub total: usize,
-    /// The filters that selected them.
-    pub filters: Vec<String>,
-    /// `[K, N]` of `--shard K/N`.
-    pub shard: Option<[u32; 2]>,
-    /// The shards, each as `[K, N]`, that a merged run lacks.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub missing_shards: Vec<[u32; 2]>,
-    /// The tests of this run. One that has no result is `missing`.
-    pub tests: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct TargetRecord {
-    pub name: String,
-    pub origin: Origin,
-    /// `None` if it never started.
-    pub identity: Option<Identity>,
-    /// Whether it returned the right answer from the canary.
-    pub executes: bool,
-    /// Whether it is a device, rather than an offline compiler.
-    pub is_device: bool,
-    /// The driver variables that its workers had.
-    pub environment: BTreeMap<String, String>,
-    /// The shared libraries that its worker had loaded after the canary.
-    pub libraries: Vec<String>,
-    /// Changes when the compiler or one of those libraries is built again, even at the same version.
-    pub build: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ScenarioRecord {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub title: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bugs: Vec<String>,
-}
-
-words! {
-    /// What `--require` demands of every selected device.
-    #[derive(clap::ValueEnum)]
-    Requirement {
-        /// It is a real card, and it executes.
-        Hardware = "hardware",
-        /// It executes.
-        Executed = "executed",
-    }
-}
-
-impl Manifest {
-    /// The shell command that runs one test again.
-    pub fn repeat_command(&self, record: &Record) -> String {
-        let quote = |word: &str| {
-            let plain = |c: char| c.is_ascii_alphanumeric() || "._+-/@=:,".contains(c);
-            if !word.is_empty() && word.chars().all(plain) {
-                word.to_owned()
-            } else {
-                format!("'{}'", word.replace('\'', r"'\''"))
-            }
-        };
-        let inherited =
-            self.targets.iter().filter(|target| target.name == record.target && target.origin == Origin::Discovered);
-        let variables =
-            inherited.flat_map(|target| &target.environment).map(|(name, value)| format!("{name}={}", quote(value)));
-        let command = ["gauntlet", "run", &record.test, "--target", &record.target];
-        let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(quote);
-        variables.chain(arguments).collect::<Vec<_>>().join(" ")
-    }
+impl Cited {
+    pub const BASELINE: &str = "baseline";
 }

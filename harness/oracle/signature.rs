@@ -100,6 +100,13 @@ pub fn wrong_elements(signature: &str) -> usize {
     COUNTS.captures_iter(signature).filter_map(|found| found[1].parse().ok()).fold(0, usize::saturating_add)
 }
 
+/// Whether a part of a signature is of a failure that shows only when a test is executed.
+pub fn is_about_values(part: &str) -> bool {
+    ["wrong", "never written", "write outside", "write into", "argument ", "execute phase"]
+        .iter()
+        .any(|words| part.contains(words))
+}
+
 /// Whether a part of the signature of a wrong result is about compiled code, so that it shows without executing.
 pub fn is_about_code(part: &str) -> bool {
     ["the code ", "final export", "repeated compiles", "`"].iter().any(|words| part.contains(words))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::overview::{Column, Overview, case_of, headline, is_news, scenario_of};
+use super::overview::{Column, Overview, case_of, headline, scenario_of};
 use super::{files, text};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
@@ -54,7 +54,7 @@ fn test_case(column: &Column, record: &Record, room: &mut usize) -> TestCase {
     let mut status = match record.verdict {
         Verdict::Missing => TestCaseStatus::non_success(NonSuccessKind::Error),
         _ if record.outcome == Outcome::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
-        _ if is_news(record) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ if record.is_unexpected() => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Verdict::Known | Verdict::Skipped => TestCaseStatus::skipped(),
         _ => TestCaseStatus::success(),
     };
@@ -62,7 +62,7 @@ fn test_case(column: &Column, record: &Record, room: &mut usize) -> TestCase {
         let message = message(record);
         // GitLab shows only the element's text, so that repeats the message.
         let mut description = message.clone();
-        if is_news(record) && *room > 0 {
+        if record.is_unexpected() && *room > 0 {
             description += &evidence(column, record);
             *room = room.saturating_sub(description.len());
         }

@@ -8,22 +8,32 @@ use std::path::Path;
 use super::files;
 use crate::input::Problem;
 use crate::journal::{Manifest, Run, TargetRecord};
-use crate::targets::Origin;
 
-/// Writes the run that `shards` make together into `folder`. A shard that is not among them is recorded as missing.
-pub fn merge(mut shards: Vec<Run>, folder: &Path) -> Result<Run, Problem> {
-    shards.sort_by_key(shard_of);
-    let mut manifest = joined_manifest(&shards)?;
-    let mut records = Vec::new();
-    let mut taken = HashSet::new();
-    for mut shard in shards {
-        carry_files(&mut shard, folder, &mut taken, &mut manifest.warnings)?;
-        records.append(&mut shard.records);
+/// Shards that belong together. One that is not among them is recorded as missing.
+pub struct Merge {
+    shards: Vec<Run>,
+    manifest: Manifest,
+}
+
+impl Merge {
+    pub fn of(mut shards: Vec<Run>) -> Result<Self, Problem> {
+        shards.sort_by_key(shard_of);
+        Ok(Self { manifest: joined_manifest(&shards)?, shards })
     }
-    records.sort_by(|a, b| a.test.cmp(&b.test));
-    let run = Run { folder: folder.to_owned(), manifest, records };
-    run.save()?;
-    Ok(run)
+
+    /// Writes the run that the shards make together into `folder`.
+    pub fn write(self, folder: &Path) -> Result<Run, Problem> {
+        let Self { shards, mut manifest } = self;
+        let (mut records, mut taken) = (Vec::new(), HashSet::new());
+        for mut shard in shards {
+            carry_files(&mut shard, folder, &mut taken, &mut manifest.warnings)?;
+            records.append(&mut shard.records);
+        }
+        records.sort_by(|a, b| a.test.cmp(&b.test));
+        let run = Run { folder: folder.to_owned(), manifest, records };
+        run.save()?;
+        Ok(run)
+    }
 }
 
 /// `[K, N]`. A whole run is its plan's only shard.
@@ -57,6 +67,8 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
         whole.started = whole.started.min(part.started);
         whole.stand_in |= part.stand_in;
         whole.scenarios.extend(part.scenarios.clone());
+        whole.selection.some_cards |= part.selection.some_cards;
+        add_new(&mut whole.unusable, &part.unusable);
         add_new(&mut whole.faults, &part.faults);
         add_new(&mut whole.warnings, &part.warnings);
     }
@@ -70,48 +82,33 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
 }
 
 /// Why two runs are not shards of one plan.
-fn difference(a: &Run, b: &Run) -> Option<&'static str> {
-    let (left, right) = (&a.manifest, &b.manifest);
+fn difference(a: &Run, b: &Run) -> Option<String> {
     let checks = [
-        (left.gauntlet != right.gauntlet, "another version of gauntlet ran it"),
-        (left.suite_digest != right.suite_digest, "its suite differs"),
-        (left.plan.digest != right.plan.digest, "its filters or targets select other tests"),
         (shard_of(a)[1] != shard_of(b)[1], "it was cut into another number of shards"),
-        (left.require != right.require, "its --require differs"),
+        (a.manifest.settings.expectations != b.manifest.settings.expectations, "its expectations differ"),
     ];
-    checks.into_iter().find_map(|(differs, what)| differs.then_some(what))
+    a.manifest
+        .difference(&b.manifest)
+        .or(checks.into_iter().find_map(|(differs, what)| differs.then(|| what.to_owned())))
 }
 
-/// Machines of a lab hold their cards at different addresses, but one gate judges one build.
+/// Machines of a lab hold their cards at different addresses, but one gate judges one build on one kind of card.
 fn join_target(whole: &mut Manifest, new: &TargetRecord) -> Result<(), String> {
     let Some(known) = whole.targets.iter_mut().find(|known| known.name == new.name) else {
         whole.targets.push(new.clone());
         return Ok(());
     };
-    let build = |target: &TargetRecord| {
-        let identity = target.identity.as_ref()?;
-        let kind = if identity.hardware { " on hardware" } else { "" };
-        Some(format!("{} {}{kind}", identity.driver, identity.version))
-    };
-    match (build(known), build(new)) {
-        (_, None) => {}
-        (None, Some(_)) => *known = new.clone(),
-        (Some(theirs), Some(ours)) if theirs != ours => {
-            return Err(format!("ran {} as {ours}, and another shard as {theirs}; run all on one build", new.name));
-        }
-        // Two nightly builds of a compiler have one version. Its details hold a hash of each tool.
-        _ if !new.is_device && known.origin == Origin::Own && known.identity != new.identity => {
-            return Err(format!("ran another build of {} than another shard did; run all on one build", new.name));
-        }
-        _ => {
-            known.executes &= new.executes;
-            // Machines that installed the same package may well differ in some other library.
-            if known.build != new.build {
-                let doubt = format!("the shards ran {} at one version, but not from the same files", new.name);
-                add_new(&mut whole.warnings, &[doubt]);
-            }
-        }
+    if let Some(difference) = known.difference(new) {
+        return Err(format!(
+            "does not fit the other shards: {difference}; run all on one build, with the same cards and settings"
+        ));
     }
+    let (baseline, is_faulty) = (known.baseline.take().or(new.baseline.clone()), known.is_faulty || new.is_faulty);
+    if known.identity.is_none() {
+        *known = new.clone();
+    }
+    known.executes &= new.executes || new.identity.is_none();
+    (known.baseline, known.is_faulty) = (baseline, is_faulty);
     Ok(())
 }
 

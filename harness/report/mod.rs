@@ -33,8 +33,9 @@ pub fn write_all(runs: &[Run], folder: &Path) -> Result<(), Problem> {
     write(&folder.join("report/index.html"), |out| html::write(&overview, out))
 }
 
-/// The gate's answer in one line, then its reasons.
+/// The gate's answer in one line, then its reasons, and what it is worth.
 pub fn describe(gate: &Gate) -> String {
     let reasons = gate.reasons.iter().map(|reason| format!("\n  {}", text::line(reason)));
-    std::iter::once(overview::headline(gate.exit).to_owned()).chain(reasons).collect()
+    let coverage = gate.coverage.iter().map(|said| format!("\n{}", text::line(said)));
+    std::iter::once(overview::headline(gate.exit).to_owned()).chain(reasons).chain(coverage).collect()
 }

@@ -34,13 +34,14 @@ pub struct News<'a> {
 
 impl<'a> Overview<'a> {
     pub fn new(runs: &'a [Run]) -> Self {
-        let mut gate = Gate { exit: Exit::Pass, reasons: Vec::new() };
+        let mut gate = Gate::default();
         let mut columns = Vec::new();
         let mut numbers = Vec::new();
         for (number, run) in (1..).zip(runs) {
             let own = run.gate();
             let prefix = if runs.len() > 1 { format!("{}: ", run.folder.display()) } else { String::new() };
             own.reasons.iter().for_each(|reason| gate.add(own.exit, format!("{prefix}{reason}")));
+            gate.coverage.extend(own.coverage.iter().map(|said| format!("{prefix}{said}")));
             columns.extend(Column::all(run));
             numbers.resize(columns.len(), number);
         }
@@ -61,7 +62,7 @@ impl<'a> Overview<'a> {
     /// The news, gravest first and then by how many tests share it.
     pub fn news(&self) -> Vec<News<'_>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (column, record) in self.results().filter(|(_, record)| is_news(record)) {
+        for (column, record) in self.results().filter(|(_, record)| record.is_unexpected()) {
             groups
                 .entry((record.verdict, record.outcome, record.signature.as_str()))
                 .or_default()
@@ -123,7 +124,7 @@ impl<'a> Column<'a> {
     }
 
     pub fn is_hardware(&self) -> bool {
-        self.target.executes && self.target.identity.as_ref().is_some_and(|identity| identity.hardware)
+        self.target.executes && self.target.is_hardware()
     }
 
     /// What the target is, and so how much a pass on it proves.
@@ -173,9 +174,4 @@ pub fn case_of(record: &Record) -> &str {
 /// The scenario that a case belongs to. A canary is its own.
 pub fn scenario_of(case: &str) -> &str {
     case.rsplit_once('/').map_or(case, |(scenario, _)| scenario)
-}
-
-/// Whether the result keeps the gate from a plain pass.
-pub fn is_news(record: &Record) -> bool {
-    record.is_regression() || matches!(record.verdict, Verdict::Fixed | Verdict::Missing)
 }

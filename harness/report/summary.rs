@@ -13,6 +13,7 @@ const MAX_TEXT_BYTES: usize = 1 << 10;
 pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## {} (exit {})\n", headline(overview.gate.exit), overview.gate.exit.code())?;
     list(out, overview.gate.reasons.iter().cloned())?;
+    list(out, overview.gate.coverage.iter().cloned())?;
 
     let news = overview.news();
     for group in news.iter().take(MAX_GROUPS) {

@@ -11,7 +11,7 @@ use super::describe;
 use super::text::{count, line, plain};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome};
-use crate::journal::{Exit, Gate, Manifest, Record, Run, TargetRecord};
+use crate::journal::{Cited, Exit, GONE_TARGET, Gate, Manifest, Record, Run, TargetRecord};
 
 pub const STAND_IN: &str = "No GPU was found: software drivers stand in for hardware.";
 /// How often progress is told where there is no bar, so that a CI job is not taken for stuck.
@@ -49,15 +49,14 @@ impl Terminal {
         self.heard &= self.bar.suspend(|| writeln!(io::stdout(), "{text}")).is_ok();
     }
 
-    /// `done` tests have a result from an earlier run.
-    pub fn begin(&mut self, manifest: &Manifest, done: usize) {
-        let total = manifest.plan.tests.len();
+    /// Of the plan's tests, `gone` are only in a baseline, and `done` have a result from an earlier run.
+    pub fn begin(&mut self, manifest: &Manifest, gone: usize, done: usize) {
+        let total = manifest.plan.tests.len() - gone;
         let resumed = if done > 0 { format!("; {done} were finished before") } else { String::new() };
         self.say(&format!("Running {} on {}{resumed}", count(total, "test"), count(manifest.targets.len(), "target")));
         let style =
             ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}").expect("the template is valid");
         self.bar = ProgressBar::new(total as u64).with_style(style).with_position(done as u64);
-        self.bar.enable_steady_tick(Duration::from_millis(500));
     }
 
     pub fn finished(&mut self, record: &Record) {
@@ -79,7 +78,7 @@ impl Terminal {
     pub fn end(mut self, run: &Run, gate: &Gate) -> bool {
         self.bar.finish_and_clear();
         let mut text = String::new();
-        let regressions = run.records.iter().filter(|record| record.is_regression());
+        let regressions = run.records.iter().filter(|record| record.is_regression() && record.signature != GONE_TARGET);
         text += &first_few(regressions, |record| {
             let heading = self.paint(RED, &record.verdict.word().to_uppercase());
             let log =
@@ -97,12 +96,19 @@ impl Terminal {
             format!("\n{} {}\n{}", self.paint(YELLOW, "FIXED"), line(&record.test), failure(record))
         });
 
-        let mut missing = BTreeMap::<_, usize>::new();
-        for record in run.records.iter().filter(|record| record.verdict == Verdict::Missing) {
-            *missing.entry((&record.target, &record.signature)).or_default() += 1;
+        let mut absent = BTreeMap::<_, usize>::new();
+        for record in
+            run.records.iter().filter(|record| record.verdict == Verdict::Missing || record.signature == GONE_TARGET)
+        {
+            let baseline = record.evidence.expectation.as_ref().map(|cited| &cited.file);
+            *absent.entry((&record.target, &record.signature, baseline)).or_default() += 1;
         }
-        text += &first_few(missing.iter(), |((target, why), tests)| {
-            format!("\n{} {} on {target}\n  {}\n", self.paint(YELLOW, "MISSING"), count(*tests, "test"), line(why))
+        text += &first_few(absent.iter(), |((target, why, baseline), tests)| {
+            let (heading, why) = match baseline {
+                Some(file) => (self.paint(RED, "REGRESSED"), format!("{why}, and {file} has what ran on it")),
+                None => (self.paint(YELLOW, "MISSING"), (*why).clone()),
+            };
+            format!("\n{heading} {} on {}\n  {}\n", count(*tests, "test"), line(target), line(&why))
         });
         text += &first_few(run.manifest.warnings.iter(), |warning| format!("warning: {}\n", line(warning)));
         let rates = run.records.iter().filter_map(|record| Some((record, record.evidence.rate.as_ref()?)));
@@ -149,8 +155,12 @@ fn first_few<T>(mut items: impl Iterator<Item = T>, show: impl Fn(T) -> String) 
 pub fn failure(record: &Record) -> String {
     let evidence = &record.evidence;
     let mut lines = Vec::new();
-    if record.outcome != Outcome::Pass {
+    if record.outcome.is_failure() {
         lines.push(format!("{}: {}", record.outcome, record.signature));
+    } else if record.outcome == Outcome::Skip && record.verdict != Verdict::Missing {
+        lines.push(format!("skip: {}", record.signature));
+    } else if !record.signature.is_empty() {
+        lines.push(record.signature.clone());
     }
     if record.outcome == Outcome::Wrong {
         lines.extend(evidence.detail.lines().take(3).map(str::to_owned));
@@ -166,7 +176,10 @@ pub fn failure(record: &Record) -> String {
         lines.push(format!("it failed only after other tests: {last}{rest}"));
     }
     if let Some(cited) = &evidence.expectation {
-        lines.push(format!("{}:{} expects otherwise", cited.file, cited.line));
+        lines.push(match cited.reason.as_ref().filter(|_| cited.kind == Cited::BASELINE) {
+            Some(reason) => format!("{}:{}: {reason}", cited.file, cited.line),
+            None => format!("{}:{} expects otherwise", cited.file, cited.line),
+        });
     }
     lines.iter().map(|text| format!("  {}\n", line(text))).collect()
 }

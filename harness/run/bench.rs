@@ -50,8 +50,8 @@ pub struct Bench<'a> {
 pub(super) struct Started<'a> {
     pub station: Station,
     pub knowledge: Knowledge<'a>,
-    /// The features that its expectations require and it lacks, each with the fault that this is.
-    pub lost: Vec<(&'a str, String)>,
+    /// A fault for each feature that its expectations require and it lacks.
+    lost: Vec<String>,
 }
 
 pub(super) struct Unstarted {
@@ -94,7 +94,7 @@ impl<'a> Bench<'a> {
             })?;
             let knowledge = self.expectations.about(&target.name, &station.identity);
             let lost = knowledge.lost_features(&station.identity).into_iter();
-            let lost = lost.map(|(feature, place)| (feature, format!("{} has lost a feature: {place}", target.name)));
+            let lost = lost.map(|place| format!("{} has lost a feature: {place}", target.name));
             Ok(Started { lost: lost.collect(), station, knowledge })
         };
         self.stations[target.name.as_str()].get_or_init(start).as_ref()
@@ -104,7 +104,7 @@ impl<'a> Bench<'a> {
     pub fn start(&self, target: &Target) -> (TargetRecord, Vec<String>) {
         match self.started(target) {
             Ok(Started { station, lost, .. }) => {
-                let faults = station.fault.iter().chain(lost.iter().map(|(_, fault)| fault));
+                let faults = station.fault.iter().chain(lost);
                 (station.record().unwrap_or_else(|| unstarted(target)), faults.cloned().collect())
             }
             Err(Unstarted { why, is_fault }) => {

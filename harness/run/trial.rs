@@ -11,8 +11,8 @@ use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
 use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
 use crate::journal::{self, Evidence, Finished, Record};
-use crate::oracle::Finding;
 use crate::oracle::snapshot::{self, Stored};
+use crate::oracle::{self, Finding};
 use crate::plan::{Test, case_of};
 use crate::targets::Origin;
 use crate::worker::interrupted;
@@ -29,13 +29,14 @@ impl Bench<'_> {
             Err(unstarted) => return not_run(Verdict::Missing, &unstarted.why).into(),
         };
         let expected = started.knowledge.expected(case_of(&test.name));
-        if let Some(placed) = expected.skip {
-            let why = placed.entry.reason.as_ref().or(placed.entry.bug.as_ref()).map_or("", String::as_str);
-            let evidence = Evidence { expectation: Some(placed.into()), ..Evidence::default() };
-            return Record { evidence, ..not_run(Verdict::Skipped, why) }.into();
-        }
-        if let Some(why) = test.skip(started.station.identity.llvm_version) {
-            return not_run(Verdict::Skipped, &why).into();
+        let judged = |mut record: Record| {
+            record.judge(&expected);
+            record.into()
+        };
+        let listed =
+            expected.skip.map(|placed| placed.entry.reason.clone().or(placed.entry.bug.clone()).unwrap_or_default());
+        if let Some(why) = listed.or_else(|| test.skip(started.station.identity.llvm_version)) {
+            return judged(not_run(Verdict::Skipped, &why));
         }
         match (test.case.lower)() {
             Ok(job) => {
@@ -44,7 +45,7 @@ impl Bench<'_> {
             }
             Err(problem) if problem.is_shortage => not_run(Verdict::Missing, &problem.to_string()).into(),
             Err(problem) => {
-                Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) }.into()
+                judged(Record { outcome: Outcome::Error, ..not_run(Verdict::Regressed, &problem.to_string()) })
             }
         }
     }
@@ -54,9 +55,14 @@ impl Bench<'_> {
         let outcome = if self.is_hardware(test.target) { Outcome::DeviceLost } else { Outcome::Hang };
         let signature = "the run was cut off in this test, and again when it ran alone";
         let expected = self.knowledge(test.target).map(|known| known.expected(case_of(&test.name))).unwrap_or_default();
-        let (verdict, placed) = expected.judge(&[(outcome, signature)]);
-        let evidence = Evidence { expectation: placed.map(Into::into), ..Evidence::default() };
-        Record { outcome, phase: Phase::Execute, evidence, ..Record::not_run(&test.name, verdict, signature) }.into()
+        // Whoever listed it as a skip meanwhile has dealt with it.
+        if expected.skip.is_some() {
+            return self.test(test);
+        }
+        let mut record =
+            Record { outcome, phase: Phase::Execute, ..Record::not_run(&test.name, Verdict::Regressed, signature) };
+        record.judge(&expected);
+        record.into()
     }
 
     fn try_test(&self, test: &Test, started: &Started, expected: &Expected, mut job: Job) -> Result<Finished, String> {
@@ -75,6 +81,8 @@ impl Bench<'_> {
 
         let mut attempts = vec![attempt(station, &self.pool, &job, manner)?];
         while wants_another(&attempts, expected) && !interrupted() {
+            // The next attempt's readbacks need the room.
+            attempts.iter_mut().for_each(|earlier| earlier.seen.readbacks.clear());
             match attempt(station, &self.pool, &job, Manner { fresh: true, alone: true, ..manner }) {
                 Ok(next) => attempts.push(next),
                 // What counts stands, though the device has not come back to repeat it.
@@ -83,41 +91,55 @@ impl Bench<'_> {
             }
         }
 
-        let passed =
-            attempts.last_mut().filter(|last| last.finding.outcome == Outcome::Pass && last.depth == Depth::Executed);
-        let rate = passed.and_then(|last| {
-            self.follow_up(station, &job, &last.seen, manner).map_err(|finding| last.finding = *finding).ok()?
-        });
+        let mut rate = None;
+        if let Some(last) = attempts.last_mut()
+            && (last.finding.outcome, last.depth) == (Outcome::Pass, Depth::Executed)
+            && oracle::checks_values(&job)
+        {
+            match self.follow_up(station, &job, &last.seen, manner)? {
+                Ok(measured) => rate = measured,
+                Err(finding) => last.finding = *finding,
+            }
+        }
+        if let [only] = attempts.as_mut_slice()
+            && only.finding.outcome == Outcome::Pass
+            && let executed = only.depth == Depth::Executed
+            && let Some(why) =
+                oracle::left_out(&job, &only.seen, &only.finding, executed, station.identity.arch.as_deref())
+        {
+            (only.finding.outcome, only.finding.signature) = (Outcome::Skip, why);
+        }
 
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
-        let record = &mut finished.record;
-        record.evidence.rate = rate;
-        record.evidence.has_snapshot = has_snapshot;
-        if record.outcome == Outcome::Skip && started.lost.iter().any(|(feature, _)| record.signature.contains(feature))
-        {
-            record.verdict = Verdict::Regressed;
-        }
+        finished.record.evidence.rate = rate;
+        finished.record.evidence.has_snapshot = has_snapshot;
         Ok(finished)
     }
 
-    /// What `--mutate` and `--measure` add to a job that was executed and passed.
+    /// What `--mutate` and `--measure` add to a job that was executed and passed. The outer error says why
+    /// the test gets no result.
     fn follow_up(
         &self,
         station: &Station,
         job: &Job,
         seen: &Observation,
         manner: Manner,
-    ) -> Result<Option<Rate>, Box<Finding>> {
+    ) -> Result<Result<Option<Rate>, Box<Finding>>, String> {
         let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
+        let mut unfinished = None;
         let mut perform = |job: &Job| {
-            let lost = |why| Finding::new(Outcome::DeviceLost, Phase::Execute, why);
-            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(lost)?;
+            let stop = |why: String| Finding::new(Outcome::Error, Phase::Execute, &*unfinished.insert(why));
+            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(stop)?;
             if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(Box::new(finding)) }
         };
-        if self.settings.mutate {
-            mutate(job, seen, |idle| perform(idle).map_or_else(|finding| finding.outcome, |_| Outcome::Pass))?;
-        }
-        (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
+        let mut follow = || {
+            if self.settings.mutate {
+                mutate(job, seen, |idle| perform(idle).map_or_else(|finding| finding.outcome, |_| Outcome::Pass))?;
+            }
+            (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
+        };
+        let followed = follow();
+        unfinished.map_or(Ok(followed), Err)
     }
 }
 
@@ -129,8 +151,8 @@ fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
     match finding.outcome {
         Outcome::Pass | Outcome::Skip => false,
         _ if !counted => true,
-        outcome if expected.foretelling(outcome, &finding.signature).is_some() => false,
-        _ if expected.flaky.is_some() => made < FLAKE_ATTEMPTS,
+        outcome if expected.known_as(outcome, &finding.signature).is_some() => false,
+        outcome if expected.flaky_as(outcome, &finding.signature).is_some() => made < FLAKE_ATTEMPTS,
         Outcome::Hang => false,
         _ => made < 2,
     }
@@ -138,10 +160,6 @@ fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
 
 /// Judges the attempts. The record tells of the first failure that counts, or else of the last attempt.
 fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expected, stored: Option<&str>) -> Finished {
-    let counted = attempts.iter().filter(|attempt| attempt.counted);
-    let counted: Vec<_> =
-        counted.map(|attempt| (attempt.finding.outcome, attempt.finding.signature.as_str())).collect();
-    let (verdict, placed) = expected.judge(&counted);
     let log = log_of(&attempts);
     let summary = |attempt: &Attempt| journal::Attempt {
         outcome: attempt.finding.outcome,
@@ -160,8 +178,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         detail: finding.detail,
         mismatches: finding.mismatches,
         attempts: summaries,
-        after: if verdict == Verdict::Flaky { after } else { Vec::new() },
-        expectation: placed.map(Into::into),
+        unchecked: finding.unchecked,
         code_digest: code.as_ref().map(|code| digest(code)[..16].to_owned()),
         stats: seen.artifacts.last().map(|artifact| artifact.stats.clone()).unwrap_or_default(),
         kernel_log,
@@ -173,21 +190,27 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         ("code", code),
         (
             "snapshot",
-            stored.filter(|_| finding.outcome == Outcome::Changed).map(|file| snapshot::code_of(file).to_owned()),
+            stored
+                .filter(|_| finding.signature.contains(snapshot::DIFFERS))
+                .map(|file| snapshot::code_of(file).to_owned()),
         ),
     ];
     let texts = texts.into_iter().filter_map(|(role, text)| Some((role, text?.into_bytes())));
-    let record = Record {
+    let mut record = Record {
         test: test.name.clone(),
         target: test.target.name.clone(),
         outcome: finding.outcome,
         phase: finding.phase,
         depth,
         signature: finding.signature,
-        verdict,
+        verdict: Verdict::Missing,
         seconds: (seconds * 1e6).round() / 1e6,
         evidence,
     };
+    record.judge(expected);
+    if record.verdict == Verdict::Flaky {
+        record.evidence.after = after;
+    }
     Finished { record, files: texts.chain(finding.images).collect() }
 }
 

@@ -61,8 +61,8 @@ fn newest<'a, 'b>(witnesses: &'a [Witness<'b>]) -> Vec<&'a Witness<'b>> {
 }
 
 fn symptom(entry: &Entry) -> String {
-    let outcomes: Vec<_> = entry.outcomes.iter().map(|outcome| outcome.word()).collect();
-    let signature = entry.signature.iter().map(|signature| format!(": {}", code_cell(signature)));
+    let outcomes: Vec<_> = entry.failure.outcomes.iter().map(|outcome| outcome.word()).collect();
+    let signature = entry.failure.signatures.iter().take(1).map(|signature| format!(": {}", code_cell(signature)));
     let reason =
         entry.reason.iter().map(|reason| format!(". {}", line(reason).replace('|', r"\|").replace('<', "&lt;")));
     outcomes.join(" or ") + &signature.chain(reason).collect::<String>()

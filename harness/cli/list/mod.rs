@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         let selection = args.targets.select(&args.targets.own.load()?, &[])?;
         let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
         for filter in &plan.idle_filters {
-            let _ = writeln!(io::stderr(), "warning: `{filter}` selects no test");
+            let _ = writeln!(io::stderr(), "warning: `{}` selects no test", filter.text);
         }
         faults.extend(selection.faults.iter().cloned());
         plan.tests.iter().try_for_each(|test| writeln!(out, "{}", test.name))

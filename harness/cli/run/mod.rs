@@ -1,6 +1,5 @@
 //! `gauntlet run`.
 
-mod manifest;
 mod resume;
 
 use std::num::NonZeroUsize;
@@ -8,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
+use super::setup::Setup;
 use super::{Error, Exit, fetch};
-use crate::expectation::{Expectations, Verdict};
+use crate::expectation::Expectations;
 use crate::input::Problem;
 use crate::job::Outcome;
-use crate::journal::{Folder, Journal, Run, holds_run};
-use crate::plan::{Filter, Plan, Shard, Test, is_offline};
+use crate::journal::{Folder, Journal, Record, Run, holds_run};
+use crate::oracle::signature::{is_about_values, without_counts};
+use crate::plan::{Filter, Shard, Test};
 use crate::report::{self, terminal::Terminal};
-use crate::run::{Bench, Event, Settings, default_jobs, in_parallel};
-use crate::targets::Target;
+use crate::run::{Bench, Event, Settings, default_jobs};
 use crate::worker::{catch_signals, interrupted};
 use resume::Earlier;
 
@@ -59,7 +59,7 @@ pub struct Args {
     /// Also show that each executed test can fail; one that cannot is an error
     #[arg(long)]
     mutate: bool,
-    /// Exit as `git bisect run` wants: 0 if all pass, 1 if one fails (with SIGNATURE in its signature), else 125
+    /// Exit as `git bisect run` wants: 0 if every test passes, 1 if one fails (with SIGNATURE in its signature), else 125
     #[arg(long, value_name = "SIGNATURE", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub git_bisect: Option<String>,
     #[command(flatten)]
@@ -74,6 +74,16 @@ pub struct Args {
     suite: SuiteFlags,
 }
 
+impl Args {
+    /// What a command that repeats one test needs, besides the test and its target.
+    fn spelled(&self) -> Vec<String> {
+        let switches = [(self.measure, "--measure"), (self.mutate, "--mutate")];
+        let switches = switches.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned()).collect();
+        [self.targets.spelled(), self.expectations.spelled(), self.work.spelled(), switches, self.suite.spelled()]
+            .concat()
+    }
+}
+
 pub fn run(args: Args) -> Result<Exit, Error> {
     perform(&args).map(|(_, exit)| exit)
 }
@@ -81,14 +91,21 @@ pub fn run(args: Args) -> Result<Exit, Error> {
 pub fn for_git_bisect(args: Args) -> ExitCode {
     const UNTESTABLE: u8 = 125;
     let sought = args.git_bisect.as_deref().unwrap_or_default();
-    let Ok((run, _)) = perform(&args).map_err(Error::report) else { return UNTESTABLE.into() };
-    let any = |test: &dyn Fn(&crate::journal::Record) -> bool| run.records.iter().any(test);
+    let Ok((run, exit)) = perform(&args).map_err(Error::report) else { return UNTESTABLE.into() };
+    let shows_it = |record: &Record| {
+        let signature = &record.signature;
+        record.ran()
+            && record.outcome.is_failure()
+            && (signature.contains(sought) || without_counts(signature).contains(sought))
+    };
+    // The failure may lie in a test that was skipped, or in values that nobody looked at.
+    let rules_it_out =
+        |record: &Record| record.outcome == Outcome::Pass && !(record.values_left_out() && is_about_values(sought));
     ExitCode::from(match () {
         // Git stops at a status above 127.
         () if interrupted() => 130,
-        () if any(&|record| record.ran() && record.outcome.is_failure() && record.signature.contains(sought)) => 1,
-        () if any(&|record| record.outcome.is_failure() || record.verdict == Verdict::Missing) => UNTESTABLE,
-        () if run.manifest.faults.is_empty() && any(&|record| record.outcome == Outcome::Pass) => 0,
+        () if run.records.iter().any(shows_it) => 1,
+        () if exit == Exit::Pass && !run.records.is_empty() && run.records.iter().all(rules_it_out) => 0,
         () => UNTESTABLE,
     })
 }
@@ -98,17 +115,20 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     let expectations = if args.git_bisect.is_some() { Expectations::default() } else { args.expectations.load()? };
     let (suite, catalog) = (args.suite.load()?, args.targets.own.load()?);
     let selection = args.targets.select(&catalog, &args.require.require)?;
-    let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
+    let setup =
+        Setup::new((suite, &args.suite), (selection, &args.targets), &catalog, expectations, &args.require.require);
+    let selected = setup.select(&args.filters, args.shard);
+    let idle_filters = selected.plan.idle_filters.iter().map(|filter| format!("`{}` selects no test", filter.text));
+    let idle: Vec<_> = setup.idle_targets().into_iter().chain(idle_filters).collect();
+    // The tests that a filter names may be in a file that cannot be loaded, which the run will report.
+    if !idle.is_empty() && setup.suite.problems.is_empty() {
+        let message = format!("{}, so nothing ran; `gauntlet list` shows the tests", idle.join(", and "));
+        return Err(Error { exit: Exit::Fail, message });
+    }
     let (folder, earlier) = claim_folder(args)?;
-    let mut terminal = Terminal::new(selection.stand_in);
+    let mut terminal = Terminal::new(setup.selection.stand_in);
 
-    // A requirement is about every selected device, even one that has no test.
-    let planned = plan.targets();
-    let needed = |target: &&Target| {
-        planned.iter().any(|planned| planned.name == target.name)
-            || !args.require.require.is_empty() && !is_offline(target)
-    };
-    let targets: Vec<_> = selection.targets.iter().filter(needed).collect();
+    let targets = setup.needed(&selected);
     let prepare = fetch::all_of(&catalog.cache, targets.iter().copied(), args.work.offline);
     let jobs = args.jobs.map_or_else(default_jobs, Into::into);
     let settings = Settings {
@@ -119,19 +139,22 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         mutate: args.mutate,
         jobs,
     };
-    let bench = Bench::new(targets.iter().copied(), &expectations, settings, prepare);
-    let started = in_parallel(&targets, jobs, |target| bench.start(target));
-    let mut manifest = manifest::of(args, &suite, &selection, &plan, started);
-    manifest.warnings.extend(manifest::doubts(&bench, &suite, &plan));
+    let bench = Bench::new(targets.iter().copied(), &setup.expectations, settings, prepare);
+    let mut manifest = setup.manifest(&selected, &bench, &targets, jobs);
+    manifest.warnings = [idle, setup.warnings(&selected, &bench)].concat();
+    manifest.repeat_arguments = args.spelled();
+    manifest.settings.timeout = args.work.timeout.map(|timeout| timeout.as_secs_f64());
+    (manifest.settings.measure, manifest.settings.mutate) = (args.measure, args.mutate);
     earlier.carry_into(&mut manifest)?;
 
     catch_signals()?;
     if args.overwrite {
         folder.clear()?;
     }
-    let mut journal = Journal::begin(folder, manifest, resume::judged_again(earlier.records, &bench, &targets))?;
-    let left = resume::Left::of(&plan, journal.records(), &earlier.started);
-    terminal.begin(&journal.manifest, journal.records().len());
+    let known = [resume::judged_again(earlier.records, &selected.plan, &bench), selected.gone.clone()].concat();
+    let mut journal = Journal::begin(folder, manifest, known)?;
+    let left = resume::Left::of(&selected.plan, journal.records(), &earlier.started);
+    terminal.begin(&journal.manifest, selected.gone.len(), journal.records().len() - selected.gone.len());
     let mut stored = run_all(&bench, settings, left, &mut journal, &mut terminal);
     for fault in bench.close() {
         stored = stored.and(journal.add_fault(fault));

@@ -1,13 +1,12 @@
 //! Going on with a run that did not end.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::input::Problem;
 use crate::journal::{Folder, Manifest, Record, Run, TargetRecord};
 use crate::plan::{Plan, Test, case_of};
 use crate::run::{Bench, DIED_IDLE};
-use crate::targets::Target;
 
 /// What the output folder held.
 #[derive(Default)]
@@ -24,7 +23,7 @@ impl Earlier {
         Ok(Self { run: Some((path, manifest)), records, started: folder.started() })
     }
 
-    /// Refuses to mix results of different suites or drivers, and keeps what the earlier run had found.
+    /// Refuses to mix results of different suites, settings, builds or cards, and keeps what the earlier run had found.
     pub fn carry_into(&self, new: &mut Manifest) -> Result<(), Problem> {
         let Some((path, old)) = &self.run else { return Ok(()) };
         if let Some(change) = change(old, new) {
@@ -45,42 +44,27 @@ impl Earlier {
 }
 
 fn change(old: &Manifest, new: &Manifest) -> Option<String> {
-    let has = |manifest: &Manifest, flag| manifest.repeat_arguments.iter().any(|given| given == flag);
-    let differences = [
-        (old.gauntlet != new.gauntlet, "another version of gauntlet began it"),
-        (old.suite_digest != new.suite_digest, "the suite has changed"),
-        (old.plan.digest != new.plan.digest, "the filters or targets select other tests"),
-        (old.plan.shard != new.plan.shard, "it is another shard"),
-        (old.require != new.require, "--require differs"),
-        (
-            ["--measure", "--mutate"].iter().any(|flag| has(old, flag) != has(new, flag)),
-            "--measure or --mutate differs",
-        ),
-    ];
-    let driver = || {
-        let changed = |now: &&TargetRecord| {
-            let both_started =
-                |before: &&TargetRecord| before.name == now.name && before.identity.is_some() && now.identity.is_some();
-            old.targets.iter().filter(both_started).any(|before| {
-                (&before.identity, &before.build, &before.environment) != (&now.identity, &now.build, &now.environment)
-                    || before.executes != now.executes
-            })
+    let of_target = |now: &TargetRecord| {
+        let before = old.targets.iter().find(|before| before.name == now.name)?;
+        let both_started = before.identity.is_some() && now.identity.is_some();
+        let canary = || {
+            (both_started && before.executes != now.executes)
+                .then(|| format!("{} executed in only one of the two", now.name))
         };
-        new.targets.iter().find(changed).map(|target| format!("the compiler or driver of {} has changed", target.name))
+        before.difference(now).or_else(canary)
     };
-    differences.into_iter().find(|(differs, _)| *differs).map(|(_, what)| what.to_owned()).or_else(driver)
+    let shard = || (old.plan.shard != new.plan.shard).then(|| "it is another shard".to_owned());
+    old.difference(new).or_else(shard).or_else(|| new.targets.iter().find_map(of_target))
 }
 
-/// Earlier results under today's expectations, which may have changed. A test that those skipped gets another chance.
-pub fn judged_again(mut records: Vec<Record>, bench: &Bench, targets: &[&Target]) -> Vec<Record> {
-    records
-        .retain(|record| record.ran() || record.evidence.expectation.as_ref().is_none_or(|cited| cited.kind != "skip"));
-    for record in records.iter_mut().filter(|record| record.ran()) {
-        if let Some(knowledge) =
-            targets.iter().find(|target| target.name == record.target).and_then(|target| bench.knowledge(target))
-        {
-            let (verdict, placed) = knowledge.expected(case_of(&record.test)).judge(&record.counted());
-            (record.verdict, record.evidence.expectation) = (verdict, placed.map(Into::into));
+/// The earlier results that stand, under today's expectations, which may have changed. A test that ended in
+/// an error or was skipped gets another chance, since the cause may be gone.
+pub fn judged_again(mut records: Vec<Record>, plan: &Plan, bench: &Bench) -> Vec<Record> {
+    let targets: HashMap<_, _> = plan.tests.iter().map(|test| (&test.name, test.target)).collect();
+    records.retain(|record| record.reach().is_some() && targets.contains_key(&record.test));
+    for record in &mut records {
+        if let Some(knowledge) = bench.knowledge(targets[&record.test]) {
+            record.judge(&knowledge.expected(case_of(&record.test)));
         }
     }
     records

@@ -2,7 +2,8 @@
 
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Rate, words};
-use crate::journal::{Exit, Record};
+use crate::journal::{Exit, GONE_TARGET, GONE_TEST, Record};
+use crate::oracle::signature::{without_counts, wrong_elements};
 
 words! {
     /// A kind of change. They are printed in this order.
@@ -18,13 +19,13 @@ words! {
         /// It ran before, and is not in the new plan.
         Gone = "gone",
         Slower = "slower",
+        NoLongerMeasured = "no-longer-measured",
         /// It is in the new plan, and has no result.
         Missing = "missing",
         Fixed = "fixed",
         /// It did not run before, and passes or is a known failure now.
         Added = "added",
         Faster = "faster",
-        NoLongerMeasured = "no-longer-measured",
         ResourcesChanged = "resources-changed",
         CodeChanged = "code-changed",
     }
@@ -34,12 +35,12 @@ impl Kind {
     pub fn exit(self) -> Exit {
         match self {
             Self::NewlyFailing | Self::FailingDifferently | Self::NewlyFlaky | Self::Broken => Exit::Fail,
-            Self::NewlySkipped | Self::NoLongerExecuted | Self::Gone | Self::Slower => Exit::Fail,
+            Self::NewlySkipped | Self::NoLongerExecuted | Self::Gone | Self::Slower | Self::NoLongerMeasured => {
+                Exit::Fail
+            }
             Self::Missing => Exit::Incomplete,
             Self::Fixed => Exit::Fixed,
-            Self::Added | Self::Faster | Self::NoLongerMeasured | Self::ResourcesChanged | Self::CodeChanged => {
-                Exit::Pass
-            }
+            Self::Added | Self::Faster | Self::ResourcesChanged | Self::CodeChanged => Exit::Pass,
         }
     }
 
@@ -63,11 +64,13 @@ impl Kind {
 
 /// Every change from `old` to `new`, each with a note. `noise` is the least change of a rate that counts.
 pub fn between(old: Option<&Record>, new: Option<&Record>, noise: f64) -> Vec<(Kind, String)> {
-    let old = old.filter(|old| old.ran());
+    let old = old.filter(|old| old.reach().is_some());
+    // The result that stands for a test that is gone from a baseline is no test of the new run.
+    let new = new.filter(|new| new.signature != GONE_TEST && new.signature != GONE_TARGET);
     let mut changes = Vec::from_iter(of_outcome(old, new));
-    let Some((old, new)) = old.zip(new.filter(|new| new.ran())) else { return changes };
+    let Some((old, new)) = old.zip(new.filter(|new| new.reach().is_some())) else { return changes };
     // A failure may well end before executing, and is news of its own.
-    if (old.depth, new.depth, new.outcome) == (Depth::Executed, Depth::Compiled, Outcome::Pass) {
+    if (old.depth, new.depth) == (Depth::Executed, Depth::Compiled) && !new.outcome.is_failure() {
         // Not looking at the values fixes no wrong ones.
         changes = vec![(Kind::NoLongerExecuted, String::new())];
     }
@@ -100,14 +103,19 @@ fn of_outcome(old: Option<&Record>, new: Option<&Record>) -> Option<(Kind, Strin
         _ if new.verdict == Verdict::Missing => Kind::Missing,
         (_, Outcome::Error) => Kind::Broken,
         (None, Outcome::Skip) => return None,
+        (Some(old), Outcome::Skip) if !old.ran() && new.reach().is_some() => return None,
         (Some(_), Outcome::Skip) => Kind::NewlySkipped,
-        _ if is_flaky(new) && (!new.is_regression() || old.is_some_and(is_flaky)) => return None,
+        _ if is_flaky(new)
+            && (!new.is_regression() || old.is_some_and(|old| is_flaky(old) && fails_alike(old, new))) =>
+        {
+            return None;
+        }
         _ if is_flaky(new) => Kind::NewlyFlaky,
         (None, outcome) if outcome == Outcome::Pass || new.verdict == Verdict::Known => Kind::Added,
         (_, Outcome::Pass) => old_failure.map(|_| Kind::Fixed)?,
         _ => match old_failure {
             None => Kind::NewlyFailing,
-            Some(old) if (old.outcome, &old.signature) == (new.outcome, &new.signature) => return None,
+            Some(old) if fails_alike(old, new) => return None,
             Some(_) => Kind::FailingDifferently,
         },
     };
@@ -119,6 +127,15 @@ fn of_outcome(old: Option<&Record>, new: Option<&Record>) -> Option<(Kind, Strin
     let known = new.evidence.expectation.as_ref().filter(|_| new.verdict == Verdict::Known);
     let known = known.map(|cited| format!("known at {}:{}", cited.file, cited.line));
     Some((kind, was.into_iter().chain(known).collect::<Vec<_>>().join("; ")))
+}
+
+fn fails_alike(old: &Record, new: &Record) -> bool {
+    // The first release named only the first check that failed, and did not count its elements.
+    let is_uncounted = wrong_elements(&old.signature) == 0 && wrong_elements(&new.signature) > 0;
+    let counts_agree = || new.evidence.detail == old.evidence.detail;
+    old.outcome == new.outcome
+        && (old.signature == new.signature
+            || is_uncounted && old.signature == without_counts(&new.signature) && counts_agree())
 }
 
 /// The samples of one run share that run's clocks and load, so their spread alone understates the noise.

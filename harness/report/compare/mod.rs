@@ -113,7 +113,7 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
     for group in &groups {
         *counts.entry(group.change).or_default() += group.tests.len();
     }
-    let Gate { exit, reasons } = gate([old_run, new_run], &pairs, &counts, compared);
+    let Gate { exit, reasons, .. } = gate([old_run, new_run], &pairs, &counts, compared);
     let side = |column: &Column| Side {
         target: column.label.clone(),
         version: column.version().to_owned(),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{failure_status, field, list};
 use crate::expectation::{Entry, Expectations, Placed, Tests};
-use crate::journal::{Record, Run};
+use crate::journal::{GONE_TARGET, Record, Run};
 use crate::plan::case_of;
 use crate::report::overview::Column;
 use crate::report::text;
@@ -21,6 +21,9 @@ pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, Stri
     let mut lists = Vec::new();
     for column in Column::all(run) {
         let target = &column.label;
+        if column.records.iter().all(|record| record.signature == GONE_TARGET) && column.target.identity.is_none() {
+            continue;
+        }
         let identity = column.target.identity.as_ref();
         let identity =
             identity.ok_or_else(|| format!("{target} never started, so its driver and version are unknown"))?;
@@ -28,12 +31,13 @@ pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, Stri
         let [mut fails, mut flakes, mut skips] = [(); 3].map(|()| Decided::new());
         for &record in &column.records {
             let expected = knowledge.expected(case_of(&record.test));
-            let failing = || expected.known.iter().copied().find(|placed| placed.entry.expects_failure());
             let known = expected
-                .foretelling(record.outcome, &record.signature)
+                .known_as(record.outcome, &record.signature)
                 .filter(|_| record.outcome.is_failure())
-                .or_else(failing);
-            for (decided, placed) in [(&mut fails, known), (&mut flakes, expected.flaky), (&mut skips, expected.skip)] {
+                .or(expected.known_failure());
+            for (decided, placed) in
+                [(&mut fails, known), (&mut flakes, expected.flaky.first().copied()), (&mut skips, expected.skip)]
+            {
                 if let Some(Placed { file, entry }) = placed {
                     decided.entry((&file.path, entry.line)).or_insert((entry, Vec::new())).1.push(record);
                 }
@@ -62,8 +66,9 @@ fn written(decided: &Decided, lines: &dyn Fn(&Entry, &[&Record]) -> Vec<String>)
 
 /// A line holds one status. Of an entry's several outcomes it takes the one that the run met.
 fn baseline(entry: &Entry, records: &[&Record]) -> Vec<String> {
+    let outcomes = &entry.failure.outcomes;
     let line = |record: &&Record| {
-        let outcome = if entry.outcomes.contains(&record.outcome) { record.outcome } else { entry.outcomes[0] };
+        let outcome = if outcomes.contains(&record.outcome) { record.outcome } else { outcomes[0] };
         format!("{},{}", field(&record.test), failure_status(outcome))
     };
     records.iter().map(line).collect()
@@ -71,7 +76,7 @@ fn baseline(entry: &Entry, records: &[&Record]) -> Vec<String> {
 
 /// The entry's own pattern, if deqp-runner finds just these tests by it. Otherwise a line for each.
 fn patterns(entry: &Entry, records: &[&Record], all: &[&Record]) -> Vec<String> {
-    if let Tests::Pattern(own) = &entry.tests
+    if let [Tests::Pattern(own)] = &entry.tests[..]
         && let line = own.as_str()
         && line == text::line(line).trim()
         && !line.is_empty()

@@ -1,12 +1,12 @@
 //! deqp-runner's lists to the entries of one target's expectation file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::field;
 use super::list::{self, Line};
 use crate::expectation::edit::{Editor, NewEntry};
-use crate::expectation::{File, Kind};
+use crate::expectation::{Failure, File, Index, Kind, Tests};
 use crate::input::{Files, Problem};
 use crate::scenario::Suite;
 
@@ -39,8 +39,8 @@ impl Import {
         for line in list::baseline(path)?.iter().filter(|line| !line.item.outcomes.is_empty()) {
             match cases.get(&line.item.name) {
                 Some(case) => {
-                    let outcomes = line.item.outcomes.clone();
-                    self.entries.push((Kind::Known, NewEntry { outcomes, ..entry(path, line, case) }));
+                    let failure = Failure { outcomes: line.item.outcomes.clone(), ..Failure::default() };
+                    self.entries.push((Kind::Known, NewEntry { failure, ..entry(path, line, case) }));
                 }
                 None => self.strays.push(stray(path, line.number, &line.item.name, &self.target)),
             }
@@ -49,10 +49,20 @@ impl Import {
     }
 
     fn read_patterns(&mut self, kind: Kind, path: &Path) -> Result<(), Vec<Problem>> {
-        for line in list::patterns(path)? {
+        let lines = list::patterns(path)?;
+        let patterns: Vec<_> = lines.iter().map(|line| Tests::Pattern(line.item.clone())).collect();
+        let index = Index::new(patterns.iter().enumerate());
+        let mut matching = vec![Vec::new(); lines.len()];
+        for (case, full) in &self.names {
+            let candidates: BTreeSet<_> = index.candidates(case).into_iter().chain(index.candidates(full)).collect();
+            for number in
+                candidates.into_iter().filter(|&number| [case, full].iter().any(|name| patterns[number].matches(name)))
+            {
+                matching[number].push(case);
+            }
+        }
+        for (line, cases) in lines.into_iter().zip(matching) {
             let pattern = &line.item;
-            let matching = self.names.iter().filter(|(case, full)| pattern.is_match(case) || pattern.is_match(full));
-            let cases: Vec<_> = matching.map(|(case, _)| case).collect();
             if cases.is_empty() {
                 self.strays.push(stray(path, line.number, pattern.as_str(), &self.target));
             } else if cases.iter().all(|case| pattern.is_match(case)) {
@@ -69,8 +79,8 @@ impl Import {
     pub fn save(&self, path: &Path) -> Result<usize, Vec<Problem>> {
         let text = if path.exists() { Files::Disk.text(path).map_err(|problem| vec![problem])? } else { String::new() };
         let file = File::parse(path, &text)?;
-        let unversioned = file.entries.iter().filter(|old| old.version.is_none());
-        let present: HashMap<_, _> = unversioned.map(|old| ((old.kind, old.tests.text()), old)).collect();
+        let unversioned = file.entries.iter().filter(|old| old.version.is_none() && old.tests.len() == 1);
+        let present: HashMap<_, _> = unversioned.map(|old| ((old.kind, old.tests[0].text()), old)).collect();
         let last: HashMap<_, _> =
             self.entries.iter().zip(0..).map(|((kind, new), place)| ((*kind, &*new.test), place)).collect();
         let mut editor = Editor::open(path).map_err(|problem| vec![problem])?;
@@ -80,7 +90,10 @@ impl Import {
             match present.get(&key) {
                 _ if last[&key] != place => continue,
                 // What is there agrees with the list, and may say more: a signature, or the exact outcome.
-                Some(old) if *kind != Kind::Known || old.outcomes.iter().any(|each| new.outcomes.contains(each)) => {
+                Some(old)
+                    if *kind != Kind::Known
+                        || old.failure.outcomes.iter().any(|each| new.failure.outcomes.contains(each)) =>
+                {
                     continue;
                 }
                 Some(old) => editor.replace(

@@ -6,7 +6,7 @@ mod list;
 
 use std::io::{self, Write};
 
-use super::overview::{Overview, is_news};
+use super::overview::Overview;
 use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::journal::Record;
@@ -25,7 +25,9 @@ pub(super) fn write_results(overview: &Overview, out: &mut dyn Write) -> io::Res
 
 /// `failures.csv`: `name,Status` for the news.
 pub(super) fn write_failures(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
-    rows(overview, is_news).iter().try_for_each(|(name, record)| writeln!(out, "{name},{}", status(record)))
+    rows(overview, Record::is_unexpected)
+        .iter()
+        .try_for_each(|(name, record)| writeln!(out, "{name},{}", status(record)))
 }
 
 fn rows<'a>(overview: &Overview<'a>, wanted: fn(&Record) -> bool) -> Vec<(String, &'a Record)> {
@@ -57,7 +59,7 @@ fn failure_status(outcome: Outcome) -> &'static str {
 fn field(name: &str) -> String {
     let mut field = String::with_capacity(name.len());
     for byte in name.bytes() {
-        let marks: &[u8] = if field.is_empty() { b"._/" } else { b"._/+-@~" };
+        let marks: &[u8] = if field.is_empty() { b"._/" } else { b"._/+-@~:" };
         if byte.is_ascii_alphanumeric() || marks.contains(&byte) {
             field.push(byte.into());
         } else {

@@ -9,7 +9,7 @@ use super::evidence::{self, Shown};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Phase, Rate};
 use crate::journal::{Run, ScenarioRecord, TargetRecord};
-use crate::report::overview::{Overview, VERDICTS, case_of, headline, is_news, total_headings};
+use crate::report::overview::{Overview, VERDICTS, case_of, headline, total_headings};
 use crate::report::{text, versions};
 
 /// Stands for the case in a repeat command, so that a target's commands are stored as one.
@@ -20,6 +20,7 @@ pub struct Data<'a> {
     exit: u8,
     headline: &'static str,
     reasons: Vec<String>,
+    coverage: Vec<String>,
     notes: Vec<String>,
     verdicts: [Verdict; 7],
     headings: Vec<&'static str>,
@@ -97,7 +98,7 @@ impl<'a> Data<'a> {
         for (target, column) in overview.columns.iter().enumerate() {
             for record in &column.records {
                 let (verdict, outcome, phase, depth) = (record.verdict, record.outcome, record.phase, record.depth);
-                let state = State { verdict, outcome, phase, depth, news: is_news(record) };
+                let state = State { verdict, outcome, phase, depth, news: record.is_unexpected() };
                 let state = states.iter().position(|seen| *seen == state).unwrap_or_else(|| {
                     states.push(state);
                     states.len() - 1
@@ -129,6 +130,7 @@ impl<'a> Data<'a> {
             exit: overview.gate.exit.code(),
             headline: headline(overview.gate.exit),
             reasons: overview.gate.reasons.iter().map(|reason| text::line(reason)).collect(),
+            coverage: overview.gate.coverage.iter().map(|said| text::line(said)).collect(),
             notes: overview.notes().iter().map(|note| text::line(note)).collect(),
             verdicts: VERDICTS,
             headings: total_headings(),

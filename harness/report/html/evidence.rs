@@ -9,7 +9,7 @@ use super::data::Texts;
 use crate::expectation::Verdict;
 use crate::job::{Mismatch, Outcome};
 use crate::journal::{Attempt, Record};
-use crate::report::overview::{Column, Overview, case_of, is_news};
+use crate::report::overview::{Column, Overview, case_of};
 use crate::report::{files, text, versions};
 
 /// The most evidence in one report, and in one text or image, in bytes.
@@ -43,7 +43,7 @@ pub fn gather<'a>(overview: &'a Overview, texts: &mut Texts) -> BTreeMap<usize, 
     wanted.sort_by_cached_key(|(_, (_, record))| {
         let turn = seen.entry(&record.signature).or_default();
         *turn += 1;
-        (!is_news(record), *turn)
+        (!record.is_unexpected(), *turn)
     });
     let mut gathered = BTreeMap::new();
     let mut room = MAX_TOTAL_BYTES;

@@ -41,7 +41,7 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     });
     let page = context! {
         headline => headline(overview.gate.exit),
-        reasons => Value::from_iter(overview.gate.reasons.iter().chain(&overview.notes()).map(|reason| line(reason))),
+        reasons => Value::from_iter(overview.gate.reasons.iter().chain(&overview.gate.coverage).chain(&overview.notes()).map(|reason| line(reason))),
         news => Value::from_iter(news),
         headings => total_headings(),
         targets => Value::from_iter(targets),

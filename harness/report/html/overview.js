@@ -28,6 +28,7 @@ function gateBanner() {
       `${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware), `,
       `${number(results.filter(ran).length - executed.length)} compiled only.`,
     ),
+    data.coverage.map((said) => h("p", said)),
     data.runs.map(about),
   );
 }

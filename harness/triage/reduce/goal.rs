@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use crate::job::{Check, Job, Language, Outcome, Program, Stage};
 use crate::journal::TargetRecord;
-use crate::plan::is_offline;
 use crate::run::{Attempt, Bench};
 use crate::scenario;
 use crate::targets::{Api, Target};
@@ -212,7 +211,7 @@ impl<'a> Goal<'a> {
             Language::OpenclC | Language::Hip | Language::Cuda if self.target.api == Api::Toolchain => {
                 (self.target, Language::LlvmIr)
             }
-            Language::Glsl if !is_offline(self.target) && source.stage == Stage::Compute => {
+            Language::Glsl if !self.target.is_offline() && source.stage == Stage::Compute => {
                 (*glslang?, Language::SpirvAsm)
             }
             _ => return None,

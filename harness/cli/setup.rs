@@ -1,0 +1,209 @@
+//! What `gauntlet run` and `cargo test` work out before the first test.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::select::{SuiteFlags, TargetFlags, roots};
+use crate::discover::Selection;
+use crate::expectation::Expectations;
+use crate::input::{Files, Problem};
+use crate::journal::{
+    FORMAT, Manifest, PlanRecord, Record, Requirement, ScenarioRecord, Scope, SelectionRecord, SettingsRecord,
+    TargetRecord,
+};
+use crate::plan::{Filter, Plan, Shard, case_of, exists};
+use crate::run::Bench;
+use crate::scenario::{Scenario, Suite};
+use crate::targets::catalog::{Catalog, SETS};
+use crate::targets::{Origin, Target, picks_cards, user_variables, without_card_number};
+
+/// All that a run was asked for, before its filters and its shard.
+pub struct Setup {
+    pub suite: Suite,
+    pub expectations: Expectations,
+    pub selection: Selection,
+    pub require: Vec<Requirement>,
+    /// Each folder or file of `--suite`, and its name in a baseline.
+    suites: Vec<(PathBuf, String)>,
+    asked: SelectionRecord,
+    mistakes: Vec<String>,
+}
+
+/// The tests that a run selects.
+pub struct Selected<'a> {
+    pub plan: Plan<'a>,
+    /// The results of the tests in the filters and the shard that a baseline has, and the plan lacks.
+    pub gone: Vec<Record>,
+    record: PlanRecord,
+}
+
+impl Setup {
+    pub fn new(
+        (suite, suite_flags): (Suite, &SuiteFlags),
+        (selection, target_flags): (Selection, &TargetFlags),
+        catalog: &Catalog,
+        expectations: Expectations,
+        require: &[Requirement],
+    ) -> Self {
+        let suites = roots(&suite_flags.suite, "suite").into_iter().map(|root| {
+            let name = match root.files {
+                Files::Embedded(_) => "builtin".into(),
+                Files::Disk => root.path.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_owned(),
+            };
+            (root.path, name.to_string_lossy().split_whitespace().collect::<Vec<_>>().join(" "))
+        });
+        let (mut sets, named): (Vec<_>, Vec<_>) =
+            target_flags.names().into_iter().partition(|name| SETS.contains(&&**name));
+        if sets.is_empty() && named.is_empty() {
+            sets.push(if require.contains(&Requirement::Hardware) { "default-hardware" } else { "default" }.into());
+        }
+        let some_cards = target_flags.device.is_some() || user_variables().keys().any(|name| picks_cards(name));
+        let mistakes =
+            mistakes(&expectations, Some(catalog), &selection.targets).iter().map(Problem::to_string).collect();
+        let asked = SelectionRecord { sets, named, some_cards };
+        Self { suite, expectations, selection, require: require.into(), suites: suites.collect(), asked, mistakes }
+    }
+
+    pub fn select(&self, filters: &[Filter], shard: Option<Shard>) -> Selected<'_> {
+        let targets = &self.selection.targets;
+        let mut plan = Plan::new(&self.suite, targets, filters, shard);
+        let is_card = |target: &&Target| {
+            target.origin == Origin::Discovered && self.selection.identity(target).is_some_and(|it| it.hardware)
+        };
+        let scope = Scope {
+            suite: &self.suite,
+            suites: self.suites.iter().map(|(_, name)| name.as_str()).collect(),
+            targets,
+            selection: &self.asked,
+            cards: targets.iter().filter(is_card).map(|target| without_card_number(&target.name)).collect(),
+        };
+        let mut gone = scope.gone(&self.expectations);
+        gone.retain(|record| filters.is_empty() || filters.iter().any(|filter| filter.matches(&record.test)));
+        plan.idle_filters.retain(|filter| !gone.iter().any(|record| filter.matches(&record.test)));
+        let total = plan.total + gone.len();
+        gone.retain(|record| shard.is_none_or(|shard| shard.holds(&record.test)));
+        let record = PlanRecord {
+            digest: plan.digest.clone(),
+            total,
+            filters: filters.iter().map(|filter| filter.text.clone()).collect(),
+            shard: shard.map(|shard| [shard.index, shard.count]),
+            missing_shards: Vec::new(),
+            tests: plan
+                .tests
+                .iter()
+                .map(|test| &test.name)
+                .chain(gone.iter().map(|gone| &gone.test))
+                .cloned()
+                .collect(),
+        };
+        Selected { plan, gone, record }
+    }
+
+    /// The targets that were asked for by name, and for which the suite has no test.
+    pub fn idle_targets(&self) -> Vec<String> {
+        let cases = || self.suite.scenarios.iter().flat_map(|scenario| &scenario.cases);
+        let is_idle = |target: &&Target| self.is_named(target) && !cases().any(|case| exists(&case.needs, target));
+        let idle = self.selection.targets.iter().filter(is_idle);
+        idle.map(|target| format!("the suite has no test for the target {}", target.name)).collect()
+    }
+
+    fn is_named(&self, target: &Target) -> bool {
+        self.asked.named.iter().any(|name| *name == target.name || name == without_card_number(&target.name))
+    }
+
+    /// The targets to start. A requirement is about every selected device, even one that has no test.
+    pub fn needed(&self, selected: &Selected) -> Vec<&Target> {
+        let with_tests: BTreeSet<_> = selected.record.tests.iter().filter_map(|test| test.rsplit('@').next()).collect();
+        let needed =
+            |target: &&Target| with_tests.contains(&*target.name) || !self.require.is_empty() && !target.is_offline();
+        self.selection.targets.iter().filter(needed).collect()
+    }
+
+    /// Starts `targets` on `jobs` threads. The result lacks what only the command knows: its flags.
+    pub fn manifest(&self, selected: &Selected, bench: &Bench, targets: &[&Target], jobs: usize) -> Manifest {
+        let Selected { plan, record, .. } = selected;
+        let baselines = self.expectations.baselines();
+        let started = crate::run::in_parallel(targets, jobs, |target| {
+            let (started, faults) = bench.start(target);
+            let cases = || record.tests.iter().filter(|test| test.rsplit('@').next() == Some(&target.name));
+            let baseline = baselines.get(without_card_number(&target.name));
+            let baseline = baseline.filter(|baseline| cases().any(|test| baseline.tests.contains_key(case_of(test))));
+            let baseline = baseline.map(|baseline| baseline.path.display().to_string());
+            (TargetRecord { baseline, is_faulty: !faults.is_empty(), ..started }, faults)
+        });
+        let (records, faults): (Vec<_>, Vec<_>) = started.into_iter().unzip();
+        let scenarios = plan.tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).map(|tests| tests[0].scenario);
+        let describe = |scenario: &Scenario| {
+            let suite = self.suites.iter().find(|(path, _)| scenario.file.starts_with(path));
+            let suite = suite.map(|(_, name)| name.clone()).unwrap_or_default();
+            (
+                scenario.name.clone(),
+                ScenarioRecord { suite, title: scenario.title.clone(), bugs: scenario.bugs.clone() },
+            )
+        };
+        Manifest {
+            format: FORMAT,
+            gauntlet: env!("CARGO_PKG_VERSION").into(),
+            started: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs()),
+            suite_digest: self.suite.digest.clone(),
+            plan: record.clone(),
+            targets: records,
+            scenarios: scenarios.map(describe).collect(),
+            require: self.require.clone(),
+            stand_in: self.selection.stand_in,
+            selection: self.asked.clone(),
+            settings: SettingsRecord {
+                variables: user_variables(),
+                expectations: self.expectations.digest(),
+                ..SettingsRecord::default()
+            },
+            repeat_arguments: Vec::new(),
+            faults: [self.selection.faults.clone(), self.mistakes.clone(), faults.concat()].concat(),
+            unusable: self.selection.unusable.clone(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// What does not fail the gate, but may not be what the user meant.
+    pub fn warnings(&self, Selected { plan, record, .. }: &Selected, bench: &Bench) -> Vec<String> {
+        let (mut problems, mut applied, mut required) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        for tests in plan.tests.chunk_by(|a, b| a.target.name == b.target.name) {
+            let Some(knowledge) = bench.knowledge(tests[0].target) else { continue };
+            problems.extend(tests.iter().filter_map(|test| knowledge.expected(case_of(&test.name)).conflict()));
+            applied.extend(knowledge.files().map(|file| &file.path));
+            required.extend(knowledge.requiring.iter().map(|file| &file.path));
+        }
+        // The shipped files are about the shipped suite, which may not be the one that runs.
+        for file in self.expectations.users_files() {
+            if applied.contains(&file.path) {
+                problems.extend(file.stale(&self.suite));
+            }
+            if let Some((_, line)) = file.requires.first().filter(|_| !required.contains(&file.path)) {
+                problems.insert(Problem::at_line(
+                    &file.path,
+                    *line,
+                    "`requires` was not checked: the file fits no target of this run",
+                ));
+            }
+        }
+        let planned = plan.targets();
+        let is_left_out = |target: &&Target| {
+            record.shard.is_none() && self.is_named(target) && planned.iter().all(|planned| planned.name != target.name)
+        };
+        let left_out = self.selection.targets.iter().filter(is_left_out);
+        let left_out = left_out.map(|target| format!("the filters leave no test for {}", target.name));
+        let unusable = self.selection.unusable.iter().filter(|_| self.require.is_empty()).cloned();
+        let problems = self.suite.problems.iter().chain(&problems).map(ToString::to_string);
+        left_out.chain(unusable).chain(bench.warnings()).chain(problems).collect()
+    }
+}
+
+/// What in the user's expectations can select nothing, or selects everything.
+pub fn mistakes(expectations: &Expectations, catalog: Option<&Catalog>, targets: &[Target]) -> Vec<Problem> {
+    let known = catalog.iter().flat_map(|catalog| &catalog.entries).map(|entry| &entry.target).chain(targets);
+    let drivers =
+        known.filter_map(|target| target.device.driver.as_deref()).chain(["llvm", "glslang", "nvidia", "rocm"]);
+    let drivers: Vec<_> = drivers.collect();
+    expectations.users_files().flat_map(|file| file.mistakes(&drivers)).collect()
+}

@@ -1,0 +1,219 @@
+//! `run.json`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Record;
+use crate::job::words;
+use crate::targets::pins::Pin;
+use crate::targets::{Identity, Origin, is_recorded, picks_cards};
+
+/// The version of the run folder's format.
+pub const FORMAT: u32 = 1;
+
+/// `run.json`: what was to be run, and on what. It is written before the first test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manifest {
+    pub format: u32,
+    /// The version of the program.
+    pub gauntlet: String,
+    /// Seconds since 1970.
+    pub started: u64,
+    pub suite_digest: String,
+    pub plan: PlanRecord,
+    pub targets: Vec<TargetRecord>,
+    /// By name, the scenarios that the plan's tests belong to.
+    pub scenarios: BTreeMap<String, ScenarioRecord>,
+    pub require: Vec<Requirement>,
+    /// Whether pinned software drivers stood in for absent hardware.
+    pub stand_in: bool,
+    pub selection: SelectionRecord,
+    pub settings: SettingsRecord,
+    /// The arguments of `gauntlet run` that a repeat needs, besides the test and its target.
+    pub repeat_arguments: Vec<String>,
+    /// Faults outside any test that fail the gate, such as a driver that crashed while listing its devices.
+    pub faults: Vec<String>,
+    /// Drivers that are installed and do not load, and cards that cannot be used. They fail a requirement.
+    pub unusable: Vec<String>,
+    /// Stale entries in the expectations, and the like. They do not fail the gate.
+    pub warnings: Vec<String>,
+}
+
+/// How the targets were asked for, which tells a target that is gone from one that was not wanted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SelectionRecord {
+    /// The sets of `--target`. With no `--target` it is `default`, or `default-hardware` under `--require hardware`.
+    pub sets: Vec<String>,
+    /// The targets that were asked for by name.
+    pub named: Vec<String>,
+    /// Whether `--device` or a scheduler gave the job only some of the machine's cards.
+    pub some_cards: bool,
+}
+
+/// What changes the results of tests, besides the suite and the targets.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SettingsRecord {
+    /// `--timeout`, in seconds.
+    pub timeout: Option<f64>,
+    pub measure: bool,
+    pub mutate: bool,
+    /// The user's variables that are known to steer a driver or the harness.
+    pub variables: BTreeMap<String, String>,
+    /// A hash of the expectations.
+    pub expectations: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PlanRecord {
+    /// A hash of the names of the whole plan, before sharding.
+    pub digest: String,
+    /// The number of tests in the whole plan.
+    pub total: usize,
+    /// The filters that selected them.
+    pub filters: Vec<String>,
+    /// `[K, N]` of `--shard K/N`.
+    pub shard: Option<[u32; 2]>,
+    /// The shards, each as `[K, N]`, that a merged run lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_shards: Vec<[u32; 2]>,
+    /// The tests of this run. One that has no result is `missing`.
+    pub tests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TargetRecord {
+    pub name: String,
+    pub origin: Origin,
+    /// `None` if it never started.
+    pub identity: Option<Identity>,
+    /// Whether it returned the right answer from the canary.
+    pub executes: bool,
+    /// Whether it is a device, rather than an offline compiler.
+    pub is_device: bool,
+    /// The driver variables that its workers had.
+    pub environment: BTreeMap<String, String>,
+    /// The shared libraries that its worker had loaded after the canary.
+    pub libraries: Vec<String>,
+    /// Changes when the compiler or one of those libraries is built again, even at the same version.
+    pub build: String,
+    /// The file of its baseline, if it has one for this run's tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
+    /// Whether it failed its canary or has lost a required feature, so that its results are not to be accepted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_faulty: bool,
+}
+
+impl TargetRecord {
+    /// Whether every part of it is a pin, so that it never changes.
+    pub fn is_pinned(&self) -> bool {
+        self.name.split('+').all(|part| Pin::named(part).is_some())
+    }
+
+    /// Whether it is or has a build of the user's own.
+    pub fn is_own(&self) -> bool {
+        self.origin == Origin::Own
+            || self.name.split_once('+').is_some_and(|(compiler, _)| Pin::named(compiler).is_none())
+    }
+
+    pub fn is_hardware(&self) -> bool {
+        self.identity.as_ref().is_some_and(|identity| identity.hardware)
+    }
+
+    /// Why its results cannot stand beside those of `other`, the same target in another job. Where a card lies
+    /// makes no difference, and nothing can be said of a target that did not start.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = self.identity.as_ref().zip(other.identity.as_ref())?;
+        let name = &self.name;
+        let driver = |it: &Identity| format!("{} {}", it.driver, it.version);
+        let card = |it: &Identity| {
+            if it.hardware { format!("{} ({})", it.description, it.device) } else { "no card".to_owned() }
+        };
+        if card(ours) != card(theirs) {
+            Some(format!("{name} ran on {} and on {}", card(ours), card(theirs)))
+        } else if driver(ours) != driver(theirs) {
+            Some(format!("the compiler or driver of {name} has changed, from {} to {}", driver(ours), driver(theirs)))
+        } else if self.build != other.build {
+            Some(format!("the compiler or driver of {name} has changed, though its version has not"))
+        } else {
+            differing(&self.environment, &other.environment).map(|variable| format!("{variable} differs for {name}"))
+        }
+    }
+}
+
+/// A variable that differs. Which cards a job has, and where its machine keeps files, is left out.
+fn differing<'a>(a: &'a BTreeMap<String, String>, b: &'a BTreeMap<String, String>) -> Option<&'a String> {
+    let setting = |value: Option<&'a String>| value.filter(|value| !value.starts_with('/'));
+    a.keys().chain(b.keys()).find(|name| !picks_cards(name) && setting(a.get(*name)) != setting(b.get(*name)))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScenarioRecord {
+    /// The name of the folder or file that `--suite` gave it, or `builtin`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub suite: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bugs: Vec<String>,
+}
+
+words! {
+    /// What `--require` demands of every selected device.
+    #[derive(clap::ValueEnum)]
+    Requirement {
+        /// It is a real card, and it executes.
+        Hardware = "hardware",
+        /// It executes.
+        Executed = "executed",
+    }
+}
+
+impl Manifest {
+    /// Why the results of two jobs are not parts of one run. Their shards, targets and expectations are not compared.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = (&self.settings, &other.settings);
+        let differences = [
+            (self.gauntlet != other.gauntlet, "another version of gauntlet ran it"),
+            (self.suite_digest != other.suite_digest, "the suite has changed"),
+            (self.plan.digest != other.plan.digest, "the filters or targets select other tests"),
+            (self.require != other.require, "--require differs"),
+            (ours.timeout != theirs.timeout, "--timeout differs"),
+            (ours.measure != theirs.measure, "--measure differs"),
+            (ours.mutate != theirs.mutate, "--mutate differs"),
+        ];
+        let variable = || differing(&ours.variables, &theirs.variables).map(|name| format!("{name} differs"));
+        differences.into_iter().find_map(|(differs, what)| differs.then(|| what.to_owned())).or_else(variable)
+    }
+
+    /// Drops the variables that may be secrets, which the first release recorded.
+    pub(super) fn without_secrets(mut self) -> Self {
+        self.targets.iter_mut().for_each(|target| target.environment.retain(|name, _| is_recorded(name)));
+        self
+    }
+
+    /// The shell command that runs one test again.
+    pub fn repeat_command(&self, record: &Record) -> String {
+        let quote = |word: &str| {
+            let plain = |c: char| c.is_ascii_alphanumeric() || "._+-/@=:,".contains(c);
+            if !word.is_empty() && word.chars().all(plain) {
+                word.to_owned()
+            } else {
+                format!("'{}'", word.replace('\'', r"'\''"))
+            }
+        };
+        // Whoever repeats it has been given other cards.
+        let variables = self.settings.variables.iter().filter(|(name, _)| is_recorded(name) && !picks_cards(name));
+        let variables = variables.map(|(name, value)| format!("{name}={}", quote(value)));
+        let command = ["gauntlet", "run", &record.test, "--target", &record.target];
+        let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(quote);
+        variables.chain(arguments).collect::<Vec<_>>().join(" ")
+    }
+}
