@@ -59,10 +59,8 @@ pub(super) fn refusal(messages: &str) -> Stop {
     unknown_flag(message.split("  Try:").next().unwrap_or(message))
 }
 
-/// Like any other exit that is not a clean refusal of the input, this can be listed as known and never passes.
 pub(super) fn unknown_flag(message: &str) -> Stop {
-    let message = message.lines().next().unwrap_or_default();
-    Stop::Crashed { how: format!("the compiler does not accept its command line: {message}"), output: String::new() }
+    Stop::UnknownFlag(message.lines().next().unwrap_or_default().to_owned())
 }
 
 #[cfg(test)]

@@ -47,6 +47,8 @@ pub enum Stop {
     Unsupported(String),
     /// A compiler or driver refused the input cleanly, with this diagnostic.
     Rejected(String),
+    /// A compiler refused a flag or a language standard, and so never read the input.
+    UnknownFlag(String),
     /// Compiled output failed its validator, or there was none.
     Invalid(String),
     /// A compiler or driver died. `how` is the signal or exit status; `output` is what it printed.

@@ -27,6 +27,8 @@ pub struct Finding {
     pub images: Vec<(&'static str, Vec<u8>)>,
     /// The kinds of check that were left out, in order.
     pub unchecked: Vec<Unchecked>,
+    /// Whether it is an `error` only because the machine ran out of something.
+    pub is_incomplete: bool,
 }
 
 impl Finding {
@@ -39,6 +41,7 @@ impl Finding {
             mismatches: Vec::new(),
             images: Vec::new(),
             unchecked: Vec::new(),
+            is_incomplete: false,
         }
     }
 
@@ -157,14 +160,15 @@ pub fn left_out(
 pub fn stopped(stop: &Stop, phase: Phase) -> Finding {
     let (outcome, detail) = match stop {
         Stop::Unsupported(reason) => return Finding::new(Outcome::Skip, phase, reason),
-        Stop::Rejected(text) => (Outcome::Rejected, text.as_str()),
+        Stop::Rejected(text) | Stop::UnknownFlag(text) => (Outcome::Rejected, text.as_str()),
         Stop::Invalid(text) => (Outcome::Invalid, text.as_str()),
         Stop::Crashed { how, .. } => (Outcome::Crash, how.as_str()),
         Stop::Hung => (Outcome::Hang, ""),
         Stop::DeviceLost(text) => (Outcome::DeviceLost, text.as_str()),
         Stop::Error(text) | Stop::Incomplete(text) => (Outcome::Error, text.as_str()),
     };
-    Finding::new(outcome, phase, signature::of(stop, phase)).with_detail(detail)
+    let finding = Finding::new(outcome, phase, signature::of(stop, phase)).with_detail(detail);
+    Finding { is_incomplete: matches!(stop, Stop::Incomplete(_)), ..finding }
 }
 
 /// Invalid input was refused, which is right if the diagnostic is the expected one.

@@ -116,6 +116,9 @@ pub(super) fn of(stop: &Stop, phase: Phase) -> String {
     let signature = match stop {
         Stop::Unsupported(reason) | Stop::Incomplete(reason) => reason.clone(),
         Stop::Rejected(text) | Stop::Invalid(text) => stable(diagnostic(text)),
+        Stop::UnknownFlag(text) => {
+            format!("the compiler does not accept its command line: {}", stable(diagnostic(text)))
+        }
         Stop::Crashed { how, output } => match (last_words(output), running_pass(output)) {
             (Some(words), _) => stable(words),
             (None, Some(pass)) => format!("{how} in {pass}"),

@@ -4,14 +4,22 @@ use crate::job::pipeline::{self, PixelCheck, PixelRule};
 use crate::job::{Check, Command, Comparison, Job, Observation, Outcome, Phase, ValueCheck};
 use crate::oracle::{self, Finding, snapshot::Stored};
 
-/// `job` has just passed with `seen`. `perform` runs another job on the same device.
-pub fn mutate(job: &Job, seen: &Observation, perform: impl FnOnce(&Job) -> Outcome) -> Result<(), Box<Finding>> {
+/// `job` has just passed with `seen`. `perform` runs another job on the same device, and fails unless it passes.
+pub fn mutate(
+    job: &Job,
+    seen: &Observation,
+    perform: impl FnOnce(&Job) -> Result<Observation, Box<Finding>>,
+) -> Result<(), Box<Finding>> {
     let survives =
         |what: String| Err(Finding::new(Outcome::Error, Phase::Check, format!("it cannot fail: {what}")).into());
     let idle = idle(job);
     match perform(&idle) {
-        Outcome::Wrong => {}
-        other => return survives(format!("with nothing run, it ends in {other}")),
+        Err(finding) if finding.is_incomplete => return Err(finding),
+        Err(finding) if finding.outcome == Outcome::Wrong => {}
+        other => {
+            let outcome = other.map_or_else(|finding| finding.outcome, |_| Outcome::Pass);
+            return survives(format!("with nothing run, it ends in {outcome}"));
+        }
     }
     for check in idle.checks {
         let alone = Job { checks: vec![check], ..Job::default() };

@@ -96,8 +96,9 @@ impl Bench<'_> {
             && (last.finding.outcome, last.depth) == (Outcome::Pass, Depth::Executed)
             && oracle::checks_values(&job)
         {
-            match self.follow_up(station, &job, &last.seen, manner)? {
+            match self.follow_up(station, &job, &last.seen, manner) {
                 Ok(measured) => rate = measured,
+                Err(finding) if finding.is_incomplete => return Err(finding.signature),
                 Err(finding) => last.finding = *finding,
             }
         }
@@ -116,30 +117,24 @@ impl Bench<'_> {
         Ok(finished)
     }
 
-    /// What `--mutate` and `--measure` add to a job that was executed and passed. The outer error says why
-    /// the test gets no result.
+    /// What `--mutate` and `--measure` add to a job that was executed and passed.
     fn follow_up(
         &self,
         station: &Station,
         job: &Job,
         seen: &Observation,
         manner: Manner,
-    ) -> Result<Result<Option<Rate>, Box<Finding>>, String> {
+    ) -> Result<Option<Rate>, Box<Finding>> {
         let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
-        let mut unfinished = None;
         let mut perform = |job: &Job| {
-            let stop = |why: String| Finding::new(Outcome::Error, Phase::Execute, &*unfinished.insert(why));
-            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(stop)?;
+            let incomplete = |why| oracle::stopped(&Stop::Incomplete(why), Phase::Execute);
+            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(incomplete)?;
             if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(Box::new(finding)) }
         };
-        let mut follow = || {
-            if self.settings.mutate {
-                mutate(job, seen, |idle| perform(idle).map_or_else(|finding| finding.outcome, |_| Outcome::Pass))?;
-            }
-            (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
-        };
-        let followed = follow();
-        unfinished.map_or(Ok(followed), Err)
+        if self.settings.mutate {
+            mutate(job, seen, &mut perform)?;
+        }
+        (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
     }
 }
 

@@ -69,10 +69,31 @@ fn listing_runs_nothing_and_an_exact_name_loads_only_its_scenario() {
 fn only_skips_or_an_unmet_requirement_is_red() {
     let lab = with_canary(lab(&[("a", SKIP)]));
     let Some(mut all) = entry(&lab, &[]) else { return };
-    Ran::from(&mut all).exits(1).says("nothing ran");
+    Ran::from(&mut all).exits(101).says("nothing ran");
+    Ran::from(&mut entry(&lab, &["s/a"]).unwrap()).exits(1).says("nothing ran");
+    // As under nextest, where a skip cannot fail and one test stands for the gate.
+    Ran::from(&mut entry(&lab, &["--exact", "s/a.ll@fake"]).unwrap()).exits(0);
+    Ran::from(&mut entry(&lab, &["--exact", "gate/requirements"]).unwrap()).exits(101).says("nothing ran");
     let mut gate = entry(lab.cases(&[("a", PASS)]), &["--exact", "gate/requirements"]).unwrap();
     Ran::from(&mut gate).exits(0);
     Ran::from(gate.env("GAUNTLET_REQUIRE", "hardware")).exits(101).says("no device was selected");
+    Ran::from(entry(&lab, &["s/a"]).unwrap().env("GAUNTLET_REQUIRE", "hardware"))
+        .exits(1)
+        .says("no device was selected");
+}
+
+#[test]
+fn the_baseline_holds_under_cargo_test_and_nextest() {
+    let lab = with_canary(lab(&[("a", PASS), ("b", PASS), ("c", PASS)]));
+    lab.run(&[]).exits(0);
+    lab.gauntlet(&["accept", "out", "--expectations", "expectations", "--reason", "r"]).exits(0);
+    let Some(mut all) = entry(&lab, &[]) else { return };
+    Ran::from(&mut all).exits(0).says("Held to the baseline: fake.");
+    lab.cases(&[("a", PASS), ("b", SKIP)]);
+    let exact = |name| Ran::from(&mut entry(&lab, &["--exact", name]).unwrap());
+    exact("s/a.ll@fake").exits(0);
+    exact("s/b.ll@fake").exits(101).says("it was compiled when the baseline was accepted");
+    exact("gate/requirements").exits(101).says("s/c.ll@fake\n  skip: the test is gone");
 }
 
 #[test]

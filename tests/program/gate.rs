@@ -168,6 +168,7 @@ fn git_bisect_gets_its_own_exit_codes() {
     ] {
         lab.run(&[flag, case]).exits(code);
     }
+    lab.run(&["--git-bisect=boom", "good", "skip"]).exits(125);
     std::fs::remove_file(lab.path("fake/bin/llc")).unwrap();
     lab.run(&["--git-bisect"]).exits(125);
 }
@@ -228,4 +229,85 @@ fn no_filter_hides_a_broken_scenario_and_check_doubts_a_misnamed_file() {
     let lab = lab(&[("a", PASS)]);
     lab.write("known/llvm20.toml", "").gauntlet(&[&["check"], &LAB[..]].concat()).says("did you mean `llvm-20`?");
     lab.write("suite/t/scenario.toml", "title = \n").run(&["*.ll"]).exits(1);
+}
+
+#[test]
+fn a_filter_or_a_target_that_selects_nothing_fails_before_any_test() {
+    let lab = lab(&[("a", ": >ran")]);
+    lab.run(&["s/a", "s/typo"]).exits(1).says("`s/typo` selects no test");
+    lab.run(&["--target", "fake,pocl-7"]).exits(1).says("the suite has no test for the target pocl-7");
+    assert!(!lab.path("ran").exists() && !lab.path("out").exists());
+    lab.run(&["--measure"]).exits(1).says("--measure: no selected test gave a rate");
+    lab.run(&["--mutate"]).exits(1).says("--mutate: no selected test was executed");
+}
+
+#[test]
+fn an_entry_or_a_match_that_selects_everything_or_nothing_is_an_error() {
+    let lab = lab(&[("a", PASS)]);
+    let entry = |keys: &str| format!("\n[[known]]\n{keys}\noutcome = 'pass'\nreason = 'r'\n");
+    for (text, error) in [
+        (entry("test = 's/*'\nsignature = ''"), ":2: an empty `signature`"),
+        (entry("pattern = 's/b|'"), ":2: this `pattern` matches every test"),
+        (entry("test = 's/*'\nversion = '>=30, <10'"), ":2: no version is in"),
+        ("\n[match]\nversion = '>22, <23'\n".into(), ":2: no version is in"),
+        ("\n[match]\ndriver = 'lvm'\n".into(), ":2: no driver is called `lvm`; did you mean `llvm`?"),
+        ("requires = ['shaderInt46']\n".into(), "did you mean"),
+    ] {
+        lab.write("known/other.toml", text).run(&[]).exits(1).says("known/other.toml:").says(error);
+        lab.gauntlet(&[&["check"], &LAB[..]].concat()).exits(2).says(error);
+    }
+    lab.write("known/other.toml", entry("test = ['s/a.ll', 's/typo.ll']"));
+    lab.gauntlet(&[&["check"], &LAB[..]].concat()).exits(0).says("`s/typo.ll` matches no test");
+}
+
+#[test]
+fn requires_outlives_the_versions_of_its_file_and_fits_any_case_of_letters() {
+    let lab = lab(&[("a", PASS)]);
+    let run = |about: &str| {
+        lab.write("known/x.toml", format!("requires = ['f64']\n[match]\n{about}\n"))
+            .run(&["--toolchain", "Nightly=fake"])
+    };
+    run("version = '>=18, <19'").exits(1).says("has lost a feature");
+    run("target = 'Night*'").exits(1).says("Nightly has lost a feature");
+    run("version = '>=21'").exits(0).says("x.toml:1: `requires` was not checked");
+}
+
+#[test]
+fn a_long_list_leaves_the_globs_of_its_file_working() {
+    let lab = lab(&[("a", PASS), ("b", ": >ran")]);
+    let list: Vec<_> = (0..10_000).map(|number| format!("memory/stack-array/flat-alloca-{number}.ll.*")).collect();
+    let file = format!(
+        "[[skip]]\ntest = 's/b.*'\nreason = 'r'\n[[known]]\noutcome = 'crash'\nreason = 'r'\ntest = {list:?}\n"
+    );
+    lab.write("known/fake.toml", file).run(&[]).exits(0);
+    assert!(!lab.path("ran").exists());
+}
+
+#[test]
+fn the_shipped_expectations_forgive_only_the_versions_that_they_were_seen_on() {
+    let lab = lab(&[]);
+    std::fs::remove_dir_all(lab.path("suite")).unwrap();
+    lab.write(
+        "suite/constants/specialized-logic/scenario.toml",
+        "title = 't'\n[[case]]\nname = 'condition-or'\nsource = 'k.comp'\n",
+    );
+    lab.write("suite/constants/specialized-logic/k.comp", "#version 450\nvoid main() {}\n");
+    // This glslang is sound, so a pass is `fixed` exactly where a shipped entry applies.
+    let pinned = lab.gauntlet(&["fetch", "spirv-tools"]).stdout;
+    let pinned = &pinned[pinned.find('/').unwrap()..].trim();
+    for (version, exit) in [("16.6.0", 3), ("16.7.0", 0)] {
+        let script = format!(
+            "[ \"$1\" = --version ] && exec echo 'Glslang Version: 11:{version}'\nexec {pinned}/bin/glslangValidator \"$@\""
+        );
+        lab.script("own/bin/glslangValidator", &script);
+        lab.gauntlet(&["run", "--suite", "suite", "--toolchain", "own=own"]).exits(exit);
+    }
+}
+
+#[test]
+fn a_bug_of_the_pinned_glslang_is_not_the_drivers() {
+    let lab = lab(&[]);
+    let run = ["run", "specialized-logic/", "--target", "lavapipe-26"];
+    lab.gauntlet(&[&run[..], &["--expectations", "known", "--output", "out"]].concat()).exits(0);
+    assert_eq!(lab.results("out").has("condition-or", "invalid").of("condition-or")["verdict"], "known");
 }

@@ -88,13 +88,40 @@ fn merge_passes_only_every_shard_of_one_plan() {
     merge("one other-filter", "mixed").exits(2).says("select other tests");
     run("store-1", "2/3", "other-count");
     merge("one other-count", "mixed").exits(2).says("another number of shards");
+    scratch.write("known/llvm-20.toml", "");
+    for (name, before, after, why) in [
+        ("timeout", "", "--timeout 50", "--timeout differs"),
+        ("expectations", "", "--expectations known", "its expectations differ"),
+        ("variable", "GAUNTLET_COMPILER_MEMORY=900", "", "GAUNTLET_COMPILER_MEMORY differs"),
+    ] {
+        shell(&scratch, &format!("{before} gauntlet run store-1 {PLAN} --shard 2/2 --output {name} {after}")).exits(0);
+        merge(&format!("one {name}"), "mixed").exits(2).says(why);
+    }
     let manifest = scratch.read("two/run.json");
     scratch.write("two/run.json", manifest.replace("\"20.", "\"20.9"));
     merge("one two", "mixed").exits(2).says("run all on one build");
     scratch.write("suite/s/store.ll", scratch.read("suite/s/store.ll") + "; edited\n");
     run("store-1", "2/2", "other-suite");
-    merge("one other-suite", "mixed").exits(2).says("its suite differs");
+    merge("one other-suite", "mixed").exits(2).says("the suite has changed");
     assert!(!scratch.path("mixed").exists());
+}
+
+#[test]
+fn merge_takes_any_card_of_one_kind_but_no_other_kind_or_build() {
+    let Some(machine) = crate::cards::machine("", &["a", "b", "c", "d", "e", "f"]) else { return };
+    let scratch = &machine.scratch;
+    scratch.write("lab.toml", "[[target]]\nname = 'own'\napi = 'cuda'\n");
+    let shard = |shard: &str, cards: &str, output: &str| {
+        let mut run = machine.run_command(output, &["--config", "lab.toml", "--target", "own", "--shard", shard]);
+        Ran::from(run.env("DOUBLE_CARDS", cards)).exits(0);
+    };
+    shard("1/2", "sm_90@0000:04:00.0", "one");
+    shard("2/2", "sm_90@0000:07:00.0", "same");
+    shard("2/2", "sm_70@0000:04:00.0", "other");
+    scratch.gauntlet(&["merge", "one", "same", "--output", "merged"]).exits(0);
+    scratch.gauntlet(&["merge", "one", "other", "--output", "mixed"]).exits(2).says("own ran on");
+    scratch.write("same/run.json", scratch.read("same/run.json").replace("\"build\": \"", "\"build\": \"0"));
+    scratch.gauntlet(&["merge", "one", "same", "--output", "mixed"]).exits(2).says("though its version has not");
 }
 
 #[test]

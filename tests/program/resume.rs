@@ -79,3 +79,14 @@ fn earlier_results_are_judged_by_todays_expectations() {
     resume(lab.write("known/fake.toml", "")).exits(1).says("1 were finished before");
     Ran::from(&mut lab.lab_command(&["--output", "out", "--resume", "--mutate"])).exits(2);
 }
+
+#[test]
+fn other_settings_are_refused_and_an_error_is_tried_again() {
+    let lab = lab(&[("a", "[ -e go ] || { echo broken >&2; exit 127; }")]);
+    resume(&lab).exits(1);
+    let with = |flags: &[&str]| lab.lab_command(&[&["--output", "out", "--resume"], flags].concat());
+    Ran::from(&mut with(&["--timeout", "5"])).exits(2).says("--timeout differs");
+    Ran::from(with(&[]).env("GAUNTLET_COMPILER_MEMORY", "900")).exits(2).says("GAUNTLET_COMPILER_MEMORY differs");
+    lab.write("go", "");
+    Ran::from(with(&[]).env("CUDA_VISIBLE_DEVICES", "3")).exits(0);
+}

@@ -57,3 +57,15 @@ fn a_later_format_is_refused_by_name() {
     scratch.gauntlet(&["report", "run", "--output", "out"]).exits(2).says("has format 2");
     scratch.gauntlet(&["check", "--expectations", "known"]).exits(2).says("x.toml:1: has format 2");
 }
+
+#[test]
+fn a_secret_that_a_stored_run_holds_reaches_no_new_report() {
+    let scratch = Scratch::new();
+    crate::support::Ran::from(&mut scratch.program("cp", &["-r", &stored("run"), "run"])).exits(0);
+    let manifest = scratch
+        .read("run/run.json")
+        .replace("\"environment\": {\n", "\"environment\": {\"AMD_API_TOKEN\": \"hunter2\",\n");
+    assert!(manifest.contains("hunter2"));
+    scratch.write("run/run.json", manifest).gauntlet(&["merge", "run", "--output", "copy"]).exits(0);
+    assert!(!(scratch.read("copy/run.json") + &scratch.read("copy/report/index.html")).contains("hunter2"));
+}

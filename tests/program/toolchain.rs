@@ -167,7 +167,7 @@ fn an_unknown_flag_or_standard_is_neither_a_skip_nor_a_clean_refusal() {
     let (ran, results) = run(&scratch, &args);
     ran.exits(1);
     for (case, ..) in cases {
-        let signature = results.has(case, "crash").of(case)["signature"].as_str().unwrap();
+        let signature = results.has(case, "rejected").of(case)["signature"].as_str().unwrap();
         assert!(signature.contains("does not accept its command line") && !signature.contains('/'), "{signature}");
     }
     scratch.gauntlet(&["accept", "run", "--expectations", "known", "--reason", "too old"]).exits(0);

@@ -125,7 +125,7 @@ mod tests {
         match interruption(&ended, &[]).map_or_else(|| judge(&ended, &["gfx942".into(), "+ptx73".into()]), Err) {
             Ok(()) => "ok".into(),
             Err(Stop::Crashed { how, .. }) => how,
-            Err(Stop::Unsupported(why)) => why,
+            Err(Stop::Unsupported(why) | Stop::UnknownFlag(why)) => why,
             Err(Stop::Rejected(_)) => "refused".into(),
             Err(Stop::Incomplete(_)) => "incomplete".into(),
             Err(_) => "error".into(),
@@ -150,11 +150,7 @@ mod tests {
             (exit(127), "llc: error while loading shared libraries", "error"),
             (exit(0), "'gfx942' is not a recognized processor", "the compiler does not know gfx942"),
             (libc::SIGSEGV, "'gfx942' is not a recognized processor", "SIGSEGV"),
-            (
-                exit(1),
-                "llc: Unknown command line argument '-x'.",
-                "the compiler does not accept its command line: Unknown command line argument '-x'.",
-            ),
+            (exit(1), "llc: Unknown command line argument '-x'.", "Unknown command line argument '-x'."),
             (
                 exit(1),
                 "llc: error: unable to get target for 'r600'",
