@@ -161,6 +161,7 @@ impl Setup {
             repeat_arguments: Vec::new(),
             faults: [self.selection.faults.clone(), self.mistakes.clone(), faults.concat()].concat(),
             unusable: self.selection.unusable.clone(),
+            faults_while_running: Vec::new(),
             warnings: Vec::new(),
         }
     }

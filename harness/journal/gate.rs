@@ -70,7 +70,7 @@ impl Gate {
     pub fn of_setup(manifest: &Manifest, records: &[Record]) -> Self {
         let mut gate = Self::default();
         let plan = &manifest.plan;
-        for fault in manifest.faults.iter().cloned().chain(unmet(manifest)) {
+        for fault in manifest.faults.iter().chain(&manifest.faults_while_running).cloned().chain(unmet(manifest)) {
             gate.add(Exit::Fail, fault);
         }
         for [k, n] in &plan.missing_shards {

@@ -35,6 +35,8 @@ pub struct Manifest {
     pub repeat_arguments: Vec<String>,
     /// Faults outside any test that fail the gate, such as a driver that crashed while listing its devices.
     pub faults: Vec<String>,
+    /// Those that came while tests ran, such as a worker that died between two. Resuming the run keeps them.
+    pub faults_while_running: Vec<String>,
     /// Drivers that are installed and do not load, and cards that cannot be used. They fail a requirement.
     pub unusable: Vec<String>,
     /// Stale entries in the expectations, and the like. They do not fail the gate.

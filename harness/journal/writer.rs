@@ -225,7 +225,7 @@ impl Journal {
     }
 
     pub fn add_fault(&mut self, fault: String) -> Result<(), Problem> {
-        self.manifest.faults.push(fault);
+        self.manifest.faults_while_running.push(fault);
         write_manifest(&self.folder.path, &self.manifest)
     }
 

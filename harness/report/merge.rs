@@ -69,6 +69,7 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
         whole.scenarios.extend(part.scenarios.clone());
         whole.selection.some_cards |= part.selection.some_cards;
         add_new(&mut whole.unusable, &part.unusable);
+        add_new(&mut whole.faults_while_running, &part.faults_while_running);
         add_new(&mut whole.faults, &part.faults);
         add_new(&mut whole.warnings, &part.warnings);
     }

@@ -16,7 +16,6 @@ mod trial;
 pub use crate::process::in_parallel;
 pub use attempt::Attempt;
 pub use bench::{Bench, Prepare, Settings};
-pub use pool::DIED_IDLE;
 pub use trial::log_of;
 
 use std::sync::Mutex;

@@ -11,8 +11,6 @@ use crate::oracle;
 use crate::targets::{Identity, Target};
 use crate::worker::{Deadlines, Worker, interrupted};
 
-/// Begins the fault of a worker that died while it had no test.
-pub const DIED_IDLE: &str = "a worker died between tests";
 /// Drivers leak, so a worker is replaced after this many tests.
 const LIFETIME: usize = 2000;
 /// How many of a worker's last tests can be named.
@@ -120,7 +118,7 @@ impl Pool {
             let how = oracle::stopped(&stop, Phase::Init).signature;
             let after =
                 warm.history.back().map_or_else(|| format!("on {}", warm.target), |test| format!("after {test}"));
-            locked(&self.faults).push(format!("{DIED_IDLE}, {after}: {how}"));
+            locked(&self.faults).push(format!("a worker died between tests, {after}: {how}"));
         }
         false
     }

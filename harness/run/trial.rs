@@ -81,8 +81,6 @@ impl Bench<'_> {
 
         let mut attempts = vec![attempt(station, &self.pool, &job, manner)?];
         while wants_another(&attempts, expected) && !interrupted() {
-            // The next attempt's readbacks need the room.
-            attempts.iter_mut().for_each(|earlier| earlier.seen.readbacks.clear());
             match attempt(station, &self.pool, &job, Manner { fresh: true, alone: true, ..manner }) {
                 Ok(next) => attempts.push(next),
                 // What counts stands, though the device has not come back to repeat it.

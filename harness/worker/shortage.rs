@@ -45,7 +45,9 @@ pub struct Memory {
 pub fn cause(stop: &Stop, log: &str, memory: Memory) -> Option<String> {
     let (signal, said) = match stop {
         Stop::Crashed { how, output } => (how.as_str(), [output.as_str(), log]),
-        Stop::Error(text) | Stop::Rejected(text) | Stop::Invalid(text) => ("", [text.as_str(), log]),
+        Stop::Error(text) | Stop::Rejected(text) | Stop::UnknownFlag(text) | Stop::Invalid(text) => {
+            ("", [text.as_str(), log])
+        }
         Stop::Unsupported(text) => ("", [text.as_str(), ""]),
         Stop::Hung | Stop::DeviceLost(_) | Stop::Incomplete(_) => return None,
     };

@@ -25,8 +25,9 @@ impl Machine {
         let mut command = self.scratch.command(args);
         let path = |name| self.scratch.path(name);
         command.env("LD_LIBRARY_PATH", &*LIBRARIES).env("DOUBLE_CARDS", self.cards).env("DOUBLE_STATE", path("state"));
-        // The cards' locks are in the temporary folder, and other tests have cards at the same places.
-        command.env("GAUNTLET_KERNEL_LOG", path("kernel.log")).env("TMPDIR", path("state"));
+        // Other tests have cards at the same addresses, so each has locks of its own.
+        command.env("GAUNTLET_KERNEL_LOG", path("kernel.log")).env("GAUNTLET_LOCK_DIR", path("state"));
+        command.env("TMPDIR", path("state"));
         command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS"].map(|name| (name, path("known"))));
         command
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::input::Problem;
 use crate::journal::{Folder, Manifest, Record, Run, TargetRecord};
 use crate::plan::{Plan, Test, case_of};
-use crate::run::{Bench, DIED_IDLE};
+use crate::run::Bench;
 
 /// What the output folder held.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Earlier {
             ));
         }
         new.started = old.started;
-        new.faults.extend(old.faults.iter().filter(|fault| fault.starts_with(DIED_IDLE)).cloned());
+        new.faults_while_running.clone_from(&old.faults_while_running);
         for target in new.targets.iter_mut().filter(|target| target.identity.is_none()) {
             if let Some(before) = old.targets.iter().find(|before| before.name == target.name) {
                 *target = before.clone();
