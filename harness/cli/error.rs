@@ -41,7 +41,12 @@ impl From<Problem> for Error {
 
 impl From<Vec<Problem>> for Error {
     fn from(problems: Vec<Problem>) -> Self {
-        Self::usage(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+        let message = problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n");
+        if problems.iter().any(|problem| problem.is_shortage) {
+            Self::incomplete(message)
+        } else {
+            Self::usage(message)
+        }
     }
 }
 

@@ -9,8 +9,8 @@ use crate::expectation::Expectations;
 use crate::job::Check;
 use crate::plan::case_of;
 use crate::run::{Bench, Settings};
-use crate::targets::Target;
 use crate::targets::catalog::Catalog;
+use crate::targets::{Target, without_card_number};
 use crate::triage::Subject;
 
 /// How many cases are named when a name fits several.
@@ -95,7 +95,9 @@ impl SubjectFlags {
         let CatalogFlags { toolchain, config } = &self.targets.own;
         let toolchains = toolchain.iter().map(|(name, folder)| (format!("--toolchain={name}="), folder));
         let paths = toolchains.chain(config.iter().map(|file| ("--config=".to_owned(), file)));
-        paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display()))).collect()
+        let paths = paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display())));
+        let variables = TargetFlags { env: self.targets.env.clone(), ..TargetFlags::default() }.spelled();
+        paths.chain(variables.into_iter().map(Ok)).collect()
     }
 
     /// The targets of these names and sets, in the order given.
@@ -103,8 +105,10 @@ impl SubjectFlags {
         let mut targets = Vec::<Target>::new();
         for name in names {
             let selection = TargetFlags { target: vec![name.clone()], ..self.targets.clone() }.select(catalog, &[])?;
-            let new: Vec<_> =
-                selection.targets.into_iter().filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
+            // One of identical cards is enough.
+            let is_wanted = |new: &Target| new.name == *name || new.name == without_card_number(&new.name);
+            let new = selection.targets.into_iter().filter(is_wanted);
+            let new: Vec<_> = new.filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
             targets.extend(new);
         }
         Ok(targets)

@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::ElementSet;
+
 /// Device memory and its initial contents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Buffer {
@@ -197,8 +199,8 @@ pub struct ValueCheck {
     pub offset: usize,
     pub scalar: Scalar,
     pub expected: Vec<u8>,
-    /// Indices of elements that may hold anything, such as padding, in rising order.
-    pub unchecked: Vec<usize>,
+    /// The elements that may hold anything, such as padding.
+    pub unchecked: ElementSet,
     pub comparison: Comparison,
     /// Further comparisons, any of which will do. Each list has one for all elements, or one for each.
     pub tolerances: Vec<Vec<Comparison>>,
@@ -223,8 +225,7 @@ impl ValueCheck {
 
     /// The indices of the elements that are checked.
     pub fn checked(&self) -> impl Iterator<Item = usize> {
-        let mut unchecked = self.unchecked.iter().peekable();
-        (0..self.count()).filter(move |index| unchecked.next_if_eq(&index).is_none())
+        (0..self.count()).filter(|&index| !self.unchecked.contains(index))
     }
 
     /// Every comparison that element `index` may pass by.

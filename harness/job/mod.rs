@@ -2,6 +2,7 @@
 //! and returns an [`Observation`]; the oracle holds that against its [`Check`]s.
 
 mod data;
+mod element_set;
 mod isa;
 mod kernel;
 mod measure;
@@ -13,6 +14,7 @@ pub mod registry;
 mod requirement;
 
 pub use data::*;
+pub use element_set::*;
 pub use isa::*;
 pub use kernel::*;
 pub use measure::*;

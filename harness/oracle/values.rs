@@ -164,7 +164,7 @@ mod tests {
 
     #[test]
     fn a_failure_counts_and_shows_elements() {
-        let wanted = ValueCheck { unchecked: vec![1], poisoned: true, ..expecting(&[1, 2, 3, 4]) };
+        let wanted = ValueCheck { unchecked: [1].into_iter().collect(), poisoned: true, ..expecting(&[1, 2, 3, 4]) };
         assert!(judge(&wanted, &[1, 9, 3, 4]).is_none());
         let finding = judge(&wanted, &[1, 9, 7, 0xcdcd_cdcd]).unwrap();
         assert_eq!(finding.signature, "out has wrong values [2 of 3, #09af47a8]", "expectations store the hash");

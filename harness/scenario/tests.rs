@@ -147,7 +147,7 @@ fn arguments_are_padded_poisoned_and_checked() {
         buffers,
         [&[1, 2, 3, 0xcd, 4, 6, 0xff, 0xcd][..], &[0x32, 0xcd, 0xcd, 0xcd, 0xcd, 0xcd, 0xcd, 0xcd], &[1, 0, 2, 0]]
     );
-    assert_eq!(checks[0].unchecked, [1, 3, 7]);
+    assert_eq!(checks[0].unchecked.iter().collect::<Vec<_>>(), [1, 3, 7]);
     assert_eq!(
         checks[0].checked().map(|index| checks[0].expected[index]).collect::<Vec<_>>(),
         [0xcd, 0xc9, 0xc7, 0xc3, 0xd1]

@@ -104,7 +104,7 @@ fn a_case_that_cannot_get_its_memory_is_the_only_one_missing() {
         "type = 'u32', count = '1 << 27', expect = 7",
         "type = 'u32', count = '1 << 27', input = 1, expect = 7",
         "type = 'u32', count = '3 << 24', input = 1, expect = 7",
-        "type = 'u32', count = '1 << 23', lanes = 3, expect = 7",
+        "type = 'u32', count = '1 << 24', lanes = 3, expect = 7",
     ] {
         let (lab, ran) = run_capped(argument, 300);
         ran.exits(4).says("out of memory");
@@ -114,9 +114,11 @@ fn a_case_that_cannot_get_its_memory_is_the_only_one_missing() {
 
 #[test]
 fn lowering_holds_only_a_buffers_first_contents_and_its_expected_values() {
-    let lab = lab(&[("a", PASS)]);
-    let argument = "arg = { type = 'u32', count = '1 << 25', input = 1, expect = 7 }\n";
-    lab.write("suite/s/scenario.toml", lab.read("suite/s/scenario.toml") + argument);
-    // That is two and a half times the buffer.
-    Ran::from(&mut lab.shell("ulimit -d 327680 && gauntlet check --suite suite")).exits(0);
+    for argument in ["type = 'u32', count = '1 << 24'", "type = 'u8', count = '1 << 14', lanes = 3, stride = 4096"] {
+        let lab = lab(&[("a", PASS)]);
+        let line = format!("arg = {{ {argument}, input = 1, expect = 7 }}\n");
+        lab.write("suite/s/scenario.toml", lab.read("suite/s/scenario.toml") + &line);
+        // That is less than three times the buffer.
+        Ran::from(&mut lab.shell("ulimit -d 180000 && gauntlet check --suite suite")).exits(0);
+    }
 }

@@ -4,7 +4,7 @@ use super::elements::{DataFiles, Layout, listed};
 use super::formula::{Scope, Value};
 use super::node::{Fault, Node, Unlowered};
 use super::rules::{choice, only};
-use crate::job::{Arg, Buffer, Comparison, Scalar, ValueCheck};
+use crate::job::{Arg, Buffer, Comparison, ElementSet, Scalar, ValueCheck};
 use crate::scenario::MAX_BUFFER_BYTES;
 
 const MAX_LANES: usize = 4096;
@@ -92,9 +92,8 @@ impl<'a> Argument<'a> {
         let Layout { scalar, .. } = self.layout;
         let answers = 1 + self.node.get("also").map_or(0, |also| also.items().len());
         let varying = ["ulp", "absolute", "relative"].iter().filter_map(|key| self.node.get(key)?.text()).count();
-        let padding = self.layout.padded_len() - self.layout.len();
         let each = scalar.size() * answers + size_of::<Comparison>() * varying;
-        self.layout.padded_len().saturating_mul(each).saturating_add(size_of::<usize>() * padding).min(usize::MAX / 2)
+        self.layout.padded_len().saturating_mul(each).min(usize::MAX / 2)
     }
 
     fn label(&self) -> String {
@@ -120,7 +119,7 @@ impl<'a> Argument<'a> {
             None => layout.poisoned(self.node)?,
             Some(node) => {
                 let elements = layout.fill(node, &self.owner(node), scope, files)?;
-                if let Some(place) = elements.open.first() {
+                if let Some(place) = elements.open.iter().next() {
                     let index = place / layout.stride * layout.lanes + place % layout.stride;
                     return Err(node.fault(format!("`any` can only be an expected value, at i = {index}")).into());
                 }
@@ -146,24 +145,17 @@ impl<'a> Argument<'a> {
 
     fn check(&self, expect: &Node, scope: &mut Scope, files: &DataFiles) -> Result<ValueCheck, Unlowered> {
         let layout = self.layout;
-        let mut unchecked = Vec::new();
+        let mut unchecked = ElementSet::default();
+        unchecked.reserve(layout.padded_len()).map_err(|_| expect.no_memory())?;
         if layout.stride > layout.lanes {
-            expect.reserve(&mut unchecked, layout.padded_len() - layout.len())?;
             unchecked.extend((0..layout.padded_len()).filter(|place| place % layout.stride >= layout.lanes));
         }
         let mut answers = Vec::new();
         for node in std::iter::once(expect).chain(self.node.get("also").into_iter().flat_map(Node::items)) {
             let elements = layout.fill(node, &self.owner(node), scope, files)?;
-            if unchecked.is_empty() {
-                unchecked = elements.open;
-            } else {
-                node.reserve(&mut unchecked, elements.open.len())?;
-                unchecked.extend(elements.open);
-            }
+            unchecked.extend(elements.open.iter());
             answers.push(elements.bytes);
         }
-        unchecked.sort_unstable();
-        unchecked.dedup();
 
         let mut flag = |key| self.node.get(key).map_or(Ok(false), |node| scope.truth(node));
         let (any_zero, unordered) = (flag("any-zero")?, flag("unordered")?);
@@ -197,7 +189,7 @@ impl<'a> Argument<'a> {
         &self,
         node: &Node,
         kind: fn(f64) -> Comparison,
-        unchecked: &[usize],
+        unchecked: &ElementSet,
         scope: &mut Scope,
     ) -> Result<Vec<Comparison>, Unlowered> {
         let layout = self.layout;
@@ -209,7 +201,7 @@ impl<'a> Argument<'a> {
             };
         }
         let mut each = node.repeated(Comparison::Exact, layout.padded_len())?;
-        for index in (0..layout.len()).filter(|index| unchecked.binary_search(&layout.place(*index)).is_err()) {
+        for index in (0..layout.len()).filter(|index| !unchecked.contains(layout.place(*index))) {
             let here = |message| node.fault(format!("{message}, at i = {index}"));
             match scope.element(&formula, index).as_ref().map_err(String::clone).and_then(Value::float).map_err(here)? {
                 most if most < 0.0 => return Err(here(format!("the tolerance {most} is negative")).into()),

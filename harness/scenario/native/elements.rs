@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::formula::{Formula, Scope, Value};
 use super::node::{Data, Fault, Node, Unlowered};
-use crate::job::{Number, POISON, Scalar};
+use crate::job::{ElementSet, Number, POISON, Scalar};
 use crate::scenario::number::Type;
 
 /// The files of elements that a case names, with their contents.
@@ -24,8 +24,8 @@ pub struct Layout {
 /// Elements as they lie in memory, with poison for padding.
 pub struct Elements {
     pub bytes: Vec<u8>,
-    /// The places of those that are `any`, in rising order.
-    pub open: Vec<usize>,
+    /// The places of those that are `any`.
+    pub open: ElementSet,
 }
 
 /// The contents of `{ file = "..." }`.
@@ -90,7 +90,7 @@ impl Layout {
     /// A copy of `padded` without its padding.
     pub fn unpadded(self, node: &Node, padded: &[u8]) -> Result<Vec<u8>, Unlowered> {
         let (mut bytes, size) = (Vec::new(), self.scalar.size());
-        node.reserve(&mut bytes, self.len() * size)?;
+        bytes.try_reserve_exact(self.len() * size).map_err(|_| node.no_memory())?;
         let (run, step) = self.runs();
         padded.chunks(step).for_each(|vector| bytes.extend_from_slice(&vector[..run]));
         Ok(bytes)
@@ -107,7 +107,7 @@ impl Layout {
         if let Some(listed) = listed(node, self.scalar, scope, files)?.filter(|listed| *listed != self.len()) {
             return Err(node.fault(format!("lists {listed} values, but the argument has {}", self.len())).into());
         }
-        let mut elements = Elements { bytes: Vec::new(), open: Vec::new() };
+        let mut elements = Elements { bytes: Vec::new(), open: ElementSet::default() };
         if let Some(bytes) = file(node, scope, files)? {
             elements.bytes = self.poisoned(node)?;
             let (run, step) = self.runs();
@@ -153,11 +153,8 @@ impl Layout {
                 let here = |message| node.fault(format!("{message}, at i = {index}"));
                 match scope.element(formula, index).map_err(here)? {
                     Value::Any => {
-                        if to.open.len() == to.open.capacity() {
-                            let more = (to.open.len() / 4).max(16);
-                            node.reserve(&mut to.open, more)?;
-                        }
-                        to.open.push(self.place(index));
+                        to.open.reserve(self.padded_len()).map_err(|_| node.no_memory())?;
+                        to.open.insert(self.place(index));
                         self.scalar.set_element(&mut to.bytes, self.place(index), 0);
                     }
                     value => self.scalar.set_element(&mut to.bytes, self.place(index), encode(&value).map_err(here)?),

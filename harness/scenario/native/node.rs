@@ -68,17 +68,15 @@ impl Unlowered {
 }
 
 impl Node {
-    /// Makes room in `items` for `more` of them, which this key asks for.
-    pub fn reserve<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Unlowered> {
-        let size = more.saturating_mul(size_of::<T>());
-        let no_memory = |_| Unlowered::NoMemory(self.fault(format!("out of memory: cannot allocate {size} bytes")));
-        items.try_reserve_exact(more).map_err(no_memory)
+    /// For an allocation that this key asks for, and that failed.
+    pub fn no_memory(&self) -> Unlowered {
+        Unlowered::NoMemory(self.fault("out of memory"))
     }
 
     /// `count` copies of `item`, which this key asks for.
     pub fn repeated<T: Clone>(&self, item: T, count: usize) -> Result<Vec<T>, Unlowered> {
         let mut items = Vec::new();
-        self.reserve(&mut items, count)?;
+        items.try_reserve_exact(count).map_err(|_| self.no_memory())?;
         items.resize(count, item);
         Ok(items)
     }

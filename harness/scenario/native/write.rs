@@ -5,7 +5,8 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Val
 use super::node::MAX_BYTES;
 use super::rules::CODE_KINDS;
 use crate::job::{
-    Arg, Buffer, Check, Command, Comparison, EXTENSIONS, IsaCheck, Job, Launch, Number, Program, Scalar, ValueCheck,
+    Arg, Buffer, Check, Command, Comparison, EXTENSIONS, ElementSet, IsaCheck, Job, Launch, Number, Program, Scalar,
+    ValueCheck,
 };
 use crate::scenario::name_from;
 use crate::scenario::number::Type;
@@ -178,7 +179,7 @@ impl Writer {
             ("count", ((bytes.len() / scalar.size()) as i64).into()),
         ]);
         if given {
-            table[key] = self.elements(&format!("{key}-{position}"), scalar, bytes, &[]).into();
+            table[key] = self.elements(&format!("{key}-{position}"), scalar, bytes, &ElementSet::default()).into();
         }
         table
     }
@@ -193,11 +194,9 @@ impl Writer {
         let mut table = self.memory(position, "input", check.scalar, bytes, !check.poisoned);
         table["expect"] =
             self.elements(&format!("expect-{position}"), check.scalar, &check.expected, &check.unchecked).into();
-        let others = check
-            .also
-            .iter()
-            .zip(1..)
-            .map(|(bytes, n)| self.elements(&format!("also-{position}-{n}"), check.scalar, bytes, &[]));
+        let others = check.also.iter().zip(1..).map(|(bytes, n)| {
+            self.elements(&format!("also-{position}-{n}"), check.scalar, bytes, &ElementSet::default())
+        });
         table.extend(Some(Array::from_iter(others)).filter(|others| !others.is_empty()).map(|others| ("also", others)));
         table.extend(check.unordered.then_some(("unordered", true)));
         for list in check.tolerances.iter().map(Vec::as_slice).chain([&[check.comparison][..]]) {
@@ -216,7 +215,7 @@ impl Writer {
         Ok(table)
     }
 
-    fn elements(&mut self, stem: &str, scalar: Scalar, bytes: &[u8], unchecked: &[usize]) -> Value {
+    fn elements(&mut self, stem: &str, scalar: Scalar, bytes: &[u8], unchecked: &ElementSet) -> Value {
         let count = bytes.len() / scalar.size();
         if unchecked.is_empty() && count > 0 && bytes[scalar.size()..] == bytes[..bytes.len() - scalar.size()] {
             return element(scalar, scalar.element(bytes, 0));
@@ -227,11 +226,8 @@ impl Writer {
         }
         let mut list = Array::new();
         for index in 0..count {
-            let value = if unchecked.binary_search(&index).is_ok() {
-                "any".into()
-            } else {
-                element(scalar, scalar.element(bytes, index))
-            };
+            let value =
+                if unchecked.contains(index) { "any".into() } else { element(scalar, scalar.element(bytes, index)) };
             let space = if count > 8 && index % 8 == 0 {
                 "\n  "
             } else if index > 0 {

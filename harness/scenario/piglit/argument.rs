@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
 use super::tolerance::accepts_anything;
-use crate::job::{Comparison, ImageArg, Number, POISON, SamplerArg, Scalar, allocate};
+use crate::job::{Comparison, ElementSet, ImageArg, Number, POISON, SamplerArg, Scalar, allocate};
 use crate::scenario::number::{Type, hex_float, mix};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
@@ -246,11 +246,11 @@ impl Argument {
     }
 
     /// The indices of the elements that may hold anything, such as those that pad three lanes to four.
-    pub fn unchecked(&self) -> Vec<usize> {
+    pub fn unchecked(&self) -> ElementSet {
         if self.tolerance.is_some_and(|tolerance| accepts_anything(self.scalar, tolerance)) {
             return (0..self.count * self.stride()).collect();
         }
-        if self.lanes == 3 { (0..self.count).map(|vector| 4 * vector + 3).collect() } else { Vec::new() }
+        if self.lanes == 3 { (0..self.count).map(|vector| 4 * vector + 3).collect() } else { ElementSet::default() }
     }
 
     pub fn bytes(&self) -> io::Result<Vec<u8>> {

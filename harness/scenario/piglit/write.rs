@@ -114,7 +114,7 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
 }
 
 fn output(check: &ValueCheck) -> Result<String, String> {
-    let padded = check.count().is_multiple_of(4) && check.unchecked.iter().copied().eq((3..check.count()).step_by(4));
+    let padded = check.count().is_multiple_of(4) && check.unchecked.iter().eq((3..check.count()).step_by(4));
     let ulp = ulp_of(check).map(Comparison::Ulp);
     let only_zeros = ulp.is_some() || check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
     if !(padded || check.unchecked.is_empty()) || !only_zeros || !check.also.is_empty() || check.unordered {

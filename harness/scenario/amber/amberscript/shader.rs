@@ -82,7 +82,7 @@ impl<'t> Parser<'t, '_, '_> {
             text = from_binary(&self.script.read(self.words.word("the name of the file")?, Files::bytes)?)?;
         } else if self.words.eat("FILE") {
             path = self.words.word("the name of the file")?;
-            text = self.script.read(path, Files::text)?;
+            text = self.script.read(path, Files::source)?;
         } else if self.words.eat("VIRTUAL_FILE") {
             path = self.words.word("the name of the file")?;
             text.push_str(self.files.get(path.trim_start_matches("./"))?);
@@ -122,7 +122,7 @@ impl<'t> Parser<'t, '_, '_> {
                     whole += &match found {
                         Some((path, text)) => self.with_includes(text, path, depth + 1)?,
                         None => {
-                            let text = self.script.read(&beside, Files::text)?;
+                            let text = self.script.read(&beside, Files::source)?;
                             self.with_includes(&text, &beside, depth + 1)?
                         }
                     };
