@@ -41,7 +41,7 @@ fn filters_and_shards_answer_only_for_their_part() {
     lab.cases(&[("a", PASS), ("b", PASS), ("d", PASS)]).run(&["s/a", "s/d"]).exits(0);
     accept(&lab, "out", &[]).says("4 tests ran");
     for shard in ["1", "2"] {
-        Ran::from(&mut lab.lab_command(&["--shard", &format!("{shard}/2"), "--output", shard]));
+        let _ = Ran::from(&mut lab.lab_command(&["--shard", &format!("{shard}/2"), "--output", shard]));
     }
     lab.gauntlet(&["merge", "1", "2", "--output", "merged"]).exits(1).says("1 test in the baseline no longer ran");
     accept(&lab, "merged", &["s/a"]).says("Nothing to accept");
@@ -98,9 +98,9 @@ fn a_card_that_is_gone_regresses_but_not_one_of_another_machine() {
         .says("REGRESSED 1 test on cuda-sm_90:1");
 
     // Until it has a baseline, another machine cannot be told from this one with its cards replaced.
-    run_with(&machine, "sm_80@0000:04:00.0", "other", &[]).exits(1).says("the target is gone");
+    run_with(&machine, "gfx90a@0000:04:00.0", "other", &[]).exits(1).says("the target is gone");
     accept(scratch, "other", &[]);
-    run_with(&machine, "sm_80@0000:04:00.0", "out", &[]).exits(0);
+    run_with(&machine, "gfx90a@0000:04:00.0", "out", &[]).exits(0);
     run_with(&machine, ALL, "out", &[]).exits(0);
 
     run_with(&machine, "sm_90@0000:04:00.0", "out", &[]).exits(1).says("REGRESSED 1 test on cuda-sm_70");

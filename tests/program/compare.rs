@@ -60,7 +60,7 @@ fn each_change_has_its_name_and_exit_status() {
         (&rate("GB/s", 100.0, 0.0), &rate("GB/s", 96.0, 0.0), "", 0),
         (&rate("GB/s", 80.0, 1.0), &rate("GB/s", 100.0, 1.0), "faster", 0),
         (&rate("us", 80.0, 1.0), &rate("us", 100.0, 1.0), "slower", 1),
-        (&rate("us", 80.0, 1.0), &pass, "no-longer-measured", 0),
+        (&rate("us", 80.0, 1.0), &pass, "no-longer-measured", 1),
     ] {
         let run = |version, fields: &Value| match fields {
             Value::Null => card(version),

@@ -132,7 +132,7 @@ mod tests {
         let (plain, flagged) = (Program::default(), Program { flags: vec!["-x".into()], ..Program::default() });
         for code in [CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS] {
             assert!(matches!(failed_build(code, String::new(), &flagged), Err(Stop::Rejected(_))));
-            assert!(matches!(failed_build(code, String::new(), &plain), Err(Stop::Crashed { .. })));
+            assert!(matches!(failed_build(code, String::new(), &plain), Err(Stop::UnknownFlag(_))));
         }
         let failed = |log: &str| failed_build(CL_BUILD_PROGRAM_FAILURE, log.into(), &plain);
         assert!(matches!(failed("error: expected ';'"), Err(Stop::Rejected(_))));
