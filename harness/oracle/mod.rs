@@ -125,7 +125,8 @@ fn joined(mut failures: Vec<Finding>) -> Finding {
     let Some(mut first) = failures.next() else { return Finding::checked(Outcome::Pass, "") };
     for later in failures.take(signature::NAMED_CHECKS) {
         let example = later.mismatches.first().map(|mismatch| format!(", first {mismatch}")).unwrap_or_default();
-        first.detail += &format!("\n{}: {}{example}", signature::without_counts(&later.signature), later.detail);
+        let detail = if later.detail.is_empty() { String::new() } else { format!(": {}", later.detail) };
+        first.detail += &format!("\n{}{detail}{example}", signature::without_counts(&later.signature));
         if first.images.is_empty() {
             first.images = later.images;
         }
