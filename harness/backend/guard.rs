@@ -1,6 +1,6 @@
 //! Guard bytes, which show a write outside a buffer, and the check that an input is unchanged.
 
-use crate::job::{Buffer, Observation, Stop, allocate};
+use crate::job::{Buffer, Observation, Stop, StrayWrite, allocate};
 
 /// The least length of a fence, in bytes.
 const LENGTH: usize = 256;
@@ -63,19 +63,30 @@ impl Fenced {
         read: impl Fn(usize, &mut [u8]) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let mut found = Vec::new();
-        let mut differs = |offset: usize, expected: &[u8]| {
-            found.resize(expected.len().min(PIECE), 0);
+        let mut compare = |stray: &mut StrayWrite, offset: usize, expected: &[u8]| {
             for (piece, offset) in expected.chunks(PIECE).zip((offset..).step_by(PIECE)) {
-                read(offset, &mut found[..piece.len()])?;
-                if found[..piece.len()] != *piece {
-                    return Ok(true);
+                found.resize(piece.len(), 0);
+                read(offset, &mut found)?;
+                if found != piece {
+                    let words = found.chunks(4).zip(piece.chunks(4)).zip(stray.checked..);
+                    for (_, word) in words.filter(|((found, expected), _)| found != expected) {
+                        stray.first = if stray.changed == 0 { word } else { stray.first };
+                        stray.changed += 1;
+                    }
                 }
+                stray.checked += piece.len().div_ceil(4);
             }
-            Ok::<_, Stop>(false)
+            Ok::<_, Stop>(())
         };
-        let [before, after] = self.fences().map(|(offset, length)| differs(offset, &vec![BYTE; length]));
-        seen.overruns.extend((before? | after?).then_some(index));
-        seen.modified.extend((buffer.read_only && differs(self.offset, &buffer.bytes)?).then_some(index));
+        let [mut outside, mut inside] = [StrayWrite { buffer: index, ..StrayWrite::default() }; 2];
+        for (offset, length) in self.fences() {
+            compare(&mut outside, offset, &vec![BYTE; length])?;
+        }
+        if buffer.read_only {
+            compare(&mut inside, self.offset, &buffer.bytes)?;
+        }
+        seen.overruns.extend((outside.changed > 0).then_some(outside));
+        seen.modified.extend((inside.changed > 0).then_some(inside));
         Ok(())
     }
 }
@@ -102,15 +113,16 @@ mod tests {
                 Ok(())
             };
             fenced.inspect(7, &buffer, &mut seen, read).unwrap();
-            (seen.overruns, seen.modified)
+            let places = |strays: Vec<StrayWrite>| strays.iter().map(|at| (at.buffer, at.changed, at.first)).collect();
+            (places(seen.overruns), places(seen.modified))
         };
         assert_eq!(inspect(None), (vec![], vec![]));
         let end = 512 + buffer.bytes.len();
-        for at in [0, 511, end, fenced.size() - 1] {
-            assert_eq!(inspect(Some(at)), (vec![7], vec![]));
+        for (at, word) in [(0, 0), (511, 127), (end, 128), (fenced.size() - 1, 191)] {
+            assert_eq!(inspect(Some(at)), (vec![(7, 1, word)], vec![]));
         }
         for at in [512, 512 + PIECE, end - 1] {
-            assert_eq!(inspect(Some(at)), (vec![], vec![7]));
+            assert_eq!(inspect(Some(at)), (vec![], vec![(7, 1, (at - 512) / 4)]));
         }
     }
 }

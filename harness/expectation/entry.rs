@@ -89,7 +89,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 /// `SIGSEGV` alone is the signature of a crash that names no pass, so it must not cover those that do.
-fn is_bare_signal(part: &str) -> bool {
+pub(super) fn is_bare_signal(part: &str) -> bool {
     (1..32).any(|signal| signal_hook::low_level::signal_name(signal) == Some(part))
         || part.strip_prefix("exit status ").is_some_and(|status| status.parse::<u8>().is_ok())
 }

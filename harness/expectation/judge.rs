@@ -1,6 +1,7 @@
 //! The rules that turn what happened in a test into a verdict.
 
 use super::baseline::{Baseline, Ran, Reach};
+use super::entry::is_bare_signal;
 use super::{Entry, File};
 use crate::input::Problem;
 use crate::job::{Outcome, words};
@@ -34,6 +35,7 @@ pub struct Expected<'a> {
     pub skip: Option<Placed<'a>>,
     /// How far it got when the baseline was accepted.
     pub ran: Option<(&'a Baseline, &'a Ran)>,
+    pub has_baseline: bool,
 }
 
 /// What happened in a test.
@@ -79,8 +81,12 @@ impl<'a> Expected<'a> {
             entries?.first().copied()
         };
         let nearest = self.known.first().or(self.flaky.first()).copied();
-        let lost =
-            self.ran.filter(|(_, ran)| failures.is_empty() && self.skip.is_none() && facts.reach < Some(ran.reach));
+        // A bare signal does not say where it came, so only the depth tells a crash in compiling from one in executing.
+        let is_bare = !failures.is_empty() && failures.iter().all(|(_, signature)| is_bare_signal(signature));
+        let lost = self.ran.filter(|(_, ran)| match facts.reach {
+            Some(reach) if is_bare => reach.depth != ran.reach.depth && !any(Outcome::Pass),
+            reach => failures.is_empty() && self.skip.is_none() && reach < Some(ran.reach),
+        });
         if let Some((baseline, ran)) = lost {
             return (Verdict::Regressed, Some(Ground::Baseline(baseline, ran)));
         }
@@ -128,6 +134,7 @@ mod tests {
         known = [
             { test = "crash", outcome = "crash", signature = "FrameIndex", reason = "r" },
             { test = "hang", outcome = ["hang", "device-lost"], reason = "r" },
+            { test = "signal", outcome = "crash", signature = "SIGSEGV", reason = "r" },
             { test = "pass", outcome = "pass", reason = "r" },
             { test = "value", outcome = "wrong", signature = "(out)", reason = "r" },
             { test = "rule", outcome = "wrong", signature = "the code lacks", reason = "r" },
@@ -145,7 +152,8 @@ mod tests {
         };
         let ran = before.map(|depth| Ran { reach: reach(depth), suite: String::new(), line: 1 });
         let (known, flaky, skip) = (of_kind("known"), of_kind("flaky"), of_kind("skip").pop());
-        let expected = Expected { known, flaky, skip, ran: ran.as_ref().map(|ran| (&baseline, ran)) };
+        let expected =
+            Expected { known, flaky, skip, ran: ran.as_ref().map(|ran| (&baseline, ran)), has_baseline: true };
         let reach = (attempts[0].0 != Skip).then(|| reach(depth));
         let (verdict, ground) =
             expected.judge(&Facts { attempts: attempts.into(), reach, values_left_out: depth == Compiled });
@@ -195,6 +203,13 @@ mod tests {
         ] {
             assert_eq!(judge(test, &[(Pass, "")], Compiled, None).0, verdict, "{test}");
         }
+    }
+
+    #[test]
+    fn a_bare_signal_at_another_depth_than_the_baseline_is_another_crash() {
+        let crash = |depth, before| judge("signal", &[(Crash, "SIGSEGV")], depth, Some(before)).0;
+        assert_eq!([crash(Executed, Executed), crash(Compiled, Compiled)], [Verdict::Known; 2]);
+        assert_eq!([crash(Compiled, Executed), crash(Executed, Compiled)], [Verdict::Regressed; 2]);
     }
 
     #[test]

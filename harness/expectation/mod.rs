@@ -210,6 +210,7 @@ impl<'a> Knowledge<'a> {
             flaky: unless_overridden(Kind::Flaky).collect(),
             skip: unless_overridden(Kind::Skip).next(),
             ran: self.baseline.and_then(|baseline| Some((baseline, baseline.tests.get(case)?))),
+            has_baseline: self.baseline.is_some(),
         }
     }
 }

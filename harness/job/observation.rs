@@ -21,11 +21,22 @@ pub struct Observation {
     /// What each reading command returned, in order, without guard bytes.
     pub readbacks: Vec<ByteBuf>,
     /// The buffers whose guard bytes were overwritten.
-    pub overruns: Vec<usize>,
+    pub overruns: Vec<StrayWrite>,
     /// The buffers that are [`super::Buffer::read_only`] and no longer hold their first contents.
-    pub modified: Vec<usize>,
+    pub modified: Vec<StrayWrite>,
     /// For each command, the seconds from submitting it until it had finished, by the host's clock.
     pub seconds: Vec<f64>,
+}
+
+/// The extent of a write to memory that had to stay unchanged, in words of four bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StrayWrite {
+    /// An index into [`super::Work::buffers`].
+    pub buffer: usize,
+    pub changed: usize,
+    pub checked: usize,
+    /// The first word that changed, among those that were checked.
+    pub first: usize,
 }
 
 /// One of the programs that a shader passes through on its way to a device.

@@ -62,7 +62,7 @@ impl Gate {
         });
         note(Exit::Incomplete, "gave no result", |record| record.verdict == Verdict::Missing);
         note(Exit::Fixed, "passed against a known failure", |record| record.verdict == Verdict::Fixed);
-        gate.coverage = [depths(records)].into_iter().chain(baselines(&manifest.targets)).collect();
+        gate.coverage = [depths(records)].into_iter().chain(baselines(manifest, records)).collect();
         gate
     }
 
@@ -189,16 +189,19 @@ fn depths(records: &[Record]) -> String {
     format!("{values}. Only compiled: {}.{partly}", tests(compiled))
 }
 
-fn baselines(targets: &[TargetRecord]) -> Option<String> {
-    let names = |wanted: fn(&TargetRecord) -> bool| {
-        let names: Vec<_> = targets.iter().filter(|target| wanted(target)).map(|target| &*target.name).collect();
+fn baselines(manifest: &Manifest, records: &[Record]) -> Option<String> {
+    let names = |wanted: &dyn Fn(&TargetRecord) -> bool| {
+        let names: Vec<_> =
+            manifest.targets.iter().filter(|target| wanted(target)).map(|target| &*target.name).collect();
         (!names.is_empty()).then(|| names.join(", "))
     };
-    let with = names(|target| target.baseline.is_some()).map(|names| format!("Held to the baseline: {names}."));
-    let without = names(|target| target.baseline.is_none() && !target.is_pinned()).map(|names| {
+    let with = names(&|target| target.baseline.is_some()).map(|names| format!("Held to the baseline: {names}."));
+    let unlisted = records.iter().filter(|record| record.evidence.not_in_baseline).count();
+    let unlisted = (unlisted > 0).then(|| format!("Not in the baseline yet: {}.", tests(unlisted)));
+    let without = names(&|target| target.baseline.is_none() && manifest.needs_baseline(target)).map(|names| {
         format!("No baseline, so a test that stops running goes unnoticed: {names}. `gauntlet accept` records one.")
     });
-    let pins = names(|target| target.baseline.is_none() && target.is_pinned())
+    let pins = names(&|target| target.baseline.is_none() && !manifest.needs_baseline(target))
         .map(|_| "Pinned targets need no baseline.".to_owned());
-    [with, without, pins].into_iter().flatten().reduce(|all, next| format!("{all} {next}"))
+    [with, unlisted, without, pins].into_iter().flatten().reduce(|all, next| format!("{all} {next}"))
 }

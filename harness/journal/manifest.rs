@@ -201,6 +201,11 @@ impl Manifest {
         self
     }
 
+    /// A pin and the built-in suite change only with the program, so together they need no baseline.
+    pub fn needs_baseline(&self, target: &TargetRecord) -> bool {
+        !target.is_pinned() || self.scenarios.values().any(|scenario| scenario.suite != "builtin")
+    }
+
     /// The shell command that runs one test again.
     pub fn repeat_command(&self, record: &Record) -> String {
         let quote = |word: &str| {
@@ -213,6 +218,9 @@ impl Manifest {
         };
         // Whoever repeats it has been given other cards.
         let variables = self.settings.variables.iter().filter(|(name, _)| is_recorded(name) && !picks_cards(name));
+        let target = self.targets.iter().find(|target| target.name == record.target);
+        let variables =
+            variables.filter(|(name, _)| target.is_none_or(|target| target.environment.contains_key(*name)));
         let variables = variables.map(|(name, value)| format!("{name}={}", quote(value)));
         let command = ["gauntlet", "run", &record.test, "--target", &record.target];
         let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(quote);

@@ -87,6 +87,7 @@ impl Record {
     pub fn judge(&mut self, expected: &Expected) {
         let (verdict, ground) = expected.judge(&self.facts());
         (self.verdict, self.evidence.expectation) = (verdict, ground.map(Cited::from));
+        self.evidence.not_in_baseline = expected.has_baseline && expected.ran.is_none() && self.reach().is_some();
         if self.outcome == Outcome::Pass {
             self.signature = match verdict {
                 Verdict::Regressed => "it was only compiled, and the baseline has it executed".into(),
@@ -117,6 +118,9 @@ pub struct Evidence {
     /// The expectation that judged it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expectation: Option<Cited>,
+    /// Whether it ran on a target whose baseline does not list it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_in_baseline: bool,
     /// Files by role: `log`, `source`, `code`, `snapshot` (the stored code that `code` differs from),
     /// and the images `expected`, `actual` and `difference`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

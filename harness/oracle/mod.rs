@@ -7,7 +7,7 @@ pub mod snapshot;
 mod tally;
 mod values;
 
-use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, Unchecked};
+use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, StrayWrite, Unchecked};
 
 /// How many elements that differ are shown.
 const SHOWN: usize = 8;
@@ -73,10 +73,13 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
         (None, None) => {}
     }
     let mut failures = Vec::new();
-    let named = |indices: &'a [usize]| indices.iter().filter_map(|&index| job.work.buffers.get(index));
+    let named = |strays: &'a [StrayWrite]| {
+        strays.iter().map(|stray| (&job.work.buffers[stray.buffer].name, tally::Tally::of_stray_write(stray)))
+    };
     if executed {
-        let outside = named(&seen.overruns).map(|buffer| format!("write outside {}", buffer.name));
-        let into = named(&seen.modified).map(|buffer| format!("write into {}, which is only an input", buffer.name));
+        let outside = named(&seen.overruns).map(|(name, tally)| format!("write outside {name} {tally}"));
+        let into =
+            named(&seen.modified).map(|(name, tally)| format!("write into {name}, which is only an input {tally}"));
         failures.extend(outside.chain(into).map(|signature| Finding::checked(Outcome::Wrong, signature)));
     }
     let mut unchecked = Vec::new();
@@ -218,7 +221,11 @@ mod tests {
     #[test]
     fn every_check_that_fails_is_in_the_signature() {
         let job = job(vec![Check::Snapshot, expects(0, "a"), expects(1, "b"), rule(None)]);
-        let seen = Observation { overruns: vec![0], modified: vec![0], ..seen(1, "v_add") };
+        let seen = Observation {
+            overruns: vec![StrayWrite::default()],
+            modified: vec![StrayWrite::default()],
+            ..seen(1, "v_add")
+        };
         let finding = examine(&job, &seen, true, Stored::File("v_sub"));
         assert_eq!(finding.outcome, Outcome::Wrong);
         assert_eq!(

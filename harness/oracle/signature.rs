@@ -1,5 +1,6 @@
 //! A failure in one stable line: no addresses, process ids, paths or timings.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,6 +10,8 @@ use crate::job::{Phase, Stop};
 
 /// The longest signature, in characters.
 const LONGEST: usize = 200;
+/// How many of a compiler's errors go into a signature.
+const MOST_ERRORS: usize = 100;
 
 /// What marks the line that says why a program died, the most telling first.
 const LAST_WORDS: &[&str] = &[
@@ -62,9 +65,10 @@ const AND: &str = "; ";
 /// How many failed checks a signature names. The rest are counted and hashed.
 pub(super) const NAMED_CHECKS: usize = 8;
 
-/// What [`super::tally::Tally`] writes.
-static COUNTS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r" \[(\d+) of \d+, #[0-9a-f]{8}\]").expect("the pattern is valid"));
+/// The extent of a failure: what [`super::tally::Tally`] writes, a compiler's errors, or the matches of an ISA rule.
+static COUNTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r" \[(\d+) (?:(?:of \d+|errors), #[0-9a-f]{8}|found)\]").expect("the pattern is valid")
+});
 
 /// The signature of several failed checks together.
 pub(super) fn of_checks(mut checks: Vec<&str>) -> String {
@@ -129,10 +133,23 @@ pub(super) fn of(stop: &Stop, phase: Phase) -> String {
         // Nothing is expected to fail so, and whoever mends it needs the path.
         Stop::Error(text) => first_line(text).to_owned(),
     };
-    match signature.char_indices().nth(LONGEST) {
+    let signature = match signature.char_indices().nth(LONGEST) {
         _ if signature.is_empty() => "no message".into(),
         Some((end, _)) if !matches!(stop, Stop::Error(_)) => format!("{}...", &signature[..end]),
         _ => signature,
+    };
+    match stop {
+        Stop::Rejected(text) | Stop::Invalid(text) => signature + &other_errors(text),
+        _ => signature,
+    }
+}
+
+/// Counts and hashes the different errors, if there are several, so that a known first one cannot hide a new one.
+fn other_errors(text: &str) -> String {
+    let errors: BTreeSet<_> = errors(text).take(MOST_ERRORS).map(stable).collect();
+    match errors.len() {
+        0 | 1 => String::new(),
+        count => format!(" [{count} errors, #{}]", &digest(Vec::from_iter(errors).join("\n"))[..8]),
     }
 }
 
@@ -151,13 +168,18 @@ fn first_line(text: &str) -> &str {
 
 /// The first error of a compiler's messages.
 fn diagnostic(text: &str) -> &str {
-    let error = text.lines().filter(|line| !line.starts_with([' ', '\t'])).find_map(|line| {
+    // llc prints what its verifier found first, and then that there was something.
+    let general = |error: &&str| error.ends_with("cannot be verified") || error.ends_with("module is broken!");
+    errors(text).next().filter(|error| !general(error)).unwrap_or_else(|| first_line(text))
+}
+
+fn errors(text: &str) -> impl Iterator<Item = &str> {
+    let errors = text.lines().filter(|line| !line.starts_with([' ', '\t'])).filter_map(|line| {
         let start = ["error: ", "ERROR: "].iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()?;
         Some(&line[start..])
     });
-    // llc prints what its verifier found first, and then that there was something.
-    let general = |error: &&str| error.ends_with("cannot be verified") || error.ends_with("module is broken!");
-    error.filter(|error| !general(error)).unwrap_or_else(|| first_line(text))
+    // glslang ends with two lines that only say that there were errors.
+    errors.filter(|error| !error.contains("compilation terminated") && !error.contains("No code generated"))
 }
 
 fn last_words(output: &str) -> Option<&str> {
@@ -258,8 +280,12 @@ mod tests {
             ("error: 1: 1: Expected <opcode>", "Expected <opcode>"),
             ("\n", "no message"),
         ] {
-            assert_eq!(of(&Stop::Rejected(text.into()), Phase::Compile), expected);
+            assert_eq!(without_counts(&of(&Stop::Rejected(text.into()), Phase::Compile)), expected);
         }
+        let refusal = |text: &str| of(&Stop::Rejected(text.into()), Phase::Compile);
+        assert_eq!(refusal("a:1: error: x\na:2: error: x"), "x");
+        assert!(refusal("error: x\nerror: y").starts_with("x [2 errors, #"));
+        assert_ne!(refusal("error: x\nerror: y"), refusal("error: x\nerror: z"));
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::job::StrayWrite;
+
 /// Roughly how wrong an element is. The value itself may be an address or stale memory, which changes
 /// from run to run, so only this goes into a signature.
 #[derive(Clone, Copy)]
@@ -22,6 +24,12 @@ pub(super) struct Tally {
 impl Tally {
     pub fn new() -> Self {
         Self { wrong: 0, checked: 0, hash: 0x811c_9dc5 }
+    }
+
+    pub fn of_stray_write(stray: &StrayWrite) -> Self {
+        let mut tally = Self::new();
+        tally.add(stray.first, Miss::Far);
+        Self { wrong: stray.changed, checked: stray.checked, ..tally }
     }
 
     /// Stored expectations hold the hash, so this mixing (FNV-1a's, by words) must never change.

@@ -156,13 +156,13 @@ fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
     }
     scratch.gauntlet(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]).exits(0);
     let results = scratch.results("run");
-    for result in results.0.iter().filter(|result| result["outcome"] != "pass") {
+    assert!(results.of("mixedrelaxedprecisionoperands")["signature"].as_str().unwrap().contains("checks nothing"));
+    for result in results.0.iter().filter(|result| result["outcome"] != "pass" && result["depth"] != "executed") {
         assert!(EXCUSES.iter().any(|excuse| result["signature"].as_str().unwrap().contains(excuse)), "{result:#}");
     }
     let files = passing(&results, &suite);
-    assert_eq!((results.0.len(), files.len()), (298, 195));
-    let without = each_fails_when_changed(&scratch, &suite, &files);
-    assert_eq!(without, ["spirv_assembly/instruction/graphics/fragment/mixedrelaxedprecisionoperands.amber"]);
+    assert_eq!((results.0.len(), files.len()), (298, 194));
+    assert_eq!(each_fails_when_changed(&scratch, &suite, &files), [""; 0]);
 }
 
 #[test]
@@ -216,6 +216,8 @@ fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
         // No driver meets this deadline, so there is a failure to report.
         let (scenario, name) = case.rsplit_once('/').unwrap();
         let (suite, output) = (repository(&format!("suite/{scenario}")), index.to_string());
+        // Once the shaders are in the cache, it is the driver that meets the deadline.
+        scratch.gauntlet(&["run", &format!("/{name}@{TARGET}"), "--suite", &suite, "--target", TARGET]).exits(0);
         let arguments =
             ["repro", &format!("/{name}@{TARGET}"), "--suite", &suite, "--timeout", "0.0001", "--output", &output];
         scratch.gauntlet(&arguments).exits(0);

@@ -185,3 +185,17 @@ fn a_check_that_did_not_run_is_no_pass() {
     results.has("idle", "skip").has("plain", "pass").has("ruled", "skip").has("other", "pass");
     assert_eq!(results.of("other")["unchecked"], serde_json::json!(["isa"]));
 }
+
+#[test]
+fn the_last_lines_say_what_no_baseline_covers() {
+    let scratch = Scratch::new();
+    let shader = "#version 450\nvoid main() {}\n";
+    scratch.write("s/one.comp", shader).write("s/two.comp", shader).write("known/README", "");
+    let run = |output| {
+        let own = ["--suite", "s/one.comp", "--suite", "s/two.comp", "--expectations", "known"];
+        scratch.gauntlet(&[&["run", "--target", "spirv-tools", "--output", output], &own[..]].concat())
+    };
+    run("first").exits(0).says("No baseline, so a test that stops running goes unnoticed: spirv-tools");
+    scratch.gauntlet(&["accept", "first", "one", "--expectations", "known", "--reason", "r"]).exits(0);
+    run("second").exits(0).says("Held to the baseline: spirv-tools. Not in the baseline yet: 1 test.");
+}

@@ -29,15 +29,13 @@ fn a_pack_runs_from_any_folder_with_no_network_rust_or_root() {
     }
     // The inner namespace has no capability, and its user is not root.
     let script = r#"mkdir -p "a b" && tar -xzf pack.tar.gz -C "a b" && exec unshare -rn unshare --map-user=1000 --map-group=1000 \
-        env -i HOME="$PWD/home" PATH=/usr/bin:/bin "a b/gauntlet-pack/run" s/sound s/broken stack-array/nested "$@""#;
-    let run = |target: &str, folder: &str| {
-        Ran::from(&mut lab.program("sh", &["-c", script, "sh", "--target", target, "--output", folder]))
-    };
-    run("spirv-tools", "run").exits(0);
+        env -i HOME="$PWD/home" PATH=/usr/bin:/bin "a b/gauntlet-pack/run" stack-array/nested "$@""#;
+    let run = |args: &[&str]| Ran::from(lab.program("sh", &["-c", script, "sh"]).args(args));
+    run(&["s/sound", "s/broken", "--target", "spirv-tools", "--output", "run"]).exits(0);
     let results = lab.results("run");
     results.has("s/sound", "pass").has("memory/stack-array/nested-3x5.comp", "pass");
     assert_eq!(results.of("s/broken")["verdict"], "known");
-    run("llvm-22", "other").exits(4).says("llvm-22 is not in the cache");
+    run(&["--target", "llvm-22", "--output", "other"]).exits(4).says("llvm-22 is not in the cache");
 }
 
 #[test]

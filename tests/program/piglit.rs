@@ -63,8 +63,9 @@ fn each_subtest_gets_its_own_outcome() {
         .has("extension/", "skip")
         .has("device/", "skip")
         .has("options/build", "pass");
-    results.has("long/", "pass").has("const-input/", "wrong").has("scratch-input/", "pass");
-    assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 6);
+    results.has("long/", "pass").has("const-input/", "wrong").has("scratch-input/", "skip");
+    assert!(results.of("scratch-input/")["signature"].as_str().unwrap().contains("checks nothing"));
+    assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 5);
 }
 
 fn piglit() -> Option<String> {

@@ -24,7 +24,6 @@ pub fn record(
     let is_card = |target: &&TargetRecord| target.origin == Origin::Discovered && target.is_hardware();
     let cards: BTreeSet<_> =
         manifest.targets.iter().filter(is_card).map(|card| without_card_number(&card.name)).collect();
-    let is_builtin = manifest.scenarios.values().all(|scenario| scenario.suite == "builtin");
     let stored = expectations.baselines();
     let mut said = Vec::new();
     for name in by_target.keys().map(|target| without_card_number(target)).collect::<BTreeSet<_>>() {
@@ -32,8 +31,7 @@ pub fn record(
             manifest.targets.iter().filter(|target| without_card_number(&target.name) == name).collect();
         let before = stored.get(name).copied();
         let is_needless = match targets.first() {
-            // A pin and the built-in suite change only with the program.
-            Some(target) => target.identity.is_none() || before.is_none() && target.is_pinned() && is_builtin,
+            Some(target) => target.identity.is_none() || before.is_none() && !manifest.needs_baseline(target),
             // Its card may be in another machine, which this run says nothing of.
             None => before.is_none_or(|before| is_elsewhere(before, &cards)),
         };

@@ -87,9 +87,10 @@ fn occurs(pattern: &str, min: usize, max: Option<usize>, code: &[&Artifact]) -> 
         _ if min == 1 => format!("the code lacks `{pattern}`"),
         _ => format!("the code has `{pattern}` fewer than {min} times"),
     };
+    let signature = if count > 0 { format!("{signature} [{count} found]") } else { signature };
     let detail = regex.find(&text).map_or_else(String::new, |first| {
         let start = text[..first.start()].rfind('\n').map_or(0, |end| end + 1);
-        format!("matches: {count}; the first is at: {}", text[start..].lines().next().unwrap_or_default().trim())
+        format!("the first match is at: {}", text[start..].lines().next().unwrap_or_default().trim())
     });
     Err(Finding::checked(Outcome::Wrong, signature).with_detail(detail).into())
 }
