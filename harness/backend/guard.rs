@@ -10,14 +10,14 @@ const PIECE: usize = 1 << 20;
 
 /// Where a buffer's contents lie within its allocation.
 #[derive(Clone, Copy, Debug)]
-pub struct Fenced {
+pub struct GuardedBuffer {
     /// The bytes before the contents, at which the kernel's pointer or binding starts.
     pub offset: usize,
     pub length: usize,
     after: usize,
 }
 
-impl Fenced {
+impl GuardedBuffer {
     /// `alignment` is that of an offset into an allocation.
     pub fn new(buffer: &Buffer, alignment: usize) -> Self {
         let fence = if buffer.guarded { LENGTH } else { 0 };
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn any_changed_byte_of_an_input_or_its_guards_is_found() {
         let buffer = Buffer { bytes: vec![1; 2 * PIECE + 3], guarded: true, read_only: true, ..Buffer::default() };
-        let fenced = Fenced::new(&buffer, 512);
+        let fenced = GuardedBuffer::new(&buffer, 512);
         let inspect = |changed: Option<usize>| {
             let (mut memory, mut seen) = (vec![0; fenced.size()], Observation::default());
             let write = |at: usize, bytes: &[u8]| {

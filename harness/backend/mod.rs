@@ -5,9 +5,9 @@
 mod cuda;
 mod guard;
 mod hip;
+mod hip_cuda;
 mod library;
 mod messages;
-mod module;
 mod opencl;
 pub mod toolchain;
 mod vulkan;

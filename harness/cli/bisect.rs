@@ -49,7 +49,7 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         (None, Some(target)) => Sought::On(target),
         (None, None) => Sought::Guess,
     };
-    let versions = map(&subject, &flags.bench(&catalog, &targets, &subject), &targets, &sought);
+    let versions = map(&subject, &flags.runner(&catalog, &targets, &subject), &targets, &sought);
 
     let mut out = io::stdout().lock();
     if json {
@@ -92,14 +92,14 @@ fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Target
             !target.compile_only && target.api == device.api && target.device.driver == device.device.driver
         }))
     };
-    let stand_ins = catalog.stand_ins();
-    let stand_in = |api| present().find(|target| target.api == api && stand_ins.contains(&target.name));
+    let software_fallbacks = catalog.software_fallbacks();
+    let software_fallback =
+        |api| present().find(|target| target.api == api && software_fallbacks.contains(&target.name));
     let needs_device = subject.case.needs.driver && subject.job.work.arch.is_none();
     let device = match named {
         Some(named) => Some(named).filter(|named| !named.is_offline()),
-        None => {
-            stand_in(if language == Language::OpenclC { Api::Opencl } else { Api::Vulkan }).filter(|_| needs_device)
-        }
+        None => software_fallback(if language == Language::OpenclC { Api::Opencl } else { Api::Vulkan })
+            .filter(|_| needs_device),
     };
     let mut names = match device {
         Some(device) if language == Language::Hlsl => {

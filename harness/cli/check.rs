@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::select::{CatalogFlags, ExpectationFlags, SuiteFlags};
 use super::setup::mistakes;
 use super::{Error, Exit};
-use crate::expectation::proof::witnesses;
+use crate::expectation::proof::pinned_targets;
 use crate::expectation::{Expectations, File, Subject};
 use crate::input::Problem;
 use crate::oracle::checks_values;
@@ -91,10 +91,10 @@ fn problems(suite: &Suite) -> (Vec<String>, BTreeSet<Problem>) {
 /// Stale entries, and conflicts on the targets that are known without a driver.
 fn doubts(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>) -> BTreeSet<Problem> {
     let files = || expectations.layers.iter().flat_map(|layer| &layer.files);
-    let pinned = catalog.map(|catalog| witnesses(catalog, expectations)).unwrap_or_default();
+    let pinned = catalog.map(|catalog| pinned_targets(catalog, expectations)).unwrap_or_default();
     let named =
         files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
-    let known: Vec<_> = pinned.into_iter().map(|witness| witness.knowledge).chain(named).collect();
+    let known: Vec<_> = pinned.into_iter().map(|pin| pin.knowledge).chain(named).collect();
     let mut doubts: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
     doubts.extend(catalog.iter().flat_map(|catalog| files().filter_map(|file| misnamed(file, catalog))));
     for scenario in &suite.scenarios {

@@ -45,7 +45,7 @@ pub fn install(cache: &Cache, pins: &[String], offline: bool) -> Result<(), Fetc
 /// The pins that the named targets and sets need. With no name, those that a default run can need.
 pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>, Error> {
     let targets = || catalog.entries.iter().map(|entry| &entry.target);
-    let usual = || [catalog.stand_ins(), vec![catalog.default_toolchain()]].concat();
+    let usual = || [catalog.software_fallbacks(), vec![catalog.default_toolchain()]].concat();
     let members = |name: &String| match name.as_str() {
         "all" => targets().map(|target| target.name.clone()).collect(),
         "history" => catalog.history(),

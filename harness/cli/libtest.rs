@@ -11,15 +11,15 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
 use super::setup::{Selected, Setup};
 use super::{Error, Exit, fetch};
-use crate::expectation::{Knowledge, Verdict};
+use crate::expectation::{TargetExpectations, Verdict};
 use crate::job::Outcome;
 use crate::journal::{Finished, Gate, Manifest, Record, SettingsRecord};
 use crate::oracle::snapshot;
 use crate::plan::{Test, case_of};
 use crate::report::describe;
-use crate::report::terminal::{STAND_IN, failure};
+use crate::report::terminal::{SOFTWARE_FALLBACK, failure};
 use crate::report::text::{excerpt, line, plain};
-use crate::run::{Bench, Settings, default_jobs};
+use crate::run::{Runner, Settings, default_jobs};
 use crate::targets::{Target, user_variables};
 
 const REQUIREMENTS: &str = "gate/requirements";
@@ -115,7 +115,7 @@ impl Tests {
         let session = leak(Session {
             setup,
             selected,
-            bench: Bench::new(&setup.selection.targets, &setup.expectations, settings, install),
+            runner: Runner::new(&setup.selection.targets, &setup.expectations, settings, install),
             results: selected.plan.tests.iter().map(|_| OnceLock::new()).collect(),
             repeat: Manifest {
                 repeat_arguments,
@@ -127,7 +127,7 @@ impl Tests {
 
         let mut trials = vec![Trial::test(REQUIREMENTS, || session.requirements())];
         for target in &setup.selection.targets {
-            trials.push(Trial::test(format!("canary@{}", target.name), || Ok(session.bench.canary(target)?)));
+            trials.push(Trial::test(format!("canary@{}", target.name), || Ok(session.runner.canary(target)?)));
         }
         let known = Known::of(setup);
         for (index, test) in selected.plan.tests.iter().enumerate() {
@@ -135,12 +135,12 @@ impl Tests {
             // A skip that runs can give its reason, but a listing can only mark it. nextest never runs what is marked.
             trials.push(trial.with_ignored_flag((arguments.list || arguments.ignored) && known.skips(test)));
         }
-        let stand_in = || {
-            if setup.selection.stand_in && !arguments.list && !arguments.exact {
-                eprintln!("{STAND_IN}");
+        let software_fallback = || {
+            if setup.selection.software_fallback && !arguments.list && !arguments.exact {
+                eprintln!("{SOFTWARE_FALLBACK}");
             }
         };
-        stand_in();
+        software_fallback();
         let conclusion = libtest_mimic::run(arguments, trials);
 
         let is_selected = |name: &str| {
@@ -151,11 +151,11 @@ impl Tests {
         let is_gated = !(arguments.list || arguments.ignored || arguments.bench)
             && (arguments.filter.is_none() || selected.plan.tests.iter().any(|test| is_selected(&test.name)));
         let mut gate = if is_gated { session.gate(&is_selected, arguments.exact) } else { Gate::default() };
-        session.bench.close().into_iter().for_each(|fault| gate.add(Exit::Fail, fault));
+        session.runner.close().into_iter().for_each(|fault| gate.add(Exit::Fail, fault));
         if gate.exit != Exit::Pass || is_gated && !arguments.exact {
             eprintln!("{}", describe(&gate));
         }
-        stand_in();
+        software_fallback();
         Ok(if conclusion.has_failed() { conclusion.exit_code() } else { gate.exit.code().into() })
     }
 }
@@ -165,7 +165,7 @@ fn leak<T>(value: T) -> &'static T {
 }
 
 /// What is known of each target without starting it.
-struct Known<'a>(Vec<(&'a str, Knowledge<'a>)>);
+struct Known<'a>(Vec<(&'a str, TargetExpectations<'a>)>);
 
 impl<'a> Known<'a> {
     fn of(Setup { expectations, selection, .. }: &'a Setup) -> Self {
@@ -188,7 +188,7 @@ impl<'a> Known<'a> {
 struct Session {
     setup: &'static Setup,
     selected: &'static Selected<'static>,
-    bench: Bench<'static>,
+    runner: Runner<'static>,
     /// The result of each test of the plan that has run, and its log if it is red.
     results: Vec<OnceLock<(Record, String)>>,
     /// Holds what the command that repeats a test needs.
@@ -201,7 +201,7 @@ impl Session {
     /// Runs a test of the plan, unless it has run.
     fn result(&self, index: usize) -> &(Record, String) {
         self.results[index].get_or_init(|| {
-            let finished = self.bench.test(&self.selected.plan.tests[index]);
+            let finished = self.runner.test(&self.selected.plan.tests[index]);
             if let Some(folder) = self.snapshots.as_deref().filter(|_| finished.record.outcome == Outcome::Changed) {
                 offer_snapshot(folder, &finished);
             }
@@ -231,7 +231,7 @@ impl Session {
             records.iter().any(|record| record.target == target.name)
                 || !self.setup.require.is_empty() && !target.is_offline()
         });
-        let mut manifest = self.setup.manifest(self.selected, &self.bench, &targets, default_jobs());
+        let mut manifest = self.setup.manifest(self.selected, &self.runner, &targets, default_jobs());
         manifest.plan.tests = records.iter().map(|record| record.test.clone()).collect();
         manifest.plan.total = records.len();
         (manifest, records)
@@ -256,7 +256,7 @@ impl Session {
         let indices: Vec<_> = (0..tests.len()).collect();
         for of_target in indices.chunk_by(|&a, &b| tests[a].target.name == tests[b].target.name) {
             let must_execute =
-                !self.setup.require.is_empty() && self.bench.start(tests[of_target[0]].target).0.executes;
+                !self.setup.require.is_empty() && self.runner.start(tests[of_target[0]].target).0.executes;
             let suffices = |record: &Record| {
                 record.verdict == Verdict::Missing || record.ran() && (record.executed() || !must_execute)
             };
@@ -265,7 +265,7 @@ impl Session {
         let (manifest, records) = self.run(&|_| true);
         let mut reasons = [self.setup.idle_targets(), Gate::of_setup(&manifest, &records).reasons].concat();
         let unstarted =
-            self.setup.needed(self.selected).into_iter().filter_map(|target| self.bench.why_unstarted(target));
+            self.setup.needed(self.selected).into_iter().filter_map(|target| self.runner.why_unstarted(target));
         reasons.extend(unstarted.filter(|why| !manifest.faults.contains(why)));
         let gone = &self.selected.gone;
         reasons.extend(

@@ -54,15 +54,15 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
         .filter(|other| other.api == Api::Toolchain && other.origin == Origin::Pinned);
     let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
     let stricter = named.as_ref().filter(|named| named.api == Api::Opencl).map(checking_uninitialised);
-    let bench =
-        flags.bench(&catalog, compilers.iter().copied().chain([target]).chain(&named).chain(&stricter), &subject);
+    let runner =
+        flags.runner(&catalog, compilers.iter().copied().chain([target]).chain(&named).chain(&stricter), &subject);
 
-    let failure = subject.attempt(&bench, target).map_err(Error::incomplete)?;
+    let failure = subject.attempt(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&failure.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &failure));
     }
     let references = References { good: named.as_ref(), stricter: stricter.as_ref(), compilers: &compilers };
-    let goal = Goal::find(&subject, &bench, target, failure, references).map_err(|refusal| match refusal {
+    let goal = Goal::find(&subject, &runner, target, failure, references).map_err(|refusal| match refusal {
         Refusal::Usage(why) => Error::usage(why),
         Refusal::Incomplete(why) => Error::incomplete(why),
     })?;

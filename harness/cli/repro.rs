@@ -28,14 +28,14 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
     require_empty(&output)?;
     let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
-    let bench = flags.bench(&catalog, [target], &subject);
-    let attempt = subject.attempt(&bench, target).map_err(Error::incomplete)?;
+    let runner = flags.runner(&catalog, [target], &subject);
+    let attempt = subject.attempt(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&attempt.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &attempt));
     }
     let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
     let failure =
-        Failure { subject: &subject, target, record: bench.start(target).0, attempt, own: flags.own_targets()? };
+        Failure { subject: &subject, target, record: runner.start(target).0, attempt, own: flags.own_targets()? };
     for name in failure.write(&output)? {
         let file = output.join(name);
         writeln!(io::stderr(), "warning: {} holds your home folder or user name, as the test does", file.display())?;

@@ -13,7 +13,7 @@ use crate::journal::{
     TargetRecord,
 };
 use crate::plan::{Filter, Plan, Shard, case_of, exists};
-use crate::run::Bench;
+use crate::run::Runner;
 use crate::scenario::{Scenario, Suite};
 use crate::targets::catalog::{Catalog, SETS};
 use crate::targets::{Origin, Target, picks_cards, user_variables, without_card_number};
@@ -121,11 +121,11 @@ impl Setup {
     }
 
     /// Starts `targets` on `jobs` threads. The result lacks what only the command knows: its flags.
-    pub fn manifest(&self, selected: &Selected, bench: &Bench, targets: &[&Target], jobs: usize) -> Manifest {
+    pub fn manifest(&self, selected: &Selected, runner: &Runner, targets: &[&Target], jobs: usize) -> Manifest {
         let Selected { plan, record, .. } = selected;
         let baselines = self.expectations.baselines();
         let started = crate::run::in_parallel(targets, jobs, |target| {
-            let (started, faults) = bench.start(target);
+            let (started, faults) = runner.start(target);
             let cases = || record.tests.iter().filter(|test| test.rsplit('@').next() == Some(&target.name));
             let baseline = baselines.get(without_card_number(&target.name));
             let baseline = baseline.filter(|baseline| cases().any(|test| baseline.tests.contains_key(case_of(test))));
@@ -151,7 +151,7 @@ impl Setup {
             targets: records,
             scenarios: scenarios.map(describe).collect(),
             require: self.require.clone(),
-            stand_in: self.selection.stand_in,
+            software_fallback: self.selection.software_fallback,
             selection: self.asked.clone(),
             settings: SettingsRecord {
                 variables: user_variables(),
@@ -167,10 +167,10 @@ impl Setup {
     }
 
     /// What does not fail the gate, but may not be what the user meant.
-    pub fn warnings(&self, Selected { plan, record, .. }: &Selected, bench: &Bench) -> Vec<String> {
+    pub fn warnings(&self, Selected { plan, record, .. }: &Selected, runner: &Runner) -> Vec<String> {
         let (mut problems, mut applied, mut required) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for tests in plan.tests.chunk_by(|a, b| a.target.name == b.target.name) {
-            let Some(knowledge) = bench.knowledge(tests[0].target) else { continue };
+            let Some(knowledge) = runner.knowledge(tests[0].target) else { continue };
             problems.extend(tests.iter().filter_map(|test| knowledge.expected(case_of(&test.name)).conflict()));
             applied.extend(knowledge.files().map(|file| &file.path));
             required.extend(knowledge.requiring.iter().map(|file| &file.path));
@@ -196,7 +196,7 @@ impl Setup {
         let left_out = left_out.map(|target| format!("the filters leave no test for {}", target.name));
         let unusable = self.selection.unusable.iter().filter(|_| self.require.is_empty()).cloned();
         let problems = self.suite.problems.iter().chain(&problems).map(ToString::to_string);
-        left_out.chain(unusable).chain(bench.warnings()).chain(problems).collect()
+        left_out.chain(unusable).chain(runner.warnings()).chain(problems).collect()
     }
 }
 

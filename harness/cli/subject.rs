@@ -8,7 +8,7 @@ use super::{Error, fetch};
 use crate::expectation::Expectations;
 use crate::job::Check;
 use crate::plan::case_of;
-use crate::run::{Bench, Settings};
+use crate::run::{Runner, Settings};
 use crate::targets::catalog::Catalog;
 use crate::targets::{Target, without_card_number};
 use crate::triage::Subject;
@@ -124,15 +124,15 @@ impl SubjectFlags {
     }
 
     /// Fetches what `targets` need, saying the size first. One that cannot be fetched does not start.
-    pub fn bench<'a>(
+    pub fn runner<'a>(
         &self,
         catalog: &'a Catalog,
         targets: impl IntoIterator<Item = &'a Target> + Clone,
         subject: &Subject,
-    ) -> Bench<'a> {
+    ) -> Runner<'a> {
         static NONE: Expectations = Expectations { layers: Vec::new() };
         let settings = Settings { timeout: self.work.timeout.or(subject.case.timeout), ..Settings::default() };
         let prepare = fetch::all_of(&catalog.cache, targets.clone(), self.work.offline);
-        Bench::new(targets, &NONE, settings, prepare)
+        Runner::new(targets, &NONE, settings, prepare)
     }
 }

@@ -10,7 +10,7 @@ use super::{Error, Exit};
 use crate::discover::Finder;
 use crate::expectation::Expectations;
 use crate::report::terminal::table;
-use crate::run::{Bench, Settings, default_jobs, in_parallel};
+use crate::run::{Runner, Settings, default_jobs, in_parallel};
 use crate::targets::catalog::{Catalog, Entry, Missing};
 use crate::targets::pins::Pin;
 use crate::targets::{Api, Identity, Origin};
@@ -96,12 +96,12 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
         (row.why, row.install) = (Some(why), Some(install));
     } else {
         let none = Expectations::default();
-        let bench = Bench::new([target], &none, Settings::default(), |_| Ok(()));
-        let (record, faults) = bench.start(target);
+        let runner = Runner::new([target], &none, Settings::default(), |_| Ok(()));
+        let (record, faults) = runner.start(target);
         (row.available, row.executes, row.why) = (
             record.identity.is_some(),
             record.executes,
-            faults.into_iter().next().or_else(|| bench.why_unstarted(target)),
+            faults.into_iter().next().or_else(|| runner.why_unstarted(target)),
         );
         row.identity = record.identity.or(row.identity);
     }

@@ -26,7 +26,7 @@ pub struct Selection {
     /// Sorted by name.
     pub targets: Vec<Target>,
     /// Whether pinned software drivers stand in for absent hardware.
-    pub stand_in: bool,
+    pub software_fallback: bool,
     /// Drivers that crashed or hung while listing their devices.
     pub faults: Vec<String>,
     /// Drivers and cards that are there but cannot be used.
@@ -81,10 +81,10 @@ impl<'a> Finder<'a> {
         Self { catalog, choice, deadlines, listed, found, faults, unusable, shortages }
     }
 
-    /// The targets that `names` stand for; with none, the default. `allow_stand_in` is whether software
+    /// The targets that `names` stand for; with none, the default. `allow_software` is whether software
     /// may then replace absent hardware.
-    pub fn select(mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, Absent> {
-        self.selected(names, allow_stand_in).map_err(|message| Absent {
+    pub fn select(mut self, names: &[String], allow_software: bool) -> Result<Selection, Absent> {
+        self.selected(names, allow_software).map_err(|message| Absent {
             cause: match () {
                 () if !self.shortages.is_empty() => Cause::Shortage,
                 () if !self.faults.is_empty() => Cause::Driver,
@@ -94,16 +94,16 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn selected(&mut self, names: &[String], allow_stand_in: bool) -> Result<Selection, String> {
+    fn selected(&mut self, names: &[String], allow_software: bool) -> Result<Selection, String> {
         let mut targets = Vec::new();
-        let mut stand_in = false;
+        let mut software_fallback = false;
         if names.is_empty() {
             let devices = self.chosen(&DEVICE_APIS);
-            stand_in = allow_stand_in && !devices.iter().any(|device| device.identity.hardware);
-            let wanted = devices.into_iter().filter(|device| allow_stand_in || device.identity.hardware);
+            software_fallback = allow_software && !devices.iter().any(|device| device.identity.hardware);
+            let wanted = devices.into_iter().filter(|device| allow_software || device.identity.hardware);
             targets.extend(wanted.map(|device| device.target));
-            if stand_in && self.choice.is_none() {
-                targets.extend(self.each_named(&self.catalog.stand_ins())?);
+            if software_fallback && self.choice.is_none() {
+                targets.extend(self.each_named(&self.catalog.software_fallbacks())?);
             }
             let own =
                 self.catalog.entries.iter().map(|entry| &entry.target).filter(|target| target.origin == Origin::Own);
@@ -123,7 +123,7 @@ impl<'a> Finder<'a> {
         targets.dedup_by(|a, b| a.name == b.name);
         let Self { found, faults, unusable, shortages, .. } = self;
         let (faults, unusable, shortages) = (faults.clone(), unusable.clone(), shortages.clone());
-        Ok(Selection { targets, stand_in, faults, unusable, shortages, found: found.clone() })
+        Ok(Selection { targets, software_fallback, faults, unusable, shortages, found: found.clone() })
     }
 
     /// Every device of every API that the job may use.
@@ -145,7 +145,7 @@ impl<'a> Finder<'a> {
                 self.with_composed(cards)
             }
             "software" => {
-                let mut drivers = self.each_named(&catalog.stand_ins())?;
+                let mut drivers = self.each_named(&catalog.software_fallbacks())?;
                 drivers
                     .extend(present.filter(|target| target.origin == Origin::System && !target.compile_only).cloned());
                 self.with_composed(drivers)

@@ -21,7 +21,7 @@ words! {
 
 /// An entry, and where it stands.
 #[derive(Clone, Copy, Debug)]
-pub struct Placed<'a> {
+pub struct EntryRef<'a> {
     pub file: &'a File,
     pub entry: &'a Entry,
 }
@@ -30,9 +30,9 @@ pub struct Placed<'a> {
 #[derive(Debug, Default)]
 pub struct Expected<'a> {
     /// More than one only where several are equally specific.
-    pub known: Vec<Placed<'a>>,
-    pub flaky: Vec<Placed<'a>>,
-    pub skip: Option<Placed<'a>>,
+    pub known: Vec<EntryRef<'a>>,
+    pub flaky: Vec<EntryRef<'a>>,
+    pub skip: Option<EntryRef<'a>>,
     /// How far it got when the baseline was accepted.
     pub ran: Option<(&'a Baseline, &'a Ran)>,
     pub has_baseline: bool,
@@ -51,23 +51,23 @@ pub struct Facts<'a> {
 /// What a verdict rests on.
 #[derive(Clone, Copy, Debug)]
 pub enum Ground<'a> {
-    Entry(Placed<'a>),
+    Entry(EntryRef<'a>),
     Baseline(&'a Baseline, &'a Ran),
 }
 
 impl<'a> Expected<'a> {
     /// The `[[known]]` entry that covers this failure.
-    pub fn known_as(&self, outcome: Outcome, signature: &str) -> Option<Placed<'a>> {
+    pub fn known_as(&self, outcome: Outcome, signature: &str) -> Option<EntryRef<'a>> {
         self.known.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
     }
 
     /// The `[[flaky]]` entry that covers this failure.
-    pub fn flaky_as(&self, outcome: Outcome, signature: &str) -> Option<Placed<'a>> {
+    pub fn flaky_as(&self, outcome: Outcome, signature: &str) -> Option<EntryRef<'a>> {
         self.flaky.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
     }
 
     /// A `[[known]]` entry that expects a failure.
-    pub fn known_failure(&self) -> Option<Placed<'a>> {
+    pub fn known_failure(&self) -> Option<EntryRef<'a>> {
         self.known.iter().copied().find(|placed| !placed.entry.failure.is_pass())
     }
 
@@ -75,7 +75,7 @@ impl<'a> Expected<'a> {
     pub fn judge(&self, facts: &Facts) -> (Verdict, Option<Ground<'a>>) {
         let any = |outcome| facts.attempts.iter().any(|attempt| attempt.0 == outcome);
         let failures: Vec<_> = facts.attempts.iter().copied().filter(|(outcome, _)| outcome.is_failure()).collect();
-        let all = |covering: &dyn Fn(Outcome, &str) -> Option<Placed<'a>>| {
+        let all = |covering: &dyn Fn(Outcome, &str) -> Option<EntryRef<'a>>| {
             let entries: Option<Vec<_>> =
                 failures.iter().map(|&(outcome, signature)| covering(outcome, signature)).collect();
             entries?.first().copied()
@@ -148,7 +148,7 @@ mod tests {
         let reach = |depth| Reach { depth, fully_checked: true };
         let of_kind = |kind: &str| -> Vec<_> {
             let entries = tests.split(' ').flat_map(|test| file.entries_for(test));
-            entries.filter(|entry| entry.kind.word() == kind).map(|entry| Placed { file: &file, entry }).collect()
+            entries.filter(|entry| entry.kind.word() == kind).map(|entry| EntryRef { file: &file, entry }).collect()
         };
         let ran = before.map(|depth| Ran { reach: reach(depth), suite: String::new(), line: 1 });
         let (known, flaky, skip) = (of_kind("known"), of_kind("flaky"), of_kind("skip").pop());

@@ -14,7 +14,7 @@ pub use about::Subject;
 pub use entry::{Entry, Failure, Kind};
 pub use file::File;
 pub use index::{Index, Tests};
-pub use judge::{Expected, Facts, Ground, Placed, Verdict};
+pub use judge::{EntryRef, Expected, Facts, Ground, Verdict};
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -95,7 +95,7 @@ impl Expectations {
     }
 
     /// What is known of one target.
-    pub fn about(&self, target: &str, identity: &Identity) -> Knowledge<'_> {
+    pub fn about(&self, target: &str, identity: &Identity) -> TargetExpectations<'_> {
         let model = without_card_number(target);
         let subjects = subjects(model, identity);
         let one_card = Subject { name: target.to_owned(), ..subjects[0].clone() };
@@ -118,7 +118,13 @@ impl Expectations {
             }
         }
         let is_plain = target == model && !target.contains('+');
-        Knowledge { files, requiring, baseline: self.baselines().remove(model), is_plain, layers: self.layers.len() }
+        TargetExpectations {
+            files,
+            requiring,
+            baseline: self.baselines().remove(model),
+            is_plain,
+            layers: self.layers.len(),
+        }
     }
 
     /// The text of a test's snapshot file, from the last folder that has one. Identical cards share theirs.
@@ -157,7 +163,7 @@ struct Applied<'a> {
 
 /// The files that apply to one target.
 #[derive(Default)]
-pub struct Knowledge<'a> {
+pub struct TargetExpectations<'a> {
     files: Vec<Applied<'a>>,
     /// Also those about earlier versions, whose `requires` still holds: an upgrade is when features get lost.
     pub requiring: Vec<&'a File>,
@@ -167,7 +173,7 @@ pub struct Knowledge<'a> {
     layers: usize,
 }
 
-impl<'a> Knowledge<'a> {
+impl<'a> TargetExpectations<'a> {
     pub fn files(&self) -> impl Iterator<Item = &'a File> {
         self.files.iter().map(|applied| applied.file)
     }
@@ -197,7 +203,7 @@ impl<'a> Knowledge<'a> {
             let entries = file.entries_for(case).into_iter();
             let current = entries.filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
             // Within a rank, an entry that names the test beats one that matches it.
-            found.extend(current.map(|entry| ((*rank, entry.names_one_test()), Placed { file, entry })));
+            found.extend(current.map(|entry| ((*rank, entry.names_one_test()), EntryRef { file, entry })));
         }
         found.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
         let of_kind = |kind| found.iter().filter(move |(_, placed)| placed.entry.kind == kind);

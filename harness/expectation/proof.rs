@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Expectations, Knowledge};
+use super::{Expectations, TargetExpectations};
 use crate::discover::pinned_identity;
 use crate::plan::{Test, exists};
 use crate::scenario::{Case, Scenario};
@@ -10,9 +10,9 @@ use crate::targets::Target;
 use crate::targets::catalog::Catalog;
 
 /// A target whose identity the lock file gives, with what is known of it.
-pub struct Witness<'a> {
+pub struct PinnedTarget<'a> {
     pub target: Target,
-    pub knowledge: Knowledge<'a>,
+    pub knowledge: TargetExpectations<'a>,
     /// Whether it is in the set `history`, which CI runs.
     pub in_history: bool,
     /// The major version of its compiler or driver; of a composed target, that of its clang.
@@ -20,23 +20,23 @@ pub struct Witness<'a> {
 }
 
 /// Every pin, and the composed targets of `history`, in the lock's order.
-pub fn witnesses<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<Witness<'a>> {
+pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<PinnedTarget<'a>> {
     let history = catalog.history();
     let named = |name: &str| catalog.entries.iter().map(|entry| &entry.target).find(|target| target.name == name);
     let composed = history.iter().filter_map(|name| {
         let (toolchain, device) = name.split_once('+')?;
         catalog.compose(named(toolchain)?, named(device)?).ok()
     });
-    let witness = |target: Target| {
+    let pin = |target: Target| {
         let identity = pinned_identity(&target)?;
         let knowledge = expectations.about(&target.name, &identity);
         let major = target.llvm_version.or_else(|| identity.version.split('.').next()?.parse().ok());
-        Some(Witness { in_history: history.contains(&target.name), major, knowledge, target })
+        Some(PinnedTarget { in_history: history.contains(&target.name), major, knowledge, target })
     };
-    catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(witness).collect()
+    catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(pin).collect()
 }
 
-impl Witness<'_> {
+impl PinnedTarget<'_> {
     /// Whether a case is known to fail here. `None` if it does not run here.
     pub fn fails(&self, scenario: &Scenario, case: &Case) -> Option<bool> {
         let test = Test { name: String::new(), scenario, case, target: &self.target };
@@ -70,11 +70,11 @@ pub struct Example {
 }
 
 impl Proof {
-    pub fn of(scenario: &Scenario, witnesses: &[Witness]) -> Self {
-        // Each case with a witness that it fails on and one that it passes on, by their places.
+    pub fn of(scenario: &Scenario, pinned_targets: &[PinnedTarget]) -> Self {
+        // Each case with a pin that it fails on and one that it passes on, by their places.
         let (mut pairs, mut fails) = (Vec::new(), BTreeSet::new());
         for case in &scenario.cases {
-            let results: Vec<_> = witnesses.iter().map(|witness| witness.fails(scenario, case)).collect();
+            let results: Vec<_> = pinned_targets.iter().map(|pin| pin.fails(scenario, case)).collect();
             let results = &results;
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
             fails.extend(those(true));
@@ -82,16 +82,16 @@ impl Proof {
         }
         // To compile is not to pass a test that fails when it is executed.
         pairs.retain(|&(_, bad, good)| {
-            let (bad, good) = (&witnesses[bad], &witnesses[good]);
+            let (bad, good) = (&pinned_targets[bad], &pinned_targets[good]);
             bad.in_history && good.in_history && bad.target.compile_only == good.target.compile_only
         });
         // An older version may not know the processor, which only running it shows. So later ones are named where there are any.
         if pairs.iter().any(|(_, bad, good)| good > bad) {
             pairs.retain(|(_, bad, good)| good > bad);
         }
-        let name = |index: usize| witnesses[index].target.name.clone();
+        let name = |index: usize| pinned_targets[index].target.name.clone();
         let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
-            let expected = witnesses[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+            let expected = pinned_targets[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
             let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();
             Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }
         });

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Cited, Evidence, Record, SelectionRecord};
+use super::{Citation, Evidence, Record, SelectionRecord};
 use crate::expectation::baseline::Baseline;
 use crate::expectation::{Expectations, Ground, Verdict};
 use crate::plan::exists;
@@ -36,7 +36,7 @@ impl Scope<'_> {
             let expected = self.tests_of(baseline);
             let mut add = |target: &str, why: &str, is_gone: &dyn Fn(&str) -> bool| {
                 gone.extend(expected.iter().filter(|case| is_gone(case)).map(|&case| {
-                    let cited = Cited::from(Ground::Baseline(baseline, &baseline.tests[case]));
+                    let cited = Citation::from(Ground::Baseline(baseline, &baseline.tests[case]));
                     let evidence = Evidence { expectation: Some(cited), ..Evidence::default() };
                     Record { evidence, ..Record::not_run(&format!("{case}@{target}"), Verdict::Regressed, why) }
                 }));

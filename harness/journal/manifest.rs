@@ -28,7 +28,8 @@ pub struct Manifest {
     pub scenarios: BTreeMap<String, ScenarioRecord>,
     pub require: Vec<Requirement>,
     /// Whether pinned software drivers stood in for absent hardware.
-    pub stand_in: bool,
+    #[serde(rename = "stand_in")]
+    pub software_fallback: bool,
     pub selection: SelectionRecord,
     pub settings: SettingsRecord,
     /// The arguments of `gauntlet run` that a repeat needs, besides the test and its target.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::expectation::baseline::Reach;
-use crate::expectation::{Expected, Facts, Ground, Placed, Verdict};
+use crate::expectation::{Expected, Facts, Ground, EntryRef, Verdict};
 use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, Unchecked};
 
 /// One test's result. Paths are relative to the run's folder.
@@ -86,7 +86,7 @@ impl Record {
     /// Gives it the verdict that `expected` calls for. Nothing else sets that of a test that has a result.
     pub fn judge(&mut self, expected: &Expected) {
         let (verdict, ground) = expected.judge(&self.facts());
-        (self.verdict, self.evidence.expectation) = (verdict, ground.map(Cited::from));
+        (self.verdict, self.evidence.expectation) = (verdict, ground.map(Citation::from));
         self.evidence.not_in_baseline = expected.has_baseline && expected.ran.is_none() && self.reach().is_some();
         if self.outcome == Outcome::Pass {
             self.signature = match verdict {
@@ -117,7 +117,7 @@ pub struct Evidence {
     pub after: Vec<String>,
     /// The expectation that judged it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub expectation: Option<Cited>,
+    pub expectation: Option<Citation>,
     /// Whether it ran on a target whose baseline does not list it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub not_in_baseline: bool,
@@ -152,7 +152,7 @@ pub struct Attempt {
 
 /// An entry of an expectation file, or a line of a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cited {
+pub struct Citation {
     /// `known`, `flaky`, `skip` or `baseline`.
     pub kind: String,
     pub file: String,
@@ -163,10 +163,10 @@ pub struct Cited {
     pub reason: Option<String>,
 }
 
-impl From<Ground<'_>> for Cited {
+impl From<Ground<'_>> for Citation {
     fn from(ground: Ground) -> Self {
         match ground {
-            Ground::Entry(Placed { file, entry }) => Self {
+            Ground::Entry(EntryRef { file, entry }) => Self {
                 kind: entry.kind.to_string(),
                 file: file.path.display().to_string(),
                 line: entry.line,
@@ -184,6 +184,6 @@ impl From<Ground<'_>> for Cited {
     }
 }
 
-impl Cited {
+impl Citation {
     pub const BASELINE: &str = "baseline";
 }

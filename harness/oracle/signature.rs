@@ -14,7 +14,7 @@ const LONGEST: usize = 200;
 const MOST_ERRORS: usize = 100;
 
 /// What marks the line that says why a program died, the most telling first.
-const LAST_WORDS: &[&str] = &[
+const CRASH_MARKERS: &[&str] = &[
     "Assertion `",
     "Assertion '",
     "LLVM ERROR: ",
@@ -123,7 +123,7 @@ pub(super) fn of(stop: &Stop, phase: Phase) -> String {
         Stop::UnknownFlag(text) => {
             format!("the compiler does not accept its command line: {}", stable(diagnostic(text)))
         }
-        Stop::Crashed { how, output } => match (last_words(output), running_pass(output)) {
+        Stop::Crashed { how, output } => match (crash_message(output), running_pass(output)) {
             (Some(words), _) => stable(words),
             (None, Some(pass)) => format!("{how} in {pass}"),
             (None, None) => how.clone(),
@@ -182,10 +182,10 @@ fn errors(text: &str) -> impl Iterator<Item = &str> {
     errors.filter(|error| !error.contains("compilation terminated") && !error.contains("No code generated"))
 }
 
-fn last_words(output: &str) -> Option<&str> {
+fn crash_message(output: &str) -> Option<&str> {
     let lines: Vec<&str> =
         output.lines().filter(|line| !line.starts_with("$ ") && !line.contains("Program arguments:")).collect();
-    LAST_WORDS.iter().find_map(|mark| {
+    CRASH_MARKERS.iter().find_map(|mark| {
         let index = lines.iter().position(|line| line.contains(mark))?;
         let (_, after) = lines[index].split_once(mark)?;
         Some(match *mark {

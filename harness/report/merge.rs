@@ -65,7 +65,7 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
             join_target(&mut whole, target).map_err(refuse)?;
         }
         whole.started = whole.started.min(part.started);
-        whole.stand_in |= part.stand_in;
+        whole.software_fallback |= part.software_fallback;
         whole.scenarios.extend(part.scenarios.clone());
         whole.selection.some_cards |= part.selection.some_cards;
         add_new(&mut whole.unusable, &part.unusable);

@@ -81,7 +81,7 @@ impl<'a> Overview<'a> {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         for manifest in self.runs.iter().map(|run| &run.manifest) {
-            if manifest.stand_in {
+            if manifest.software_fallback {
                 notes.push("no GPU was found: software drivers stood in".to_owned());
             }
             if let Some([shard, shards]) = manifest.plan.shard {

@@ -11,9 +11,9 @@ use super::describe;
 use super::text::{count, line, plain};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome};
-use crate::journal::{Cited, Exit, GONE_TARGET, Gate, Manifest, Record, Run, TargetRecord};
+use crate::journal::{Citation, Exit, GONE_TARGET, Gate, Manifest, Record, Run, TargetRecord};
 
-pub const STAND_IN: &str = "No GPU was found: software drivers stand in for hardware.";
+pub const SOFTWARE_FALLBACK: &str = "No GPU was found: software drivers stand in for hardware.";
 /// How often progress is told where there is no bar, so that a CI job is not taken for stuck.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 /// How many of each kind of news are shown in full.
@@ -34,13 +34,13 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(stand_in: bool) -> Self {
+    pub fn new(software_fallback: bool) -> Self {
         let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let now = Instant::now();
         let mut terminal =
             Self { bar: ProgressBar::hidden(), colour, began: now, last_heartbeat: now, regressions: 0, heard: true };
-        if stand_in {
-            terminal.say(STAND_IN);
+        if software_fallback {
+            terminal.say(SOFTWARE_FALLBACK);
         }
         terminal
     }
@@ -132,8 +132,8 @@ impl Terminal {
         };
         text += &self.paint(colour, &describe(gate));
         self.say(&text);
-        if run.manifest.stand_in {
-            self.say(STAND_IN);
+        if run.manifest.software_fallback {
+            self.say(SOFTWARE_FALLBACK);
         }
         self.heard
     }
@@ -176,7 +176,7 @@ pub fn failure(record: &Record) -> String {
         lines.push(format!("it failed only after other tests: {last}{rest}"));
     }
     if let Some(cited) = &evidence.expectation {
-        lines.push(match cited.reason.as_ref().filter(|_| cited.kind == Cited::BASELINE) {
+        lines.push(match cited.reason.as_ref().filter(|_| cited.kind == Citation::BASELINE) {
             Some(reason) => format!("{}:{}: {reason}", cited.file, cited.line),
             None => format!("{}:{} expects otherwise", cited.file, cited.line),
         });

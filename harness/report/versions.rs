@@ -7,9 +7,9 @@ use crate::targets::Origin;
 pub fn series(column: &Column) -> String {
     let target = &column.target;
     // One Mesa drives an absent chip through several back ends, and only the name tells which.
-    let absent_chip = target.origin == Origin::System && target.is_device && !target.executes;
+    let on_shim = target.origin == Origin::System && target.is_device && !target.executes;
     match &target.identity {
-        Some(identity) if !absent_chip => {
+        Some(identity) if !on_shim => {
             let compiler = if target.name.contains('+') { "clang +" } else { "" };
             let api = if target.is_device { identity.api.word() } else { "" };
             let words = [compiler, api, &identity.driver, &identity.device];

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::card::{self, Suspect};
 use super::pool::Pool;
-use super::station::{Station, reported};
+use super::started::{StartedTarget, reported};
 use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::targets::Api;
@@ -12,7 +12,7 @@ use crate::worker::Deadlines;
 
 /// How to make an attempt.
 #[derive(Clone, Copy)]
-pub struct Manner<'a> {
+pub struct AttemptOptions<'a> {
     /// The name by which later failures in the same worker refer to it.
     pub test: &'a str,
     pub deadlines: Deadlines,
@@ -48,35 +48,35 @@ impl Attempt {
 }
 
 /// The error says why the test gets no result: the device cannot be used, or the machine ran out of something.
-pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Result<Attempt, String> {
-    let turn = station.trusted_turn(pool, manner.alone)?;
-    if let Some(card) = station.card.as_ref().filter(|_| turn.as_ref().is_some_and(|turn| turn.has_host)) {
+pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptOptions) -> Result<Attempt, String> {
+    let turn = device.trusted_turn(pool, options.alone)?;
+    if let Some(card) = device.card.as_ref().filter(|_| turn.as_ref().is_some_and(|turn| turn.has_host)) {
         card.ask_for_host(false);
     }
-    let resets = station.resets();
-    let watch = station.watch_kernel_log()?;
-    let warm = if manner.fresh { None } else { pool.take(&station.target.name, resets) };
-    let warm = warm.map_or_else(|| pool.start(&station.target, station.card.as_deref(), manner.deadlines), Ok);
+    let resets = device.resets();
+    let watch = device.watch_kernel_log()?;
+    let warm = if options.fresh { None } else { pool.take(&device.target.name, resets) };
+    let warm = warm.map_or_else(|| pool.start(&device.target, device.card.as_deref(), options.deadlines), Ok);
 
     let start = Instant::now();
     let (mut seen, mut log, warm) = match warm {
-        Ok(mut warm) => (warm.worker.perform(&job.work, manner.deadlines), warm.worker.take_log(), Some(warm)),
+        Ok(mut warm) => (warm.worker.perform(&job.work, options.deadlines), warm.worker.take_log(), Some(warm)),
         Err((Stop::Unsupported(why), _)) => return Err(format!("the target no longer starts: {why}")),
         Err((stop, log)) => (Observation { phase: Phase::Init, stop: Some(stop), ..Observation::default() }, log, None),
     };
     let seconds = start.elapsed().as_secs_f64();
-    let is_shared = turn.is_some() && !manner.alone;
+    let is_shared = turn.is_some() && !options.alone;
     match &seen.stop {
         // The other tests may hold the card's memory, or its only context.
         Some(stop) if is_shared && (warm.is_none() || matches!(stop, Stop::Incomplete(_))) => {
             drop((warm, turn));
-            return attempt(station, pool, job, Manner { alone: true, fresh: true, ..manner });
+            return attempt(device, pool, job, AttemptOptions { alone: true, fresh: true, ..options });
         }
         Some(Stop::Incomplete(why)) => return Err(why.clone()),
         _ => {}
     }
-    let executes = station.executes() && !job.work.commands.is_empty();
-    let mut finding = oracle::examine(job, &seen, executes, manner.stored);
+    let executes = device.executes() && !job.work.commands.is_empty();
+    let mut finding = oracle::examine(job, &seen, executes, options.stored);
 
     // ROCm and Intel's runtime abort the process when the card faults.
     let aborted = turn.is_some() && seen.phase == Phase::Execute && finding.outcome == Outcome::Crash;
@@ -86,7 +86,7 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
     if let Some(fault) = cause.filter(|_| !driver_noticed) {
         finding = reported(fault);
     }
-    let upset = (driver_noticed || cause.is_some()) && station.executes();
+    let upset = (driver_noticed || cause.is_some()) && device.executes();
     let failed = finding.outcome.is_failure();
     if failed {
         // The finding has all that they show, and the next attempt needs their memory.
@@ -95,15 +95,15 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
     let room = warm.iter().filter(|_| failed).try_for_each(|warm| warm.worker.check_room());
 
     let after = warm.iter().filter(|_| failed).flat_map(|warm| warm.history.clone()).collect();
-    let is_sound = room.is_ok() && cause.is_none() && leaves_worker_sound(station, &seen);
-    if let Some(mut warm) = warm.filter(|warm| manner.keep && is_sound && warm.worker.is_alive()) {
-        warm.remember(manner.test);
+    let is_sound = room.is_ok() && cause.is_none() && leaves_worker_sound(device, &seen);
+    if let Some(mut warm) = warm.filter(|warm| options.keep && is_sound && warm.worker.is_alive()) {
+        warm.remember(options.test);
         pool.put(warm);
     }
 
-    let mut counted = !(failed && is_shared && (upset || station.resets() != resets));
-    let reset = || card::reset(&station.target.reset, station.identity.location.as_deref());
-    match station.card.as_ref().zip(turn).filter(|_| upset) {
+    let mut counted = !(failed && is_shared && (upset || device.resets() != resets));
+    let reset = || card::reset(&device.target.reset, device.identity.location.as_deref());
+    match device.card.as_ref().zip(turn).filter(|_| upset) {
         Some((card, turn)) => {
             if !driver_noticed && !turn.has_host && cause.is_some_and(|fault| !fault.names_card) {
                 // The line may be about another card, so the test must repeat it while those are idle.
@@ -111,15 +111,15 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
                 counted = false;
             }
             if counted {
-                card.host.convict(manner.test);
+                card.host.convict(options.test);
             } else if cause.is_some() || finding.outcome != Outcome::Hang {
-                let (test, signature) = (manner.test.to_owned(), finding.signature.clone());
+                let (test, signature) = (options.test.to_owned(), finding.signature.clone());
                 card.host.suspect(Suspect { test, ran: start..Instant::now(), signature });
             }
-            log += &card.recover(turn, manner.alone, reset);
+            log += &card.recover(turn, options.alone, reset);
         }
         None if upset => {
-            station.distrust();
+            device.distrust();
             log += &reset();
         }
         None => {}
@@ -132,7 +132,7 @@ pub fn attempt(station: &Station, pool: &Pool, job: &Job, manner: Manner) -> Res
 }
 
 /// A compiler is a process of its own, but a driver lives in the worker, and so may a kernel's memory.
-fn leaves_worker_sound(station: &Station, seen: &Observation) -> bool {
+fn leaves_worker_sound(device: &StartedTarget, seen: &Observation) -> bool {
     let upset = matches!(seen.stop, Some(Stop::DeviceLost(_) | Stop::Error(_) | Stop::Crashed { .. } | Stop::Hung));
-    station.target.api == Api::Toolchain || !upset && seen.overruns.is_empty()
+    device.target.api == Api::Toolchain || !upset && seen.overruns.is_empty()
 }

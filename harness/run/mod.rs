@@ -1,7 +1,6 @@
 //! Schedules tests and emits events. It prints nothing.
 
 mod attempt;
-mod bench;
 mod canary;
 mod card;
 mod card_lock;
@@ -10,13 +9,14 @@ mod measure;
 mod mutate;
 mod pool;
 mod queue;
-mod station;
-mod trial;
+mod retry;
+mod runner;
+mod started;
 
 pub use crate::process::in_parallel;
 pub use attempt::Attempt;
-pub use bench::{Bench, Prepare, Settings};
-pub use trial::log_of;
+pub use retry::log_of;
+pub use runner::{Prepare, Runner, Settings};
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -43,13 +43,13 @@ pub enum Event<'a> {
 /// Runs `tests`, which are grouped by target, on at most `jobs` threads. It ends early when it is
 /// interrupted or `listener` fails; tests that were cut short give no event.
 pub fn run(
-    bench: &Bench,
+    runner: &Runner,
     tests: &[&Test],
     jobs: usize,
     listener: &mut (dyn FnMut(Event) -> Result<(), Problem> + Send),
 ) -> Result<(), Problem> {
     let jobs = jobs.min(tests.len());
-    let queue = Mutex::new(Queue::new(tests, jobs, |target| bench.exclusive_card(target)));
+    let queue = Mutex::new(Queue::new(tests, jobs, |target| runner.exclusive_card(target)));
     let (listener, failure, stopped) = (Mutex::new(listener), Mutex::new(None), AtomicBool::new(false));
     let emit = |event: Event| {
         if let Err(problem) = locked(&listener)(event) {
@@ -61,9 +61,9 @@ pub fn run(
     let next = |slot| locked(&queue).next(slot).filter(|_| goes_on());
     let work = |slot| {
         while let Some(test) = next(slot) {
-            emit(Event::Started { test: &test.name, hardware: bench.is_hardware(test.target) });
-            let finished = bench.test(test);
-            bench.take_faults().into_iter().for_each(|fault| emit(Event::Fault(fault)));
+            emit(Event::Started { test: &test.name, hardware: runner.is_hardware(test.target) });
+            let finished = runner.test(test);
+            runner.take_faults().into_iter().for_each(|fault| emit(Event::Fault(fault)));
             if !interrupted() {
                 emit(Event::Finished(Box::new(finished)));
             }

@@ -17,7 +17,7 @@ const LIFETIME: usize = 2000;
 const REMEMBERED: usize = 20;
 
 /// A worker with its target open.
-pub struct Warm {
+pub struct PooledWorker {
     pub worker: Worker,
     pub identity: Identity,
     /// The last tests that it ran.
@@ -29,7 +29,7 @@ pub struct Warm {
     last_user: ThreadId,
 }
 
-impl Warm {
+impl PooledWorker {
     /// On failure, also gives what the worker printed.
     pub fn start(target: &Target, resets: u64, deadlines: Deadlines) -> Result<Self, (Stop, String)> {
         let mut worker = Worker::spawn(target).map_err(|stop| (stop, String::new()))?;
@@ -50,7 +50,7 @@ impl Warm {
 
 pub struct Pool {
     /// The most recently used comes last.
-    idle: Mutex<Vec<Warm>>,
+    idle: Mutex<Vec<PooledWorker>>,
     capacity: usize,
     pub faults: Mutex<Vec<String>>,
 }
@@ -62,9 +62,14 @@ impl Pool {
 
     /// Starts a new worker, after ending the idle ones on its card. A card in exclusive-process mode allows one
     /// context, and any card has only so much memory.
-    pub fn start(&self, target: &Target, card: Option<&Card>, deadlines: Deadlines) -> Result<Warm, (Stop, String)> {
+    pub fn start(
+        &self,
+        target: &Target,
+        card: Option<&Card>,
+        deadlines: Deadlines,
+    ) -> Result<PooledWorker, (Stop, String)> {
         if let Some(card) = card {
-            let is_on_card = |warm: &mut Warm| warm.identity.location.as_ref() == Some(&card.location);
+            let is_on_card = |warm: &mut PooledWorker| warm.identity.location.as_ref() == Some(&card.location);
             let ended: Vec<_> = locked(&self.idle).extract_if(.., is_on_card).collect();
             // A reset may have killed those that started before it.
             ended
@@ -72,11 +77,11 @@ impl Pool {
                 .filter(|warm| warm.resets == card.resets())
                 .for_each(|mut warm| _ = self.is_alive(&mut warm));
         }
-        Warm::start(target, card.map_or(0, Card::resets), deadlines)
+        PooledWorker::start(target, card.map_or(0, Card::resets), deadlines)
     }
 
     /// An idle worker of `target` that has seen no reset of its card: this thread's own, if there is one.
-    pub fn take(&self, target: &str, resets: u64) -> Option<Warm> {
+    pub fn take(&self, target: &str, resets: u64) -> Option<PooledWorker> {
         let thread = thread::current().id();
         loop {
             let mut warm = {
@@ -86,12 +91,12 @@ impl Pool {
                 idle.remove(index)
             };
             if warm.resets == resets && self.is_alive(&mut warm) {
-                return Some(Warm { last_user: thread, ..warm });
+                return Some(PooledWorker { last_user: thread, ..warm });
             }
         }
     }
 
-    pub fn put(&self, warm: Warm) {
+    pub fn put(&self, warm: PooledWorker) {
         if warm.served >= LIFETIME {
             return;
         }
@@ -109,7 +114,7 @@ impl Pool {
 
     /// A worker that has died is a fault, unless it was ended from outside: the next test is innocent, and the last
     /// has been judged.
-    fn is_alive(&self, warm: &mut Warm) -> bool {
+    fn is_alive(&self, warm: &mut PooledWorker) -> bool {
         if warm.worker.is_alive() {
             return true;
         }

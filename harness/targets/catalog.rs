@@ -66,8 +66,8 @@ impl Catalog {
     }
 
     /// The pinned software drivers that stand in where there is no hardware.
-    pub fn stand_ins(&self) -> Vec<String> {
-        LOCK.stand_ins.clone()
+    pub fn software_fallbacks(&self) -> Vec<String> {
+        LOCK.software_fallbacks.clone()
     }
 
     /// The target through which a worker lists the machine's devices of one API.
@@ -147,7 +147,7 @@ mod tests {
     #[test]
     fn the_sets_of_the_lock_name_real_targets() {
         let catalog = catalog();
-        for name in [catalog.history(), catalog.stand_ins(), vec![catalog.default_toolchain()]].concat() {
+        for name in [catalog.history(), catalog.software_fallbacks(), vec![catalog.default_toolchain()]].concat() {
             let found = match name.split_once('+') {
                 Some((first, second)) => catalog.compose(&target(&catalog, first), &target(&catalog, second)).unwrap(),
                 None => target(&catalog, &name),

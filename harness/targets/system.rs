@@ -50,7 +50,7 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
         for &(chip, arch) in RADV_CHIPS {
             let env = [("AMDGPU_GPU_ID", chip), ("RADV_DEBUG", debug), ("GAUNTLET_RADV_COMPILER", compiler)];
             let radv = entry(&format!("radv-{compiler}-{chip}"), Api::Vulkan, "radv", &radv, &env);
-            entries.push(on_absent_chip(radv, arch, &amdgpu));
+            entries.push(on_drm_shim(radv, arch, &amdgpu));
         }
     }
     for (chips, driver, variable, shim) in [
@@ -60,7 +60,7 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
         for &(chip, arch) in chips {
             let env = [("MESA_LOADER_DRIVER_OVERRIDE", driver), (variable, &chip.to_uppercase())];
             let clover = entry(&format!("clover-{chip}"), Api::Opencl, "clover", &clover, &env);
-            entries.push(on_absent_chip(clover, arch, shim));
+            entries.push(on_drm_shim(clover, arch, shim));
         }
     }
     entries
@@ -73,7 +73,7 @@ fn on_cpu(mut entry: Entry) -> Entry {
 }
 
 /// Puts a shim in the kernel driver's place. Under it nothing executes, yet every call reports success.
-fn on_absent_chip(Entry { mut target, missing }: Entry, arch: &str, shim: &Found) -> Entry {
+fn on_drm_shim(Entry { mut target, missing }: Entry, arch: &str, shim: &Found) -> Entry {
     target.env.extend(shim.iter().map(|shim| ("LD_PRELOAD".to_owned(), shim.display().to_string())));
     Entry {
         target: Target { arch: Some(arch.to_owned()), compile_only: true, ..target },

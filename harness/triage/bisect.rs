@@ -10,7 +10,7 @@ use super::{Subject, is_bug, left_out};
 use crate::job::{Depth, Job, Language, Outcome, Stop, words};
 use crate::oracle::Finding;
 use crate::oracle::signature::{running_pass, without_counts};
-use crate::run::{Attempt, Bench, default_jobs, in_parallel};
+use crate::run::{Attempt, Runner, default_jobs, in_parallel};
 use crate::targets::Target;
 
 words! {
@@ -53,8 +53,8 @@ pub enum Sought<'a> {
 }
 
 /// One entry for each of `targets`, in order.
-pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought) -> Vec<Version> {
-    let tried = in_parallel(targets, default_jobs(), |target| match subject.attempt(bench, target) {
+pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Sought) -> Vec<Version> {
+    let tried = in_parallel(targets, default_jobs(), |target| match subject.attempt(runner, target) {
         Ok(attempt) => (attempt, false),
         Err(why) => (Attempt::of(Finding::new(Outcome::Skip, Default::default(), why)), true),
     });
@@ -102,11 +102,11 @@ pub fn map(subject: &Subject, bench: &Bench, targets: &[Target], sought: &Sought
                 && matches!(finding.outcome, Outcome::Wrong | Outcome::Invalid)
                 && target.llvm.is_some() =>
             {
-                first_bad_pass(&subject.job, finding, &|job| bench.try_job(target, job).ok())
+                first_bad_pass(&subject.job, finding, &|job| runner.try_job(target, job).ok())
             }
             _ => None,
         };
-        let version = bench.start(target).0.identity.map(|identity| identity.version);
+        let version = runner.start(target).0.identity.map(|identity| identity.version);
         Version {
             target: target.name.clone(),
             version,

@@ -13,7 +13,7 @@ use crate::journal::Folder;
 use crate::oracle::signature::{checks, is_about_code};
 use crate::oracle::{self, Finding};
 use crate::plan::Test;
-use crate::run::{Attempt, Bench};
+use crate::run::{Attempt, Runner};
 use crate::scenario::{Case, Root, Scenario};
 use crate::targets::Target;
 
@@ -32,14 +32,14 @@ impl Subject {
     }
 
     /// Tries it once on `target`. The error says why the target cannot be used.
-    pub fn attempt(&self, bench: &Bench, target: &Target) -> Result<Attempt, String> {
+    pub fn attempt(&self, runner: &Runner, target: &Target) -> Result<Attempt, String> {
         let test = Test { name: self.name(), scenario: &self.scenario, case: &self.case, target };
-        let llvm_version = bench.start(target).0.identity.and_then(|identity| identity.llvm_version);
+        let llvm_version = runner.start(target).0.identity.and_then(|identity| identity.llvm_version);
         let takes_it = self.case.needs.language.is_none_or(|language| target.languages.contains(&language));
         let refusal = (!takes_it).then(|| format!("{} does not take this language", target.name));
         match refusal.or_else(|| test.skip(llvm_version)) {
             Some(why) => Ok(Attempt::of(oracle::stopped(&Stop::Unsupported(why), Phase::Init))),
-            None => bench.try_job(target, &self.job),
+            None => runner.try_job(target, &self.job),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `gauntlet accept`.
 
-use crate::stand_in::{PASS, crash, lab, once};
+use crate::fake_llc::{PASS, crash, lab, once};
 use crate::support::{Ran, Scratch};
 
 fn accept(lab: &Scratch) -> Ran {

@@ -2,7 +2,7 @@
 
 use crate::cards::machine;
 use crate::doubles::Machine;
-use crate::stand_in::{PASS, SKIP, crash, lab};
+use crate::fake_llc::{PASS, SKIP, crash, lab};
 use crate::support::{Ran, Scratch};
 
 fn accept(scratch: &Scratch, run: &str, filters: &[&str]) -> Ran {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::cards::machine_running;
-use crate::stand_in::{LAB, PASS, WAIT, lab, once, signal};
+use crate::fake_llc::{LAB, PASS, WAIT, lab, once, signal};
 use crate::support::{Ran, Scratch};
 
 const CARD: &str = "sm_90@0000:03:00.0";

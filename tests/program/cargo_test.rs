@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::stand_in::{PASS, SKIP, crash, lab};
+use crate::fake_llc::{PASS, SKIP, crash, lab};
 use crate::support::{Ran, Scratch, have, repository};
 
 /// The executable of `suite/main.rs`, which Cargo builds beside this one. It reads `suite` and `expectations` where it starts.

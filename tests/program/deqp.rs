@@ -18,7 +18,7 @@ fn scratch() -> Scratch {
         .write("caselist", format!("dEQP-GLES2.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
     let fetched = scratch.gauntlet(&["fetch", "llvm-20"]).exits(0).stdout.clone();
     let llvm = fetched.lines().find(|line| line.starts_with("llvm-20")).unwrap();
-    let stand_in = format!(
+    let software_fallback = format!(
         r#"input=$(cat)
         case $input in
             *a.c.*) kill -SEGV $$ ;;
@@ -27,7 +27,7 @@ fn scratch() -> Scratch {
         printf '%s\n' "$input" | '{}/bin/llc' "$@""#,
         &llvm[llvm.find('/').unwrap()..]
     );
-    scratch.script("own/bin/llc", &stand_in);
+    scratch.script("own/bin/llc", &software_fallback);
     scratch
 }
 

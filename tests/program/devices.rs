@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::cards::{machine, machine_running};
 use crate::doubles::Machine;
-use crate::stand_in::{PASS, lab};
+use crate::fake_llc::{PASS, lab};
 use crate::support::{Ran, Scratch, have_program, have_target};
 
 const THREE_CARDS: &str = "sm_90@0000:0b:00.0 sm_70@0000:05:00.0 sm_90@0000:03:00.0";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
 
-use crate::stand_in::{LAB, PASS, WAIT, crash, eventually, is_running, lab, signal, status};
+use crate::fake_llc::{LAB, PASS, WAIT, crash, eventually, is_running, lab, signal, status};
 use crate::support::{Ran, Scratch, have_program};
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 
+use crate::fake_llc::{LAB, PASS, crash, lab};
 use crate::fetch::can_unplug;
-use crate::stand_in::{LAB, PASS, crash, lab};
 use crate::support::{Ran, Scratch};
 
 const REPORTS: [&str; 5] = ["junit.xml", "results.csv", "failures.csv", "summary.md", "report/index.html"];

@@ -1,6 +1,6 @@
 //! Verdicts, exit codes and the layers of expectations.
 
-use crate::stand_in::{LAB, PASS, SKIP, crash, lab, once};
+use crate::fake_llc::{LAB, PASS, SKIP, crash, lab, once};
 use crate::support::{Ran, Scratch};
 
 fn known(case: &str, signature: &str) -> String {

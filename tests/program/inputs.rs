@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::stand_in::{PASS, lab};
+use crate::fake_llc::{PASS, lab};
 use crate::support::{Ran, Scratch};
 
 const AMBER: &str = "#!amber\nBUFFER o DATA_TYPE uint32 DATA 0 END\nEXPECT o IDX 0 EQ 0\n";
@@ -93,7 +93,7 @@ fn run_capped(argument: &str, megabytes: u32) -> (Scratch, Ran) {
     let big = format!("[[case]]\nname = 'big'\nsource = 'small.ll'\narg = {{ {argument} }}\n");
     lab.write("suite/s/scenario.toml", lab.read("suite/s/scenario.toml") + &big);
     let call =
-        format!("ulimit -d {megabytes}000 && gauntlet run {} --output out --jobs 1", crate::stand_in::LAB.join(" "));
+        format!("ulimit -d {megabytes}000 && gauntlet run {} --output out --jobs 1", crate::fake_llc::LAB.join(" "));
     let ran = Ran::from(&mut lab.shell(&call));
     (lab, ran)
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::stand_in::{PASS, WAIT, eventually, is_running, lab, signal, status};
+use crate::fake_llc::{PASS, WAIT, eventually, is_running, lab, signal, status};
 use crate::support::{Ran, Scratch};
 
 fn three_cases() -> Scratch {
@@ -74,7 +74,7 @@ fn an_interrupt_leaves_a_valid_run_that_cannot_pass() {
 
 #[test]
 fn earlier_results_are_judged_by_todays_expectations() {
-    let lab = lab(&[("a", &crate::stand_in::crash("boom"))]);
+    let lab = lab(&[("a", &crate::fake_llc::crash("boom"))]);
     resume(lab.write("known/fake.toml", "[[known]]\ntest = 's/a.ll'\noutcome = 'crash'\nreason = 'r'\n")).exits(0);
     resume(lab.write("known/fake.toml", "")).exits(1).says("1 were finished before");
     Ran::from(&mut lab.lab_command(&["--output", "out", "--resume", "--mutate"])).exits(2);

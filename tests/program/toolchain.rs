@@ -6,7 +6,7 @@ use crate::fetch::folder_of;
 use crate::support::{Ran, Results, Scratch, have};
 
 /// A stand-in for llc that misbehaves as its input says, and notes the id of each process that it starts.
-const STAND_IN: &str = r#"
+const SOFTWARE_FALLBACK: &str = r#"
 [ "$1" != --version ] || { echo "LLVM version 99.1.0"; exit; }
 pids=$(dirname "$0")/../../pids
 linger() { "$@" sleep 600 & echo $! >>"$pids"; }
@@ -45,7 +45,7 @@ fn run(scratch: &Scratch, args: &[&str]) -> (Ran, Results) {
 /// Runs the stand-in on a case for each fault and its keys, and then on a sound one. No process may be left.
 fn with_faults(faults: &[(&str, &str)], memory: &str) -> (Scratch, Results) {
     let scratch = Scratch::new();
-    scratch.script("llvm/bin/llc", STAND_IN);
+    scratch.script("llvm/bin/llc", SOFTWARE_FALLBACK);
     let files: Vec<_> = faults.iter().map(|(fault, _)| format!("{fault}.ll")).collect();
     let mut cases: Vec<_> =
         files.iter().zip(faults).map(|(file, (fault, keys))| (file.as_str(), *fault, *keys)).collect();

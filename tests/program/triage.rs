@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::stand_in::{PASS, crash, lab};
+use crate::fake_llc::{PASS, crash, lab};
 use crate::support::{Ran, Scratch, have_target};
 
 const FLAT: &str = "define amdgpu_kernel void @flat(ptr addrspace(1) %out, i32 %i) {

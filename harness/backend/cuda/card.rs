@@ -11,7 +11,7 @@ use cudarc::driver::sys::CUdevice_attribute_enum::*;
 use cudarc::driver::sys::CUfunction_attribute_enum::*;
 use cudarc::driver::sys::{self, CUdevice, CUresult};
 
-use crate::backend::module::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
+use crate::backend::hip_cuda::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
 use crate::backend::{library, loader_message};
 use crate::job::Stop;
 use crate::targets::Identity;

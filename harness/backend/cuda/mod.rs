@@ -7,7 +7,7 @@ mod release;
 
 use self::card::Device;
 use self::nvrtc::Nvrtc;
-use super::module::{self, Card, Engine};
+use super::hip_cuda::{self, Card, Engine};
 use super::{Backend, Driver};
 use crate::job::Stop;
 use crate::targets::{Api, Identity, Listing, Target};
@@ -65,7 +65,7 @@ fn of_compiler(nvrtc: &Nvrtc, target: &Target) -> Identity {
         version: nvrtc.version(),
         description: "NVRTC".into(),
         arch: target.arch.clone(),
-        features: module::features(),
+        features: hip_cuda::features(),
         ..Identity::default()
     }
 }

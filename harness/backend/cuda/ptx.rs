@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::backend::module::{Parameter, Signature};
+use crate::backend::hip_cuda::{Parameter, Signature};
 
 static ENTRY: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^[^/\n]*\.entry\s+([\w$%]+)\s*(?:\(([^)]*)\))?").expect("a valid pattern"));

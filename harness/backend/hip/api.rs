@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use libloading::os::unix::Library;
 
+use crate::backend::hip_cuda::Handle;
 use crate::backend::library::{self, functions};
-use crate::backend::module::Handle;
 
 /// As `functions!`, for a table that a build with `hip-linked` fills at link time.
 macro_rules! linked_functions {

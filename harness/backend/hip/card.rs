@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::ptr;
 
 use super::api::{Properties, Runtime, static_text};
-use crate::backend::module::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
+use crate::backend::hip_cuda::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
 use crate::job::Stop;
 use crate::targets::Identity;
 

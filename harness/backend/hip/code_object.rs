@@ -8,7 +8,7 @@ use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, Symbol
 
 use super::api::Comgr;
 use super::comgr::{Node, processor_of};
-use crate::backend::module::{Code, Parameter, Signature};
+use crate::backend::hip_cuda::{Code, Parameter, Signature};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind};
 

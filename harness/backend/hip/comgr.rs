@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ptr;
 
 use super::api::{Comgr, Object, static_text};
-use crate::backend::module::text_of;
+use crate::backend::hip_cuda::text_of;
 
 /// `AMD_COMGR_DATA_KIND_EXECUTABLE`.
 const EXECUTABLE: c_uint = 8;

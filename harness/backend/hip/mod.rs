@@ -9,7 +9,7 @@ mod rtc;
 use self::api::Installation;
 use self::card::Device;
 use self::rtc::Hiprtc;
-use super::module::{self, Card, Engine};
+use super::hip_cuda::{self, Card, Engine};
 use super::{Backend, Driver};
 use crate::job::Stop;
 use crate::targets::{Api, Identity, Listing, Target};
@@ -63,7 +63,7 @@ fn of_compiler(hip: &Installation, target: &Target) -> Result<Identity, String> 
         description: "hiprtc".into(),
         arch: target.arch.clone(),
         llvm_version: hip.comgr()?.1,
-        features: module::features(),
+        features: hip_cuda::features(),
         ..Identity::default()
     })
 }

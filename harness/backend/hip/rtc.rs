@@ -6,7 +6,7 @@ use std::ptr;
 use super::api::{Comgr, Rtc, static_text};
 use super::code_object;
 use crate::backend::Recorder;
-use crate::backend::module::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
+use crate::backend::hip_cuda::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
 use crate::job::{Phase, Program, Stop};
 
 /// That of the other offline compilers.

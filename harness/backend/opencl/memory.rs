@@ -8,12 +8,12 @@ use opencl3::types::{CL_BLOCKING, cl_mem};
 
 use super::Session;
 use super::error::Call;
-use crate::backend::guard::Fenced;
+use crate::backend::guard::GuardedBuffer;
 use crate::job::{Buffer, Observation, Stop};
 
 pub(super) struct Memory<'a> {
     session: &'a Session,
-    fenced: Fenced,
+    fenced: GuardedBuffer,
     /// The sub-buffer between the fences, where there are any.
     contents: Option<ClBuffer<u8>>,
     allocation: ClBuffer<u8>,
@@ -26,8 +26,8 @@ impl<'a> Memory<'a> {
         }
         let alignment = session.device.mem_base_addr_align().call("clGetDeviceInfo")? as usize / 8;
         let fenced = match fence {
-            true => Fenced::new(buffer, alignment),
-            false => Fenced::bare(buffer),
+            true => GuardedBuffer::new(buffer, alignment),
+            false => GuardedBuffer::bare(buffer),
         };
         let limit = session.device.max_mem_alloc_size().call("clGetDeviceInfo")?;
         if fenced.size() as u64 > limit {

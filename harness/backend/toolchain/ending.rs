@@ -13,7 +13,8 @@ use crate::process;
 pub(super) const LACKS: &str = "the processor lacks";
 
 /// How lines begin that only a dying LLVM prints.
-const LAST_WORDS: &[&str] = &["LLVM ERROR:", "Stack dump:", "fatal error: error in backend:", "UNREACHABLE executed"];
+const CRASH_MARKERS: &[&str] =
+    &["LLVM ERROR:", "Stack dump:", "fatal error: error in backend:", "UNREACHABLE executed"];
 /// The clang driver's report on the compiler that it ran.
 const CHILD_FAILED: &str = "command failed with exit code ";
 /// The same report, where the driver names a signal as `strsignal` does.
@@ -92,7 +93,7 @@ fn compiler_status(Ended { status, messages, .. }: &Ended) -> ExitStatus {
 fn death(ended: &Ended) -> Option<String> {
     let (status, messages) = (compiler_status(ended), &ended.messages);
     let dying =
-        |line: &str| LAST_WORDS.iter().any(|words| line.starts_with(words)) || line.contains("failed due to signal");
+        |line: &str| CRASH_MARKERS.iter().any(|words| line.starts_with(words)) || line.contains("failed due to signal");
     (status.signal().is_some()
         || status.code() == Some(70)
         || messages.trim().is_empty()

@@ -214,7 +214,7 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
 }
 
 /// Turns a failure into a skip where the compiler declares that it lacks what the case needs.
-pub(super) fn excuse(target: &Target, compiler: &Invocation, stop: Stop) -> Stop {
+pub(super) fn reclassify_as_skip(target: &Target, compiler: &Invocation, stop: Stop) -> Stop {
     let is_llc = compiler.name() == "llc";
     let is_old = target.llvm_version.is_some_and(|version| version < FIRST_WITH_OPAQUE_POINTERS);
     let may_lack_processor = match &stop {

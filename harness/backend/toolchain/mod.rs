@@ -98,7 +98,7 @@ fn build(
     recorder.enter(Phase::Compile);
     let mut code = match spirv::finished_module(program) {
         Some(module) => module,
-        None => compiler.run().map_err(|stop| llvm::excuse(target, compiler, stop))?,
+        None => compiler.run().map_err(|stop| llvm::reclassify_as_skip(target, compiler, stop))?,
     };
     if code.trim_ascii().is_empty() {
         recorder.enter(Phase::Validate);

@@ -6,7 +6,7 @@ use super::adapter::{offers, within};
 use super::device::{Call, Scope};
 use super::plan::Plan;
 use super::queue::Queue;
-use crate::backend::guard::Fenced;
+use crate::backend::guard::GuardedBuffer;
 use crate::job::pipeline::Descriptor;
 use crate::job::{Buffer, Observation, Stop};
 
@@ -19,12 +19,12 @@ pub(super) struct DeviceBuffer {
     pub handle: vk::Buffer,
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
     /// accesses lets a stray write reach the fences.
-    pub fenced: Fenced,
+    pub fenced: GuardedBuffer,
 }
 
 impl DeviceBuffer {
-    pub fn layout(buffer: &Buffer) -> Fenced {
-        Fenced::new(buffer, ALIGNMENT)
+    pub fn layout(buffer: &Buffer) -> GuardedBuffer {
+        GuardedBuffer::new(buffer, ALIGNMENT)
     }
 
     pub fn new(staging: &Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {

@@ -9,7 +9,9 @@ use std::path::{Component, Path, PathBuf};
 use super::select::{not_blank, roots};
 use super::{Error, Exit};
 use crate::expectation::edit::{self, Editor, NewEntry};
-use crate::expectation::{Entry, Expectations, Expected, Facts, Failure, File, Kind, Knowledge, Placed, Verdict};
+use crate::expectation::{
+    Entry, EntryRef, Expectations, Expected, Facts, Failure, File, Kind, TargetExpectations, Verdict,
+};
 use crate::input::{Files, Problem, write_whole};
 use crate::job::Outcome;
 use crate::journal::{Record, Run, TargetRecord};
@@ -125,11 +127,11 @@ struct Own<'a> {
 }
 
 impl Own<'_> {
-    fn holds(&self, placed: &Placed) -> bool {
+    fn holds(&self, placed: &EntryRef) -> bool {
         self.file.is_some_and(|own| std::ptr::eq(own, placed.file))
     }
 
-    fn names_test(&self, placed: &Placed) -> bool {
+    fn names_test(&self, placed: &EntryRef) -> bool {
         self.holds(placed) && placed.entry.names_one_test()
     }
 }
@@ -183,7 +185,7 @@ impl Acceptance<'_> {
             reason: self.args.reason.clone(),
             ..NewEntry::default()
         };
-        let is_spent = |placed: &Placed| {
+        let is_spent = |placed: &EntryRef| {
             own.names_test(placed) || own.holds(placed) && own.all_fixed.get(&placed.entry.position) == Some(&true)
         };
         let mut what = entry.failure.outcomes.iter().map(|outcome| outcome.word()).collect::<Vec<_>>().join(" or ");
@@ -220,7 +222,7 @@ impl Acceptance<'_> {
     }
 
     /// The run can show that every test of an entry passes only if it ran all of them.
-    fn all_fixed(&self, file: &File, knowledge: &Knowledge) -> HashMap<usize, bool> {
+    fn all_fixed(&self, file: &File, knowledge: &TargetExpectations) -> HashMap<usize, bool> {
         let (plan, scenarios) = (&self.run.manifest.plan, &self.run.manifest.scenarios);
         let mut fixed = HashMap::new();
         if !plan.filters.is_empty() || plan.tests.len() < plan.total || !self.args.filters.is_empty() {

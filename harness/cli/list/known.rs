@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::expectation::Entry;
-use crate::expectation::proof::Witness;
+use crate::expectation::proof::PinnedTarget;
 use crate::report::text::{code_cell, line};
 use crate::scenario::Scenario;
 use crate::targets::Api;
@@ -15,9 +15,9 @@ struct Row<'a> {
     targets: BTreeSet<&'a str>,
 }
 
-pub fn page(scenarios: &[&Scenario], witnesses: &[Witness]) -> String {
-    let newest = newest(witnesses);
-    let names: Vec<_> = newest.iter().map(|witness| format!("`{}`", witness.target.name)).collect();
+pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String {
+    let newest = newest(pinned_targets);
+    let names: Vec<_> = newest.iter().map(|pin| format!("`{}`", pin.target.name)).collect();
     let mut page = format!(
         "# Failures that remain on the newest versions\n\n\
          `gauntlet list --known` makes this page from the expectations of {}.\n\
@@ -28,11 +28,11 @@ pub fn page(scenarios: &[&Scenario], witnesses: &[Witness]) -> String {
     for scenario in scenarios {
         let mut rows = BTreeMap::<_, Row>::new();
         for case in &scenario.cases {
-            for witness in newest.iter().filter(|witness| witness.fails(scenario, case) == Some(true)) {
-                let entry = witness.knowledge.expected(&format!("{}/{}", scenario.name, case.name)).known[0].entry;
+            for pin in newest.iter().filter(|pin| pin.fails(scenario, case) == Some(true)) {
+                let entry = pin.knowledge.expected(&format!("{}/{}", scenario.name, case.name)).known[0].entry;
                 let row = rows.entry((symptom(entry), &entry.bug)).or_default();
                 row.cases.insert(&case.name);
-                row.targets.insert(&witness.target.name);
+                row.targets.insert(&pin.target.name);
             }
         }
         for ((symptom, bug), Row { cases, targets }) in rows {
@@ -46,15 +46,15 @@ pub fn page(scenarios: &[&Scenario], witnesses: &[Witness]) -> String {
 }
 
 /// The last of each family in the lock, but of LLVM the last two: the newest may be packaged without llc.
-fn newest<'a, 'b>(witnesses: &'a [Witness<'b>]) -> Vec<&'a Witness<'b>> {
-    let family = |witness: &Witness| {
-        let is_glslang = witness.target.api == Api::Toolchain && witness.target.llvm.is_none();
-        if is_glslang { "glslang".into() } else { witness.target.name.replace(|c: char| c.is_ascii_digit(), "") }
+fn newest<'a, 'b>(pinned_targets: &'a [PinnedTarget<'b>]) -> Vec<&'a PinnedTarget<'b>> {
+    let family = |pin: &PinnedTarget| {
+        let is_glslang = pin.target.api == Api::Toolchain && pin.target.llvm.is_none();
+        if is_glslang { "glslang".into() } else { pin.target.name.replace(|c: char| c.is_ascii_digit(), "") }
     };
     let mut families = BTreeMap::<_, Vec<_>>::new();
-    witnesses.iter().for_each(|witness| families.entry(family(witness)).or_default().push(witness));
-    let last = |(name, mut members): (String, Vec<&'a Witness<'b>>)| {
-        members.sort_by_key(|witness| witness.major);
+    pinned_targets.iter().for_each(|pin| families.entry(family(pin)).or_default().push(pin));
+    let last = |(name, mut members): (String, Vec<&'a PinnedTarget<'b>>)| {
+        members.sort_by_key(|pin| pin.major);
         members.split_off(members.len().saturating_sub(if name == "llvm-" { 2 } else { 1 }))
     };
     families.into_iter().flat_map(last).collect()

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::select::{ExpectationFlags, SuiteFlags, TargetFlags};
 use super::{Error, Exit};
-use crate::expectation::proof::witnesses;
+use crate::expectation::proof::pinned_targets;
 use crate::plan::{Filter, Plan, Shard};
 
 /// Print the name of each test that `run` would run, without downloading or compiling anything
@@ -45,13 +45,13 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let mut faults: Vec<_> = suite.problems.iter().map(ToString::to_string).collect();
     let written = if args.scenarios || args.known {
         let expectations = args.expectations.load()?;
-        let witnesses = witnesses(&args.targets.own.load()?, &expectations);
+        let pinned_targets = pinned_targets(&args.targets.own.load()?, &expectations);
         let wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|filter| filter.matches(name));
         let chosen: Vec<_> = suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)).collect();
         let text = if args.known {
-            known::page(&chosen, &witnesses)
+            known::page(&chosen, &pinned_targets)
         } else {
-            scenarios::describe(&chosen, &witnesses, args.json)
+            scenarios::describe(&chosen, &pinned_targets, args.json)
         };
         out.write_all(text.as_bytes())
     } else {

@@ -1,13 +1,13 @@
 //! `gauntlet list --scenarios`.
 
-use crate::expectation::proof::{Proof, Witness};
+use crate::expectation::proof::{PinnedTarget, Proof};
 use crate::report::text::{count, line};
 use crate::scenario::Scenario;
 
-pub fn describe(chosen: &[&Scenario], witnesses: &[Witness], json: bool) -> String {
+pub fn describe(chosen: &[&Scenario], pinned_targets: &[PinnedTarget], json: bool) -> String {
     let (mut text, mut scenarios, mut proven, mut cases) = (String::new(), 0, 0, 0);
     for scenario in chosen {
-        let proof = Proof::of(scenario, witnesses);
+        let proof = Proof::of(scenario, pinned_targets);
         (scenarios, proven, cases) =
             (scenarios + 1, proven + usize::from(proof.example.is_some()), cases + scenario.cases.len());
         let status = if proof.example.is_some() { "proven" } else { "guard" };

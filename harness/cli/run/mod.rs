@@ -16,7 +16,7 @@ use crate::journal::{Folder, Journal, Record, Run, holds_run};
 use crate::oracle::signature::{is_about_values, without_counts};
 use crate::plan::{Filter, Shard, Test};
 use crate::report::{self, terminal::Terminal};
-use crate::run::{Bench, Event, Settings, default_jobs};
+use crate::run::{Event, Runner, Settings, default_jobs};
 use crate::worker::{catch_signals, interrupted};
 use resume::Earlier;
 
@@ -126,7 +126,7 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         return Err(Error { exit: Exit::Fail, message });
     }
     let (folder, earlier) = claim_folder(args)?;
-    let mut terminal = Terminal::new(setup.selection.stand_in);
+    let mut terminal = Terminal::new(setup.selection.software_fallback);
 
     let targets = setup.needed(&selected);
     let prepare = fetch::all_of(&catalog.cache, targets.iter().copied(), args.work.offline);
@@ -139,9 +139,9 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         mutate: args.mutate,
         jobs,
     };
-    let bench = Bench::new(targets.iter().copied(), &setup.expectations, settings, prepare);
-    let mut manifest = setup.manifest(&selected, &bench, &targets, jobs);
-    manifest.warnings = [idle, setup.warnings(&selected, &bench)].concat();
+    let runner = Runner::new(targets.iter().copied(), &setup.expectations, settings, prepare);
+    let mut manifest = setup.manifest(&selected, &runner, &targets, jobs);
+    manifest.warnings = [idle, setup.warnings(&selected, &runner)].concat();
     manifest.repeat_arguments = args.spelled();
     manifest.settings.timeout = args.work.timeout.map(|timeout| timeout.as_secs_f64());
     (manifest.settings.measure, manifest.settings.mutate) = (args.measure, args.mutate);
@@ -151,12 +151,12 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     if args.overwrite {
         folder.clear()?;
     }
-    let known = [resume::judged_again(earlier.records, &selected.plan, &bench), selected.gone.clone()].concat();
+    let known = [resume::judged_again(earlier.records, &selected.plan, &runner), selected.gone.clone()].concat();
     let mut journal = Journal::begin(folder, manifest, known)?;
     let left = resume::Left::of(&selected.plan, journal.records(), &earlier.started);
     terminal.begin(&journal.manifest, selected.gone.len(), journal.records().len() - selected.gone.len());
-    let mut stored = run_all(&bench, settings, left, &mut journal, &mut terminal);
-    for fault in bench.close() {
+    let mut stored = run_all(&runner, settings, left, &mut journal, &mut terminal);
+    for fault in runner.close() {
         stored = stored.and(journal.add_fault(fault));
     }
 
@@ -195,14 +195,14 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
 
 /// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.
 fn run_all(
-    bench: &Bench,
+    runner: &Runner,
     settings: Settings,
     left: resume::Left,
     journal: &mut Journal,
     terminal: &mut Terminal,
 ) -> Result<(), Problem> {
     for test in left.culprits {
-        let finished = bench.took_machine_down(test);
+        let finished = runner.took_machine_down(test);
         terminal.finished(&finished.record);
         journal.add(finished)?;
     }
@@ -212,7 +212,7 @@ fn run_all(
     let (measured, ordinary): (Vec<&Test>, _) =
         left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
     for (tests, jobs, alone) in [(left.suspects, 1, true), (ordinary, settings.jobs, false), (measured, 1, false)] {
-        crate::run::run(bench, &tests, jobs, &mut |event| match event {
+        crate::run::run(runner, &tests, jobs, &mut |event| match event {
             Event::Started { test, hardware } => journal.start(test, alone, hardware),
             Event::Fault(fault) => journal.add_fault(fault),
             Event::Finished(finished) => {

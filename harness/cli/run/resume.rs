@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::input::Problem;
 use crate::journal::{Folder, Manifest, Record, Run, TargetRecord};
 use crate::plan::{Plan, Test, case_of};
-use crate::run::Bench;
+use crate::run::Runner;
 
 /// What the output folder held.
 #[derive(Default)]
@@ -59,11 +59,11 @@ fn change(old: &Manifest, new: &Manifest) -> Option<String> {
 
 /// The earlier results that stand, under today's expectations, which may have changed. A test that ended in
 /// an error or was skipped gets another chance, since the cause may be gone.
-pub fn judged_again(mut records: Vec<Record>, plan: &Plan, bench: &Bench) -> Vec<Record> {
+pub fn judged_again(mut records: Vec<Record>, plan: &Plan, runner: &Runner) -> Vec<Record> {
     let targets: HashMap<_, _> = plan.tests.iter().map(|test| (&test.name, test.target)).collect();
     records.retain(|record| record.reach().is_some() && targets.contains_key(&record.test));
     for record in &mut records {
-        if let Some(knowledge) = bench.knowledge(targets[&record.test]) {
+        if let Some(knowledge) = runner.knowledge(targets[&record.test]) {
             record.judge(&knowledge.expected(case_of(&record.test)));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{failure_status, field, list};
-use crate::expectation::{Entry, Expectations, Placed, Tests};
+use crate::expectation::{Entry, EntryRef, Expectations, Tests};
 use crate::journal::{GONE_TARGET, Record, Run};
 use crate::plan::case_of;
 use crate::report::overview::Column;
@@ -38,7 +38,7 @@ pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, Stri
             for (decided, placed) in
                 [(&mut fails, known), (&mut flakes, expected.flaky.first().copied()), (&mut skips, expected.skip)]
             {
-                if let Some(Placed { file, entry }) = placed {
+                if let Some(EntryRef { file, entry }) = placed {
                     decided.entry((&file.path, entry.line)).or_insert((entry, Vec::new())).1.push(record);
                 }
             }

@@ -15,7 +15,7 @@ pub static LOCK: LazyLock<Lock> =
 pub struct Lock {
     pub channel: String,
     pub default_toolchain: String,
-    pub stand_ins: Vec<String>,
+    pub software_fallbacks: Vec<String>,
     pub history: Vec<String>,
     #[serde(rename = "pin")]
     pub pins: Vec<Pin>,

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::job::{Check, Job, Language, Outcome, Program, Stage};
 use crate::journal::TargetRecord;
-use crate::run::{Attempt, Bench};
+use crate::run::{Attempt, Runner};
 use crate::scenario;
 use crate::targets::{Api, Target};
 use crate::triage::{Subject, left_out, needs_execution};
@@ -62,15 +62,15 @@ impl<'a> Goal<'a> {
     /// `failure` is how the subject has just failed on `target`.
     pub fn find(
         subject: &'a Subject,
-        bench: &'a Bench,
+        runner: &'a Runner,
         target: &'a Target,
         failure: Attempt,
         references: References<'a>,
     ) -> Result<Self, Refusal> {
         let mut goal = Self {
             subject,
-            try_job: Box::new(|target, job| bench.try_job(target, job)),
-            start: Box::new(|target| bench.start(target).0),
+            try_job: Box::new(|target, job| runner.try_job(target, job)),
+            start: Box::new(|target| runner.start(target).0),
             target,
             failure,
             has_stable_values: false,

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::attempt::{Attempt, Manner, attempt};
-use super::bench::{Bench, Started};
+use super::attempt::{Attempt, AttemptOptions, attempt};
 use super::measure::measure;
 use super::mutate::mutate;
-use super::station::Station;
+use super::runner::{Runner, Started};
+use super::started::StartedTarget;
 use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
 use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
@@ -20,7 +20,7 @@ use crate::worker::interrupted;
 /// How often a listed flake is tried before it has never passed.
 const FLAKE_ATTEMPTS: usize = 3;
 
-impl Bench<'_> {
+impl Runner<'_> {
     /// Runs a test. If the run is interrupted meanwhile, the result means nothing.
     pub fn test(&self, test: &Test) -> Finished {
         let not_run = |verdict, why: &str| Record::not_run(&test.name, verdict, why);
@@ -35,7 +35,7 @@ impl Bench<'_> {
         };
         let listed =
             expected.skip.map(|placed| placed.entry.reason.clone().or(placed.entry.bug.clone()).unwrap_or_default());
-        if let Some(why) = listed.or_else(|| test.skip(started.station.identity.llvm_version)) {
+        if let Some(why) = listed.or_else(|| test.skip(started.device.identity.llvm_version)) {
             return judged(not_run(Verdict::Skipped, &why));
         }
         match (test.case.lower)() {
@@ -66,22 +66,22 @@ impl Bench<'_> {
     }
 
     fn try_test(&self, test: &Test, started: &Started, expected: &Expected, mut job: Job) -> Result<Finished, String> {
-        let station = &started.station;
+        let device = &started.device;
         // The code is all that a target which only compiles has to show.
-        job.work.wants_code |= !station.executes();
+        job.work.wants_code |= !device.executes();
         let has_snapshot = job.checks.iter().any(|check| matches!(check, Check::Snapshot));
         let stored = has_snapshot.then(|| self.expectations.snapshot(&test.name)).flatten();
-        let mut manner = self.manner(&test.name, test.case.timeout);
-        manner.alone |= test.case.throughput;
-        manner.stored = match &stored {
+        let mut options = self.options(&test.name, test.case.timeout);
+        options.alone |= test.case.throughput;
+        options.stored = match &stored {
             Some(text) => Stored::File(text),
             None if test.target.origin == Origin::Pinned && !test.target.name.contains('+') => Stored::Absent,
             None => Stored::NotWanted,
         };
 
-        let mut attempts = vec![attempt(station, &self.pool, &job, manner)?];
+        let mut attempts = vec![attempt(device, &self.pool, &job, options)?];
         while wants_another(&attempts, expected) && !interrupted() {
-            match attempt(station, &self.pool, &job, Manner { fresh: true, alone: true, ..manner }) {
+            match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
                 Ok(next) => attempts.push(next),
                 // What counts stands, though the device has not come back to repeat it.
                 Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
@@ -94,7 +94,7 @@ impl Bench<'_> {
             && (last.finding.outcome, last.depth) == (Outcome::Pass, Depth::Executed)
             && oracle::checks_values(&job)
         {
-            match self.follow_up(station, &job, &last.seen, manner) {
+            match self.follow_up(device, &job, &last.seen, options) {
                 Ok(measured) => rate = measured,
                 Err(finding) if finding.is_incomplete => return Err(finding.signature),
                 Err(finding) => last.finding = *finding,
@@ -104,7 +104,7 @@ impl Bench<'_> {
             && only.finding.outcome == Outcome::Pass
             && let executed = only.depth == Depth::Executed
             && let Some(why) =
-                oracle::left_out(&job, &only.seen, &only.finding, executed, station.identity.arch.as_deref())
+                oracle::left_out(&job, &only.seen, &only.finding, executed, device.identity.arch.as_deref())
         {
             (only.finding.outcome, only.finding.signature) = (Outcome::Skip, why);
         }
@@ -118,15 +118,15 @@ impl Bench<'_> {
     /// What `--mutate` and `--measure` add to a job that was executed and passed.
     fn follow_up(
         &self,
-        station: &Station,
+        device: &StartedTarget,
         job: &Job,
         seen: &Observation,
-        manner: Manner,
+        options: AttemptOptions,
     ) -> Result<Option<Rate>, Box<Finding>> {
-        let manner = Manner { stored: Stored::NotWanted, fresh: false, keep: true, ..manner };
+        let options = AttemptOptions { stored: Stored::NotWanted, fresh: false, keep: true, ..options };
         let mut perform = |job: &Job| {
             let incomplete = |why| oracle::stopped(&Stop::Incomplete(why), Phase::Execute);
-            let Attempt { finding, seen, .. } = attempt(station, &self.pool, job, manner).map_err(incomplete)?;
+            let Attempt { finding, seen, .. } = attempt(device, &self.pool, job, options).map_err(incomplete)?;
             if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(Box::new(finding)) }
         };
         if self.settings.mutate {

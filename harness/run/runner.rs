@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use super::attempt::{Attempt, Manner, attempt};
+use super::attempt::{Attempt, AttemptOptions, attempt};
 use super::card::{Card, Host};
 use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
-use super::station::{Failure, Station, unstarted};
-use crate::expectation::{Expectations, Knowledge};
+use super::started::{Failure, StartedTarget, unstarted};
+use crate::expectation::{Expectations, TargetExpectations};
 use crate::job::Job;
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
@@ -36,20 +36,20 @@ pub struct Settings {
 /// Installs what a target needs, or says why it cannot.
 pub type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>;
 
-pub struct Bench<'a> {
+pub struct Runner<'a> {
     pub(super) settings: Settings,
     pub expectations: &'a Expectations,
     pub(super) pool: Pool,
     prepare: Prepare<'a>,
     /// Each target starts when it is first needed.
-    stations: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
+    targets: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
     cards: Mutex<BTreeMap<String, Arc<Card>>>,
     host: Arc<Host>,
 }
 
 pub(super) struct Started<'a> {
-    pub station: Station,
-    pub knowledge: Knowledge<'a>,
+    pub device: StartedTarget,
+    pub knowledge: TargetExpectations<'a>,
     /// A fault for each feature that its expectations require and it lacks.
     lost: Vec<String>,
 }
@@ -60,7 +60,7 @@ pub(super) struct Unstarted {
     is_fault: bool,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Runner<'a> {
     pub fn new(
         targets: impl IntoIterator<Item = &'a Target>,
         expectations: &'a Expectations,
@@ -72,7 +72,7 @@ impl<'a> Bench<'a> {
             expectations,
             pool: Pool::new(if settings.isolate { 0 } else { settings.jobs + 6 }),
             prepare: Box::new(prepare),
-            stations: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
+            targets: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
             cards: Mutex::default(),
             host: Arc::default(),
         }
@@ -85,27 +85,27 @@ impl<'a> Bench<'a> {
                 let new = || Arc::new(Card::new(location.to_owned(), self.host.clone()));
                 locked(&self.cards).entry(location.to_owned()).or_insert_with(new).clone()
             };
-            let station = Station::start(target, &self.pool, card_at).map_err(|failure| {
+            let device = StartedTarget::start(target, &self.pool, card_at).map_err(|failure| {
                 let (cause, is_fault) = match failure {
                     Failure::Target(finding) => (finding.signature, true),
                     Failure::Incomplete(why) => (why, false),
                 };
                 Unstarted { why: format!("{} did not start: {cause}", target.name), is_fault }
             })?;
-            let knowledge = self.expectations.about(&target.name, &station.identity);
-            let lost = knowledge.lost_features(&station.identity).into_iter();
+            let knowledge = self.expectations.about(&target.name, &device.identity);
+            let lost = knowledge.lost_features(&device.identity).into_iter();
             let lost = lost.map(|place| format!("{} has lost a feature: {place}", target.name));
-            Ok(Started { lost: lost.collect(), station, knowledge })
+            Ok(Started { lost: lost.collect(), device, knowledge })
         };
-        self.stations[target.name.as_str()].get_or_init(start).as_ref()
+        self.targets[target.name.as_str()].get_or_init(start).as_ref()
     }
 
     /// Starts a target if it has not been started. Returns its record, and what about it fails the gate.
     pub fn start(&self, target: &Target) -> (TargetRecord, Vec<String>) {
         match self.started(target) {
-            Ok(Started { station, lost, .. }) => {
-                let faults = station.fault.iter().chain(lost);
-                (station.record().unwrap_or_else(|| unstarted(target)), faults.cloned().collect())
+            Ok(Started { device, lost, .. }) => {
+                let faults = device.fault.iter().chain(lost);
+                (device.record().unwrap_or_else(|| unstarted(target)), faults.cloned().collect())
             }
             Err(Unstarted { why, is_fault }) => {
                 (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect())
@@ -120,29 +120,29 @@ impl<'a> Bench<'a> {
 
     /// Shows that a target starts, has its required features, and gets the canary right.
     pub fn canary(&self, target: &Target) -> Result<(), String> {
-        let station = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.station;
+        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
         let (_, mut faults) = self.start(target);
         // One that executes met the canary when it started.
-        if faults.is_empty() && !station.executes() {
-            faults.extend(station.canary(&self.pool).err().map(|failure| failure.to_string()));
+        if faults.is_empty() && !device.executes() {
+            faults.extend(device.canary(&self.pool).err().map(|failure| failure.to_string()));
         }
         if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
     }
 
     /// What is known of a target, if it starts.
-    pub fn knowledge(&self, target: &Target) -> Option<&Knowledge<'a>> {
+    pub fn knowledge(&self, target: &Target) -> Option<&TargetExpectations<'a>> {
         self.started(target).ok().map(|started| &started.knowledge)
     }
 
     /// Makes one attempt at a job, with no expectations and no repeat. The error says why the target cannot be used.
     pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, String> {
-        let station = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.station;
-        attempt(station, &self.pool, job, self.manner(&target.name, None))
+        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
+        attempt(device, &self.pool, job, self.options(&target.name, None))
     }
 
-    pub(super) fn manner<'t>(&self, test: &'t str, timeout: Option<Duration>) -> Manner<'t> {
+    pub(super) fn options<'t>(&self, test: &'t str, timeout: Option<Duration>) -> AttemptOptions<'t> {
         let default = Deadlines::default();
-        Manner {
+        AttemptOptions {
             test,
             deadlines: Deadlines { work: self.settings.timeout.or(timeout).unwrap_or(default.work), ..default },
             stored: Stored::NotWanted,
@@ -153,21 +153,21 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn is_hardware(&self, target: &Target) -> bool {
-        self.started(target).is_ok_and(|started| started.station.card.is_some())
+        self.started(target).is_ok_and(|started| started.device.card.is_some())
     }
 
     /// The card that a target's tests need to themselves.
     pub(super) fn exclusive_card(&self, target: &Target) -> Option<String> {
-        let card = self.started(target).ok()?.station.card.as_ref()?;
+        let card = self.started(target).ok()?.device.card.as_ref()?;
         (!self.settings.share_cards).then(|| card.location.clone())
     }
 
     /// What the user should know about the targets started so far. None of it fails the gate.
     pub fn warnings(&self) -> Vec<String> {
-        let started = self.stations.values().filter_map(|started| started.get()?.as_ref().ok());
-        let stations: Vec<_> = started.map(|started| &started.station).collect();
+        let started = self.targets.values().filter_map(|started| started.get()?.as_ref().ok());
+        let targets: Vec<_> = started.map(|started| &started.device).collect();
         let mut warnings = Vec::new();
-        if stations.iter().any(|station| station.card.is_some())
+        if targets.iter().any(|device| device.card.is_some())
             && let Err(error) = KernelLog::from_now()
         {
             warnings.push(format!(
@@ -176,8 +176,7 @@ impl<'a> Bench<'a> {
                 KernelLog::path().display()
             ));
         }
-        let unrecorded: BTreeSet<_> =
-            stations.iter().flat_map(|station| station.target.unrecorded_variables()).collect();
+        let unrecorded: BTreeSet<_> = targets.iter().flat_map(|device| device.target.unrecorded_variables()).collect();
         if !unrecorded.is_empty() {
             let names = Vec::from_iter(unrecorded).join(", ");
             warnings.push(format!(

@@ -7,7 +7,7 @@ use std::{fmt, thread};
 
 use super::card::{Card, Turn};
 use super::kernel_log::{Fault, KernelLog};
-use super::pool::{Pool, Warm};
+use super::pool::{Pool, PooledWorker};
 use super::{canary, locked};
 use crate::input::is_shortage;
 use crate::job::{Outcome, Phase, Stop};
@@ -19,7 +19,7 @@ use crate::worker::{Deadlines, interrupted};
 /// The pauses, in seconds, before each canary after a hang on hardware: a reset takes a while.
 const PATIENCE: [u64; 3] = [0, 1, 4];
 
-pub struct Station {
+pub struct StartedTarget {
     /// It only compiles if the canary failed.
     pub target: Target,
     pub identity: Identity,
@@ -30,8 +30,8 @@ pub struct Station {
     /// Only a record needs it, so it is found when it is first asked for.
     build: OnceLock<Result<String, String>>,
     /// How often a test has hung or lost a device that is no card.
-    upsets: AtomicU64,
-    /// The upsets before the last canary that passed, or why the device is given up.
+    faults_seen: AtomicU64,
+    /// The faults_seen before the last canary that passed, or why the device is given up.
     trusted: Mutex<Result<u64, String>>,
 }
 
@@ -67,13 +67,13 @@ impl From<(Stop, String)> for Failure {
     }
 }
 
-impl Station {
+impl StartedTarget {
     /// Opens the target and, if it should execute, runs the canary. The worker goes to `pool`.
     pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<Card>) -> Result<Self, Failure> {
         let mut composed_llvm = None;
         if target.api != Api::Toolchain && target.llvm.is_some() {
             let toolchain = Target { api: Api::Toolchain, library: None, compile_only: true, ..target.clone() };
-            composed_llvm = Some(Warm::start(&toolchain, 0, Deadlines::default())?.identity.version);
+            composed_llvm = Some(PooledWorker::start(&toolchain, 0, Deadlines::default())?.identity.version);
         }
         // Opening a card already makes a context on it, so that waits for the card too.
         let known_card = target.device.location.as_deref().filter(|_| !target.compile_only).map(&card_at);
@@ -85,32 +85,32 @@ impl Station {
         identity.hardware &= !target.compile_only;
         let card =
             || known_card.clone().unwrap_or_else(|| card_at(identity.location.as_ref().unwrap_or(&identity.device)));
-        let mut station = Self {
+        let mut device = Self {
             target: target.clone(),
             card: identity.hardware.then(card),
             identity,
             fault: None,
             libraries: warm.worker.libraries(),
             build: OnceLock::new(),
-            upsets: AtomicU64::new(0),
+            faults_seen: AtomicU64::new(0),
             trusted: Mutex::new(Ok(0)),
         };
-        if station.executes() {
-            let later_turn = if first_turn.is_none() { station.turn(true)? } else { None };
-            let passed = station.run_canary(&mut warm);
+        if device.executes() {
+            let later_turn = if first_turn.is_none() { device.turn(true)? } else { None };
+            let passed = device.run_canary(&mut warm);
             drop(later_turn);
             match passed {
-                Ok(()) => station.libraries = warm.worker.libraries(),
+                Ok(()) => device.libraries = warm.worker.libraries(),
                 Err(Failure::Target(finding)) => {
-                    station.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
-                    station.target.compile_only = true;
-                    return Ok(station);
+                    device.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
+                    device.target.compile_only = true;
+                    return Ok(device);
                 }
                 Err(incomplete) => return Err(incomplete),
             }
         }
         pool.put(warm);
-        Ok(station)
+        Ok(device)
     }
 
     pub fn executes(&self) -> bool {
@@ -128,30 +128,30 @@ impl Station {
 
     /// Notes a hang or a loss of a device that is no card.
     pub fn distrust(&self) {
-        self.upsets.fetch_add(1, Ordering::SeqCst);
+        self.faults_seen.fetch_add(1, Ordering::SeqCst);
     }
 
-    fn upsets(&self) -> u64 {
+    fn faults_seen(&self) -> u64 {
         self.card.iter().for_each(|card| card.note_logged_faults());
-        self.resets() + self.upsets.load(Ordering::SeqCst)
+        self.resets() + self.faults_seen.load(Ordering::SeqCst)
     }
 
     /// Waits for the card, which has passed the canary since its last fault. The error says why it cannot be used.
     pub fn trusted_turn(&self, pool: &Pool, alone: bool) -> Result<Option<Turn<'_>>, String> {
         loop {
-            let checked = self.regain_trust(pool)?;
+            let checked = self.recheck_device(pool)?;
             let turn = self.turn(alone)?;
             // Another test or job may have upset the card while this one waited.
-            if !self.executes() || checked == self.upsets() {
+            if !self.executes() || checked == self.faults_seen() {
                 return Ok(turn);
             }
         }
     }
 
-    /// Runs the canary if the device has been upset since the last one, and returns the upsets before it.
-    fn regain_trust(&self, pool: &Pool) -> Result<u64, String> {
+    /// Runs the canary if the device has been upset since the last one, and returns the faults_seen before it.
+    fn recheck_device(&self, pool: &Pool) -> Result<u64, String> {
         let mut trusted = locked(&self.trusted);
-        while self.executes() && trusted.as_ref().is_ok_and(|&seen| seen != self.upsets()) {
+        while self.executes() && trusted.as_ref().is_ok_and(|&seen| seen != self.faults_seen()) {
             let turn = self.turn(true)?;
             if self.card.as_ref().is_some_and(|card| card.is_resetting()) {
                 drop(turn);
@@ -161,7 +161,7 @@ impl Station {
             let mut checked = Err(String::new());
             for pause in &PATIENCE[..if self.card.is_some() { PATIENCE.len() } else { 1 }] {
                 thread::sleep(Duration::from_secs(*pause));
-                let now = self.upsets();
+                let now = self.faults_seen();
                 checked = match self.canary(pool) {
                     Ok(()) => Ok(now),
                     Err(Failure::Incomplete(why)) => return Err(why),
@@ -186,7 +186,7 @@ impl Station {
     }
 
     /// A driver's first kernel is slow, so the canary has the default deadlines whatever `--timeout` says.
-    fn run_canary(&self, warm: &mut Warm) -> Result<(), Failure> {
+    fn run_canary(&self, warm: &mut PooledWorker) -> Result<(), Failure> {
         let job = canary::job(&self.target);
         let watch = self.watch_kernel_log()?;
         let seen = warm.worker.perform(&job.work, Deadlines::default());

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::{Card, Code, Function, Handle, Limits, Shape, c_string, signature};
 use crate::backend::Recorder;
-use crate::backend::guard::Fenced;
+use crate::backend::guard::GuardedBuffer;
 use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
 
 /// Both APIs promise this alignment of an allocation, and a kernel may rely on it.
@@ -18,7 +18,7 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder
         return Ok(());
     }
     recorder.enter(Phase::Execute);
-    let needed = work.buffers.iter().map(|buffer| Fenced::new(buffer, ALIGNMENT).size() as u64).sum();
+    let needed = work.buffers.iter().map(|buffer| GuardedBuffer::new(buffer, ALIGNMENT).size() as u64).sum();
     within("bytes of memory", needed, card.limits().memory_bytes)?;
     let memory: Vec<_> = work.buffers.iter().map(|buffer| Memory::new(card, buffer)).collect::<Result<_, _>>()?;
     let seen = &mut recorder.seen;
@@ -107,12 +107,12 @@ fn shape(launch: &Launch, function: &Function, limits: &Limits) -> Result<Shape,
 struct Memory<'a> {
     card: &'a dyn Card,
     address: u64,
-    fenced: Fenced,
+    fenced: GuardedBuffer,
 }
 
 impl<'a> Memory<'a> {
     fn new(card: &'a dyn Card, buffer: &Buffer) -> Result<Self, Stop> {
-        let fenced = Fenced::new(buffer, ALIGNMENT);
+        let fenced = GuardedBuffer::new(buffer, ALIGNMENT);
         let memory = Self { card, address: card.allocate(fenced.size().max(1))?, fenced };
         fenced.fill(&buffer.bytes, |offset, bytes| memory.write(offset, bytes))?;
         Ok(memory)
