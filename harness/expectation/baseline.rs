@@ -61,6 +61,9 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn parse(path: &Path, text: &str) -> Result<Self, Problem> {
+        if text.trim().is_empty() {
+            return Err(Problem::in_file(path, "is empty; restore it, or delete it and accept a run"));
+        }
         let mut baseline = Self { path: path.to_owned(), ..Self::default() };
         let (mut suite, mut scenario) = ("", None);
         for (line, text) in (1..).zip(text.lines()) {

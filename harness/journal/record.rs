@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::expectation::baseline::Reach;
-use crate::expectation::{Expected, Facts, Ground, EntryRef, Verdict};
+use crate::expectation::{EntryRef, Expected, Facts, Ground, Verdict};
 use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, Unchecked};
 
 /// One test's result. Paths are relative to the run's folder.
