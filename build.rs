@@ -1,11 +1,19 @@
 //! Builds the suite and its expectations into the program, so that it needs no checkout.
+//! Also finds out which tests lack a package.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+#[path = "tests/program/needs.rs"]
+mod needs;
+
 fn main() -> io::Result<()> {
     println!("cargo::rustc-check-cfg=cfg(fuzzing)");
+    // A crate that depends on this one builds none of its tests, and should not be rebuilt after each install.
+    if option_env!("CARGO_PRIMARY_PACKAGE").is_some() {
+        needs::declare();
+    }
     let mut files = Vec::new();
     for folder in ["suite", "expectations"] {
         println!("cargo::rerun-if-changed={folder}");

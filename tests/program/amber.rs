@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use regex::Regex;
 
-use crate::support::{PROGRAM, Ran, Results, Scratch, have, repository};
+use crate::support::{PROGRAM, Ran, Results, Scratch, repository};
 
 const TARGET: &str = "lavapipe-26";
 
@@ -149,11 +149,9 @@ fn each_fails_when_changed(scratch: &Scratch, suite: &str, files: &[String]) -> 
 }
 
 #[test]
+#[cfg_attr(lacks = "khronos-sample", ignore = "needs the Khronos Amber scripts in ../shared/amber")]
 fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
     let (scratch, suite) = (Scratch::new(), repository("../shared/amber"));
-    if !have("../shared/amber", Path::new(&suite).is_dir()) {
-        return;
-    }
     scratch.gauntlet(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]).exits(0);
     let results = scratch.results("run");
     assert!(results.of("mixedrelaxedprecisionoperands")["signature"].as_str().unwrap().contains("checks nothing"));
@@ -166,14 +164,11 @@ fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
 }
 
 #[test]
+#[cfg_attr(lacks = "vulkan-validationlayers", ignore = "needs vulkan-validationlayers")]
 fn the_rest_of_both_languages_runs_cleanly_under_the_validation_layers() {
     let (scratch, suite) = (Scratch::new(), repository("tests/amber"));
-    let layers = have(
-        "the validation layers",
-        Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(),
-    );
     let mut run = scratch.command(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]);
-    Ran::from(run.envs(layers.then_some(("GAUNTLET_VALIDATE", "1")))).exits(0);
+    Ran::from(run.env("GAUNTLET_VALIDATE", "1")).exits(0);
     let files = passing(&scratch.results("run"), &suite);
     assert_eq!(files.len(), 10);
     for name in ["data/numbers.txt", "data/increment.comp"] {

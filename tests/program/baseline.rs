@@ -86,9 +86,10 @@ fn run_with(machine: &Machine, cards: &str, output: &str, more: &[&str]) -> Ran 
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_card_that_is_gone_regresses_but_not_one_of_another_machine() {
     const ALL: &str = "sm_90@0000:04:00.0 sm_90@0000:05:00.0 sm_70@0000:06:00.0";
-    let Some(machine) = machine(ALL, &["one"]) else { return };
+    let machine = machine(ALL, &["one"]);
     let scratch = &machine.scratch;
     run_with(&machine, ALL, "all", &[]).exits(0).says("Values checked: 3 tests.");
     accept(scratch, "all", &[]);
@@ -109,8 +110,9 @@ fn a_card_that_is_gone_regresses_but_not_one_of_another_machine() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn compiling_is_less_than_executing_and_fixes_no_wrong_value() {
-    let Some(machine) = machine("sm_90@0000:04:00.0", &["one"]) else { return };
+    let machine = machine("sm_90@0000:04:00.0", &["one"]);
     let scratch = &machine.scratch;
     scratch
         .write("suite/a/scenario.toml", scratch.read("suite/a/scenario.toml").replace("expect = [1]", "expect = [2]"));
@@ -133,9 +135,10 @@ fn compiling_is_less_than_executing_and_fixes_no_wrong_value() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_requirement_wants_a_test_on_each_card_and_every_driver_to_load() {
     const BOTH: &str = "sm_90@0000:04:00.0 sm_70@0000:05:00.0";
-    let Some(machine) = machine(BOTH, &["one"]) else { return };
+    let machine = machine(BOTH, &["one"]);
     let scratch = &machine.scratch;
     run_with(&machine, BOTH, "out", &["--require", "hardware"]).exits(0);
     scratch.write("known/cuda-sm_70.toml", "[[skip]]\ntest = '*'\nreason = 'r'\n");

@@ -16,10 +16,11 @@ fn logs(line: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_fault_in_the_kernels_log_fails_a_test_whose_values_are_right() {
     let hangs = logs("amdgpu 0000:03:00.0: amdgpu: ring gfx_0.0.0 timeout, but soft recovered");
     let chatters = logs("amdgpu 0000:03:00.0: amdgpu: change to the default profile");
-    let Some(machine) = machine_running(CARD, &[("a-hangs", &hangs), ("b-chatters", &chatters)]) else { return };
+    let machine = machine_running(CARD, &[("a-hangs", &hangs), ("b-chatters", &chatters)]);
     machine.scratch.write("lab.toml", RESET);
     machine.run("run", &["--target", "cuda-sm_90", "--config", "lab.toml"]).exits(1);
     let results = machine.scratch.results("run");
@@ -31,9 +32,10 @@ fn a_fault_in_the_kernels_log_fails_a_test_whose_values_are_right() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_test_that_shared_a_faulting_card_runs_again_alone() {
     let faults = format!("usleep(200000); {}", logs("NVRM: Xid (PCI:0000:03:00): 31, pid=7"));
-    let Some(machine) = machine_running(CARD, &[("faults", &faults), ("innocent", "sleep(1);")]) else { return };
+    let machine = machine_running(CARD, &[("faults", &faults), ("innocent", "sleep(1);")]);
     machine.run("run", &["--target", "cuda-sm_90", "--jobs", "2"]).exits(1);
     assert!(!machine.scratch.read("run/run.json").contains("none did it again"));
     let results = machine.scratch.results("run");
@@ -42,18 +44,20 @@ fn a_test_that_shared_a_faulting_card_runs_again_alone() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_fault_that_no_test_repeats_alone_still_fails_the_run() {
     let line = logs("amdgpu 0000:03:00.0: amdgpu: GPU reset begin!");
     let once = format!(r#"if (fopen("done", "wx")) {{ {line} }}"#);
-    let Some(machine) = machine_running(CARD, &[("once", &once)]) else { return };
+    let machine = machine_running(CARD, &[("once", &once)]);
     machine.run("run", &["--target", "cuda-sm_90", "--jobs", "2"]).exits(1).says("none did it again alone");
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_line_that_names_no_card_fails_only_the_test_that_repeats_it() {
     let line = logs("[drm:amdgpu_job_timedout] *ERROR* ring gfx timeout, but soft recovered");
     let kernel = format!(r#"if (getenv("FAULTY")) {{ usleep(200000); {line} }} else sleep(1);"#);
-    let Some(machine) = machine_running("sm_90@0000:03:00.0 sm_70@0000:04:00.0", &[("k", &kernel)]) else { return };
+    let machine = machine_running("sm_90@0000:03:00.0 sm_70@0000:04:00.0", &[("k", &kernel)]);
     machine.scratch.write("lab.toml", "[[target]]\nname = 'faulty'\napi = 'cuda'\ndevice = 'sm_70'\nenv.FAULTY = '1'");
     machine.run("run", &["--config", "lab.toml", "--target", "cuda-sm_90,faulty"]).exits(1);
     let results = machine.scratch.results("run");
@@ -61,9 +65,10 @@ fn a_line_that_names_no_card_fails_only_the_test_that_repeats_it() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn an_abort_on_a_card_is_followed_by_a_reset_and_a_canary() {
     let aborts = r#"fopen("state/wedged", "w"); fputs("Memory access fault by GPU node-1\n", stderr); abort();"#;
-    let Some(machine) = machine_running(CARD, &[("a-aborts", aborts), ("b-next", "")]) else { return };
+    let machine = machine_running(CARD, &[("a-aborts", aborts), ("b-next", "")]);
     machine.scratch.write("lab.toml", RESET);
     machine.run("run", &["--target", "cuda-sm_90", "--config", "lab.toml"]).exits(1);
     assert_eq!(machine.scratch.results("run").has("a-aborts", "crash").of("b-next")["verdict"], "ok");
@@ -133,14 +138,12 @@ fn without_threads_nothing_panics_and_nothing_is_blamed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "user-namespaces", ignore = "needs user namespaces")]
 fn a_failure_is_not_believed_while_the_temporary_folder_is_full() {
     let lab = lab(&[("a", "echo data >$TMPDIR/file 2>/dev/null || kill -s SEGV $$")]);
     lab.write("small/.keep", "");
     let in_namespace = |script: &str| Ran::from(&mut lab.program("unshare", &["-rm", "sh", "-c", script]));
     let mount = "mount -t tmpfs -o size=64k tmpfs small";
-    if !crate::support::have_program("unshare") || in_namespace(mount).code != 0 {
-        return eprintln!("skipped: a tmpfs cannot be mounted here");
-    }
     let run =
         format!("{mount}; cat /dev/zero >small/fill; TMPDIR=$PWD/small gauntlet run {} --output out", LAB.join(" "));
     in_namespace(&run).exits(4).says("is full");
@@ -148,13 +151,12 @@ fn a_failure_is_not_believed_while_the_temporary_folder_is_full() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_case_that_does_not_fit_in_its_worker_ends_alone() {
     // The first case leaves the worker that it shares with the second little more memory than it has.
     let shrinks = r#"unsigned long pages; fscanf(fopen("/proc/self/statm", "r"), "%lu", &pages); char line[99];
         sprintf(line, "prlimit --pid %d --as=%lu", getpid(), pages * getpagesize() + (16 << 20)); system(line);"#;
-    let Some(machine) = machine_running(CARD, &[("a-shrinks", shrinks), ("b-large", ""), ("c-small", "")]) else {
-        return;
-    };
+    let machine = machine_running(CARD, &[("a-shrinks", shrinks), ("b-large", ""), ("c-small", "")]);
     let large = machine
         .scratch
         .read("suite/b-large/scenario.toml")

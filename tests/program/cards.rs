@@ -11,8 +11,8 @@ const KERNEL: &str = "__global__ void mark(int *out, int traps) {
 }";
 
 /// A machine with a suite of one case for each name. Those named `trap` lose the card.
-pub fn machine(cards: &'static str, cases: &[&str]) -> Option<Machine> {
-    let machine = Machine::with(cards)?;
+pub fn machine(cards: &'static str, cases: &[&str]) -> Machine {
+    let machine = Machine::with(cards);
     let cases = cases.iter().map(|name| {
         let traps = u8::from(name.contains("trap"));
         format!(
@@ -22,22 +22,22 @@ pub fn machine(cards: &'static str, cases: &[&str]) -> Option<Machine> {
     });
     let scenario = format!("title = 'a'\n{}", cases.collect::<String>());
     machine.scratch.write("suite/a/mark.hip", KERNEL).write("suite/a/scenario.toml", scenario);
-    Some(machine)
+    machine
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn hip_uses_the_card_that_was_picked() {
-    let Some(machine) = machine("gfx90a@0000:03:00.0 gfx1030@0000:04:00.0 gfx1030@0000:05:00.0", &["one"]) else {
-        return;
-    };
+    let machine = machine("gfx90a@0000:03:00.0 gfx1030@0000:04:00.0 gfx1030@0000:05:00.0", &["one"]);
     machine.run("run", &["--target", "hip-gfx1030", "--device", "0000:05:00.0"]).exits(0);
     assert_eq!(machine.scratch.read("state/launches"), "0000:05:00.0\n".repeat(2));
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn processes_take_turns_on_a_card_whatever_their_api_and_temporary_folder() {
     let cases = ["a", "b", "c", "d", "e", "f"];
-    let Some(machine) = machine("sm_90@fffe:03:00.0 gfx90a@fffe:03:00.0", &cases) else { return };
+    let machine = machine("sm_90@fffe:03:00.0 gfx90a@fffe:03:00.0", &cases);
     let runs = [("one", "cuda-sm_90"), ("two", "cuda-sm_90"), ("three", "hip-gfx90a")].map(|(output, target)| {
         let mut run = machine.run_command(output, &["--target", target]);
         let temporary = format!("temporary-{output}");
@@ -50,20 +50,22 @@ fn processes_take_turns_on_a_card_whatever_their_api_and_temporary_folder() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn jobs_lets_tests_share_a_card() {
-    let Some(machine) = machine("sm_90@0000:03:00.0", &["a", "b"]) else { return };
+    let machine = machine("sm_90@0000:03:00.0", &["a", "b"]);
     let mut run = machine.run_command("run", &["--target", "cuda-sm_90", "--jobs", "2"]);
     Ran::from(run.env("DOUBLE_LAUNCH_MS", "1500").env("GAUNTLET_LOCK_DIR", machine.scratch.path("state"))).exits(0);
     assert!(machine.scratch.read("state/launches").contains("overlap"));
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_lost_card_costs_one_test_which_gets_the_kernels_log() {
     for (cards, target, error) in [
         ("gfx90a@0000:03:00.0", "hip-gfx90a", "hipDeviceSynchronize failed with hipErrorLaunchFailure"),
         ("sm_90@0000:03:00.0", "cuda-sm_90", "cuCtxSynchronize failed with CUDA_ERROR_LAUNCH_FAILED"),
     ] {
-        let Some(machine) = machine(cards, &["a-trap", "b-next"]) else { return };
+        let machine = machine(cards, &["a-trap", "b-next"]);
         machine.scratch.write("kernel.log", "amdgpu 0000:03:00.0: GPU reset from before the run\n");
         machine.run("run", &["--target", target]).exits(1).says(error);
         let results = machine.scratch.results("run");
@@ -74,8 +76,9 @@ fn a_lost_card_costs_one_test_which_gets_the_kernels_log() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn tests_are_missing_while_the_canary_fails_after_a_loss() {
-    let Some(machine) = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]) else { return };
+    let machine = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]);
     machine
         .scratch
         .write("known/cuda-sm_90.toml", "[[known]]\ntest = '*trap*'\noutcome = 'device-lost'\nreason = 'it traps'");
@@ -86,8 +89,9 @@ fn tests_are_missing_while_the_canary_fails_after_a_loss() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn the_reset_command_brings_a_wedged_card_back() {
-    let Some(machine) = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]) else { return };
+    let machine = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]);
     machine.scratch.script("reset", "echo \"$GAUNTLET_DEVICE\" >resets; rm state/wedged");
     machine.scratch.write("own.toml", "[[reset]]\ntarget = 'cuda-*'\ncommand = ['./reset']");
     let mut run = machine.run_command("run", &["--target", "cuda-sm_90", "--config", "own.toml"]);
@@ -97,16 +101,17 @@ fn the_reset_command_brings_a_wedged_card_back() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_card_that_cannot_be_locked_is_not_used() {
-    let Some(machine) = machine("sm_90@0000:03:00.0", &["one"]) else { return };
+    let machine = machine("sm_90@0000:03:00.0", &["one"]);
     let mut run = machine.run_command("run", &["--target", "cuda-sm_90"]);
     Ran::from(run.env("GAUNTLET_LOCK_DIR", machine.scratch.path("absent"))).exits(4).says("cannot be locked");
     assert_eq!(machine.scratch.read("state/launches"), "");
 }
 
 /// A machine with one scenario for each name, whose kernel runs that host code and then stores the right value.
-pub fn machine_running(cards: &'static str, kernels: &[(&str, &str)]) -> Option<Machine> {
-    let machine = Machine::with(cards)?;
+pub fn machine_running(cards: &'static str, kernels: &[(&str, &str)]) -> Machine {
+    let machine = Machine::with(cards);
     for (name, code) in kernels {
         let headers =
             ["stdio.h", "stdlib.h", "signal.h", "unistd.h"].map(|name| format!("#include <{name}>\n")).concat();
@@ -116,7 +121,7 @@ pub fn machine_running(cards: &'static str, kernels: &[(&str, &str)]) -> Option<
             format!("{headers}extern \"C\" __global__ void k(unsigned *out) {{ {code} *out = 7; }}\n"),
         );
     }
-    Some(machine)
+    machine
 }
 
 /// Adds a line to the file `workers`, with the number of workers that the run has at this moment.
@@ -124,20 +129,22 @@ const COUNT_WORKERS: &str = r#"char line[99];
     sprintf(line, "cat /proc/%d/task/*/children | wc -w >>workers", getppid()); system(line);"#;
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn idle_workers_leave_a_card_before_a_new_one_starts() {
     let wrong = format!("{COUNT_WORKERS} return;");
-    let Some(machine) = machine_running("sm_90@0000:03:00.0", &[("wrong", &wrong)]) else { return };
+    let machine = machine_running("sm_90@0000:03:00.0", &[("wrong", &wrong)]);
     machine.run("run", &["--target", "cuda-sm_90"]).exits(1);
     // The failure is repeated in a new worker, while the first is sound and idle.
     assert_eq!(machine.scratch.read("workers"), "1\n1\n");
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_card_has_at_most_six_workers() {
     let slow = format!("usleep(300000); {COUNT_WORKERS}");
     let names: Vec<_> = (0..10).map(|number| format!("slow-{number}")).collect();
     let kernels: Vec<_> = names.iter().map(|name| (name.as_str(), slow.as_str())).collect();
-    let Some(machine) = machine_running("sm_90@0000:03:00.0", &kernels) else { return };
+    let machine = machine_running("sm_90@0000:03:00.0", &kernels);
     machine.run("run", &["--target", "cuda-sm_90", "--jobs", "10"]).exits(0);
     let most = machine.scratch.read("workers").lines().map(|count| count.parse::<u32>().unwrap()).max();
     assert!((2..=6).contains(&most.unwrap()), "{most:?}");

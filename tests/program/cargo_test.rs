@@ -1,26 +1,44 @@
 //! The entry that `cargo test` and nextest call, on suites other than the shipped one.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
 
 use crate::fake_llc::{PASS, SKIP, crash, lab};
-use crate::support::{Ran, Scratch, have, repository};
+use crate::support::{PROGRAM, Ran, Scratch, repository};
 
-/// The executable of `suite/main.rs`, which Cargo builds beside this one. It reads `suite` and `expectations` where it starts.
-fn entry(scratch: &Scratch, arguments: &[&str]) -> Option<Command> {
-    let beside =
-        std::fs::read_dir(std::env::current_exe().unwrap().parent().unwrap()).unwrap().map(|file| file.unwrap().path());
-    let is_entry = |path: &PathBuf| {
-        path.file_name().unwrap().to_string_lossy().starts_with("suite-") && path.extension().is_none()
-    };
-    let newest = beside.filter(is_entry).max_by_key(|path| path.metadata().unwrap().modified().unwrap());
-    have("the executable of `cargo test --test suite`", newest.is_some());
+/// The executable of `suite/main.rs`. `cargo test --test program` does not build it, so Cargo is asked for it.
+static EXECUTABLE: LazyLock<String> = LazyLock::new(|| {
+    let folder = Path::new(PROGRAM).parent().unwrap().file_name().unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(repository("")).args(["test", "--no-run", "--offline", "--test=suite", "--message-format=json"]);
+    // With the settings of this build, Cargo rebuilds nothing that other tests are running.
+    cargo.arg("--target-dir").arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    cargo.arg("--profile").arg(if folder == "debug" { "test".as_ref() } else { folder });
+    cargo.args((!cfg!(feature = "fetch")).then_some("--no-default-features"));
+    cargo.args(cfg!(feature = "hip-linked").then_some("--features=hip-linked"));
+    // Cargo sets these for a test, and the build scripts of some dependencies run again when they change.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            cargo.env_remove(name);
+        }
+    }
+    let built = Ran::from(&mut cargo);
+    let mut messages = built.exits(0).stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let suite = messages.find(|message| message["target"]["name"] == "suite" && message["executable"].is_string());
+    suite.unwrap()["executable"].as_str().unwrap().to_owned()
+});
+
+/// A call of that executable, which reads `suite` and `expectations` in the scratch folder.
+fn entry(scratch: &Scratch, arguments: &[&str]) -> Command {
     scratch
         .write("config.toml", "[[target]]\nname = 'fake'\napi = 'toolchain'\ndir = 'fake'\n")
         .write("expectations/README", "");
-    let mut command = scratch.program(newest?.to_str().unwrap(), arguments);
+    let mut command = scratch.program(&EXECUTABLE, arguments);
     command.env("GAUNTLET_CONFIG", "config.toml").env("GAUNTLET_TARGETS", "fake");
-    Some(command)
+    command
 }
 
 fn known(case: &str) -> String {
@@ -37,22 +55,22 @@ fn with_canary(lab: Scratch) -> Scratch {
 }
 
 #[test]
-fn known_failures_are_green_news_is_red_and_skips_are_ignored() {
+fn known_failures_pass_unexpected_results_fail_and_skips_are_ignored() {
     let boom = crash("boom");
     let lab = with_canary(lab(&[("ok", PASS), ("known", &boom), ("new", &boom), ("fixed", PASS), ("skip", SKIP)]));
     lab.write("expectations/fake.toml", known("known") + &known("fixed"));
-    let Some(mut all) = entry(&lab, &[]) else { return };
+    let mut all = entry(&lab, &[]);
     let ran = Ran::from(&mut all);
     ran.exits(101).says("4 passed; 2 failed; 1 ignored").says("does not know gfx900");
     ran.says("---- s/new.ll@fake ----\nregressed\n  crash: boom").says("---- s/fixed.ll@fake ----\nfixed");
-    Ran::from(&mut entry(&lab, &["known"]).unwrap()).exits(0).says("1 passed; 0 failed");
+    Ran::from(&mut entry(&lab, &["known"])).exits(0).says("1 passed; 0 failed");
 }
 
 #[test]
 fn listing_runs_nothing_and_an_exact_name_loads_only_its_scenario() {
     let lab = lab(&[("a", ": >ran"), ("b", PASS)]);
     lab.write("expectations/fake.toml", "[[skip]]\ntest = 's/b.ll'\nreason = 'r'\n");
-    let Some(mut list) = entry(&lab, &["--list", "--format", "terse"]) else { return };
+    let mut list = entry(&lab, &["--list", "--format", "terse"]);
     assert_eq!(
         Ran::from(&mut list).stdout,
         "gate/requirements: test\ncanary@fake: test\ns/a.ll@fake: test\ns/b.ll@fake: test\n"
@@ -61,25 +79,23 @@ fn listing_runs_nothing_and_an_exact_name_loads_only_its_scenario() {
     assert!(!lab.path("ran").exists());
 
     lab.write("suite/t/scenario.toml", "broken");
-    let mut exact = entry(&lab, &["--exact", "s/a.ll@fake", "--nocapture"]).unwrap();
+    let mut exact = entry(&lab, &["--exact", "s/a.ll@fake", "--nocapture"]);
     Ran::from(exact.env("GAUNTLET_TARGETS", "fake,absent")).exits(0).says("1 passed; 0 failed");
 }
 
 #[test]
-fn only_skips_or_an_unmet_requirement_is_red() {
+fn only_skips_or_an_unmet_requirement_fails_the_run() {
     let lab = with_canary(lab(&[("a", SKIP)]));
-    let Some(mut all) = entry(&lab, &[]) else { return };
+    let mut all = entry(&lab, &[]);
     Ran::from(&mut all).exits(101).says("nothing ran");
-    Ran::from(&mut entry(&lab, &["s/a"]).unwrap()).exits(1).says("nothing ran");
+    Ran::from(&mut entry(&lab, &["s/a"])).exits(1).says("nothing ran");
     // As under nextest, where a skip cannot fail and one test stands for the gate.
-    Ran::from(&mut entry(&lab, &["--exact", "s/a.ll@fake"]).unwrap()).exits(0);
-    Ran::from(&mut entry(&lab, &["--exact", "gate/requirements"]).unwrap()).exits(101).says("nothing ran");
-    let mut gate = entry(lab.cases(&[("a", PASS)]), &["--exact", "gate/requirements"]).unwrap();
+    Ran::from(&mut entry(&lab, &["--exact", "s/a.ll@fake"])).exits(0);
+    Ran::from(&mut entry(&lab, &["--exact", "gate/requirements"])).exits(101).says("nothing ran");
+    let mut gate = entry(lab.cases(&[("a", PASS)]), &["--exact", "gate/requirements"]);
     Ran::from(&mut gate).exits(0);
     Ran::from(gate.env("GAUNTLET_REQUIRE", "hardware")).exits(101).says("no device was selected");
-    Ran::from(entry(&lab, &["s/a"]).unwrap().env("GAUNTLET_REQUIRE", "hardware"))
-        .exits(1)
-        .says("no device was selected");
+    Ran::from(entry(&lab, &["s/a"]).env("GAUNTLET_REQUIRE", "hardware")).exits(1).says("no device was selected");
 }
 
 #[test]
@@ -87,10 +103,10 @@ fn the_baseline_holds_under_cargo_test_and_nextest() {
     let lab = with_canary(lab(&[("a", PASS), ("b", PASS), ("c", PASS)]));
     lab.run(&[]).exits(0);
     lab.gauntlet(&["accept", "out", "--expectations", "expectations", "--reason", "r"]).exits(0);
-    let Some(mut all) = entry(&lab, &[]) else { return };
+    let mut all = entry(&lab, &[]);
     Ran::from(&mut all).exits(0).says("Held to the baseline: fake.");
     lab.cases(&[("a", PASS), ("b", SKIP)]);
-    let exact = |name| Ran::from(&mut entry(&lab, &["--exact", name]).unwrap());
+    let exact = |name| Ran::from(&mut entry(&lab, &["--exact", name]));
     exact("s/a.ll@fake").exits(0);
     exact("s/b.ll@fake").exits(101).says("it was compiled when the baseline was accepted");
     exact("gate/requirements").exits(101).says("s/c.ll@fake\n  skip: the test is gone");
@@ -101,7 +117,7 @@ fn a_changed_snapshot_awaits_review_and_then_passes() {
     let lab = lab(&[]);
     lab.write("suite/s/scenario.toml", "title = 't'\n[[case]]\nname = 'a'\nsource = 'a.ll'\nsnapshot = true\n");
     lab.write("suite/s/a.ll", "define amdgpu_kernel void @k() {\n  ret void\n}\n");
-    let Some(mut test) = entry(&lab, &["--exact", "s/a.ll@llvm-22"]) else { return };
+    let mut test = entry(&lab, &["--exact", "s/a.ll@llvm-22"]);
     test.env_remove("CI").env_remove("INSTA_UPDATE").env("INSTA_WORKSPACE_ROOT", repository(""));
     Ran::from(&mut test).exits(101).says("changed");
     // Accepting in `cargo insta review` takes `.new` off the name.

@@ -6,8 +6,9 @@ use crate::doubles::{LIBRARIES, Machine, build};
 use crate::support::Ran;
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn the_launch_path_works_on_the_double() {
-    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    let machine = Machine::with("sm_90@0000:3b:00.0");
     machine.check_launches("cuda-sm_90");
     let run: serde_json::Value = serde_json::from_str(&machine.scratch.read("run/run.json")).unwrap();
     let identity = &run["targets"][0]["identity"];
@@ -17,8 +18,9 @@ fn the_launch_path_works_on_the_double() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_named_driver_is_never_replaced_by_the_one_on_the_search_path() {
-    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    let machine = Machine::with("sm_90@0000:3b:00.0");
     fs::copy(LIBRARIES.join("libcuda.so"), machine.scratch.path("other.so")).unwrap();
     for (library, code, words) in
         [(LIBRARIES.join("libcuda.so"), 0, "own"), (machine.scratch.path("other.so"), 1, "LD_LIBRARY_PATH")]
@@ -37,14 +39,16 @@ fn identity(machine: &Machine) -> serde_json::Value {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_card_that_another_process_holds_leaves_the_run_incomplete() {
-    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    let machine = Machine::with("sm_90@0000:3b:00.0");
     Ran::from(machine.command(&ONE_TEST).env("DOUBLE_BUSY", "1")).exits(4).says("the card is busy");
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn an_nvrtc_that_is_too_new_for_the_driver_is_passed_over_or_named() {
-    let Some(machine) = Machine::with("sm_90@0000:3b:00.0") else { return };
+    let machine = Machine::with("sm_90@0000:3b:00.0");
     let path = |name| machine.scratch.path(name);
     build("cuda.cpp", &path("lib/libnvrtc.so.13"), &LIBRARIES, &["-DNVRTC_MAJOR=13"]);
     fs::copy(LIBRARIES.join("libcuda.so"), path("lib/libcuda.so.1")).unwrap();
@@ -56,22 +60,24 @@ fn an_nvrtc_that_is_too_new_for_the_driver_is_passed_over_or_named() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn cards_of_one_model_differ_only_in_location_and_other_models_differ_in_more() {
-    let identities = ["sm_90@0000:3b:00.0=H100", "sm_90@0001:3c:00.0=H100", "sm_90@0000:3b:00.0=H200"].map(|cards| {
-        let machine = Machine::with(cards)?;
-        Ran::from(&mut machine.command(&ONE_TEST)).exits(0);
-        let mut identity = identity(&machine);
-        identity["location"].take();
-        Some(identity)
-    });
-    let [Some(first), Some(same_model), Some(other_model)] = identities else { return };
+    let [first, same_model, other_model] =
+        ["sm_90@0000:3b:00.0=H100", "sm_90@0001:3c:00.0=H100", "sm_90@0000:3b:00.0=H200"].map(|cards| {
+            let machine = Machine::with(cards);
+            Ran::from(&mut machine.command(&ONE_TEST)).exits(0);
+            let mut identity = identity(&machine);
+            identity["location"].take();
+            identity
+        });
     assert_eq!(first, same_model);
     assert_ne!(first, other_model);
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_runtime_that_does_not_load_is_named_and_one_with_no_card_is_not() {
-    let Some(machine) = Machine::with("") else { return };
+    let machine = Machine::with("");
     let fine = Ran::from(&mut machine.command(&["targets"]));
     assert!(!fine.exits(0).stderr.contains("does not load"), "{}", fine.stderr);
     machine.scratch.write("lib/libcuda.so.1", "text").write("lib/libamdhip64.so", "text");

@@ -1,13 +1,13 @@
 //! Mesa CI's files, against the real deqp-runner.
 
 use crate::made_up::every_verdict;
-use crate::support::{Ran, Scratch, have_program};
+use crate::support::{Ran, Scratch};
 
 /// deqp-runner's own mock of dEQP passes a test with `.p.` in its name, fails `.f.` and crashes in `.c.`.
 const CASES: [&str; 8] =
     ["a.p.good", "a.p.fixed", "a.p.flaky", "a.p.slow", "a.f.known", "a.f.new", "a.c.known", "a.c.was-fail"];
 
-/// A suite, and a stand-in for llc that ends each test as that mock does.
+/// A suite, and a fake llc that ends each test as that mock does.
 fn scratch() -> Scratch {
     let scratch = Scratch::new();
     let cases = CASES.map(|case| format!("[[case]]\nname = \"{case}\"\nsource = \"k.ll\"\ndefine.CASE = \"{case}\"\n"));
@@ -18,7 +18,7 @@ fn scratch() -> Scratch {
         .write("caselist", format!("dEQP-GLES2.p.first\n{}", CASES.map(|case| format!("s/{case}.ll@own\n")).concat()));
     let fetched = scratch.gauntlet(&["fetch", "llvm-20"]).exits(0).stdout.clone();
     let llvm = fetched.lines().find(|line| line.starts_with("llvm-20")).unwrap();
-    let software_fallback = format!(
+    let fake_llc = format!(
         r#"input=$(cat)
         case $input in
             *a.c.*) kill -SEGV $$ ;;
@@ -27,7 +27,7 @@ fn scratch() -> Scratch {
         printf '%s\n' "$input" | '{}/bin/llc' "$@""#,
         &llvm[llvm.find('/').unwrap()..]
     );
-    scratch.script("own/bin/llc", &software_fallback);
+    scratch.script("own/bin/llc", &fake_llc);
     scratch
 }
 
@@ -49,10 +49,8 @@ fn statuses(scratch: &Scratch, folder: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(lacks = "deqp-runner", ignore = "needs deqp-runner")]
 fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
-    if !have_program("deqp-runner") {
-        return;
-    }
     let scratch = scratch();
     let fails = "s/a.f.known.ll@own,Fail\n# https://bugs.example/7\ns/a.c.known.ll@own,Crash\n\n\
         s/a.c.was-fail.ll@own,Fail\ns/a.p.fixed.ll@own,Timeout\ndEQP-VK.api.smoke,Fail\n";
@@ -99,10 +97,8 @@ fn both_runners_judge_alike_by_imported_and_by_exported_lists() {
 }
 
 #[test]
+#[cfg_attr(lacks = "deqp-runner", ignore = "needs deqp-runner")]
 fn deqp_runner_reads_every_status_that_is_written() {
-    if !have_program("deqp-runner") {
-        return;
-    }
     let scratch = Scratch::new();
     every_verdict().save(&scratch, "run");
     scratch.gauntlet(&["report", "run", "--output", "run"]).exits(0);

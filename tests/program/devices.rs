@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::cards::{machine, machine_running};
 use crate::doubles::Machine;
 use crate::fake_llc::{PASS, lab};
-use crate::support::{Ran, Scratch, have_program, have_target};
+use crate::support::{Ran, Scratch};
 
 const THREE_CARDS: &str = "sm_90@0000:0b:00.0 sm_70@0000:05:00.0 sm_90@0000:03:00.0";
 
@@ -27,8 +27,9 @@ fn first_target(scratch: &Scratch, run: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn every_card_runs_and_identical_ones_are_numbered() {
-    let Some(machine) = machine(THREE_CARDS, &["one"]) else { return };
+    let machine = machine(THREE_CARDS, &["one"]);
     Ran::from(&mut machine.command(&["targets", "cuda"])).exits(0).says("cuda-sm_90:1").says("0000:0b:00.0");
     for (args, expected) in [
         (&["--target", "hardware"][..], "cuda-sm_70 cuda-sm_90 cuda-sm_90:1 on 03 05 0b"),
@@ -45,8 +46,9 @@ fn every_card_runs_and_identical_ones_are_numbered() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_driver_of_the_users_own_runs_on_the_cards_that_the_job_was_given() {
-    let Some(machine) = machine(THREE_CARDS, &["one"]) else { return };
+    let machine = machine(THREE_CARDS, &["one"]);
     let config =
         "[[target]]\nname = 'own'\napi = 'cuda'\n[[target]]\nname = 'fixed'\napi = 'cuda'\nlocation = '0000:0B:00.0'";
     machine.scratch.write("lab.toml", config);
@@ -66,8 +68,9 @@ fn a_driver_of_the_users_own_runs_on_the_cards_that_the_job_was_given() {
 
 /// RADV on its shim stands in for an AMD card's Vulkan driver, and the test double for ROCm.
 #[test]
+#[cfg_attr(any(lacks = "doubles", lacks = "radv-shim"), ignore = "needs g++, libamdhip64-dev, RADV and drm-shim")]
 fn a_card_that_is_hidden_from_hip_is_hidden_from_vulkan() {
-    let Some(machine) = Machine::with("").filter(|_| have_target("radv-aco-navi21")) else { return };
+    let machine = Machine::with("");
     let arch = std::env::consts::ARCH;
     let vulkan_card = |hip_cards: &str, visible: Option<&str>| {
         let mut command = machine.command(&["targets", "vulkan-radv", "--json"]);
@@ -87,8 +90,9 @@ fn a_card_that_is_hidden_from_hip_is_hidden_from_vulkan() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_reset_rule_covers_each_identical_card_and_must_be_able_to_fit() {
-    let Some(machine) = machine(THREE_CARDS, &["trap"]) else { return };
+    let machine = machine(THREE_CARDS, &["trap"]);
     let rule = |target| format!("[[reset]]\ntarget = '{target}'\ncommand = ['./reset']");
     machine.scratch.script("reset", "echo \"$GAUNTLET_DEVICE\" >>resets").write("lab.toml", rule("cuda-sm_90"));
     machine.run("run", &["--config", "lab.toml", "--target", "cuda-sm_90:1"]).exits(1);
@@ -100,10 +104,11 @@ fn a_reset_rule_covers_each_identical_card_and_must_be_able_to_fit() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn only_variables_known_to_steer_a_driver_have_their_values_written_down() {
     let wrong =
         r#"if (getenv("AMD_API_TOKEN") && getenv("LICENCE") && getenv("FARM_KEY")) *out = 8; else *out = 7; return;"#;
-    let Some(machine) = machine_running("sm_90@0000:03:00.0", &[("wrong", wrong)]) else { return };
+    let machine = machine_running("sm_90@0000:03:00.0", &[("wrong", wrong)]);
     machine.scratch.write("lab.toml", "[[target]]\nname = 'own'\napi = 'cuda'\nenv.LICENCE = 'secret-1'");
     let flags =
         ["--config", "lab.toml", "--target", "own", "--env", "FARM_KEY=secret-2", "--env", "CUDA_FORCE_PTX_JIT=0"];
@@ -118,10 +123,8 @@ fn only_variables_known_to_steer_a_driver_have_their_values_written_down() {
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn the_users_variables_reach_a_built_in_target_but_do_not_replace_its_driver() {
-    if !have_target("radv-llvm-navi21") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("k.comp", "#version 450\nvoid main() {}\n");
     let run = |more: &[&str]| {
@@ -143,10 +146,8 @@ fn the_users_variables_reach_a_built_in_target_but_do_not_replace_its_driver() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pocl-opencl-icd", ignore = "needs pocl-opencl-icd")]
 fn an_icd_file_is_given_to_the_loader_as_its_library() {
-    if !have_target("pocl-system") {
-        return;
-    }
     let scratch = Scratch::new();
     let library = std::fs::read_to_string("/etc/OpenCL/vendors/pocl.icd").unwrap().trim().to_owned();
     scratch.write("own.icd", format!("{library}\r\n")).write("k.cl", "kernel void k() {}");
@@ -159,10 +160,8 @@ fn an_icd_file_is_given_to_the_loader_as_its_library() {
 }
 
 #[test]
+#[cfg_attr(lacks = "g++", ignore = "needs g++")]
 fn a_compilers_build_follows_its_contents_and_not_its_folder_or_time() {
-    if !have_program("cc") {
-        return;
-    }
     let build = |value: u32, id: &str| {
         let lab = lab(&[("a", PASS)]);
         lab.script("fake/bin/llc", "case $1 in --version) echo 'LLVM version 20.1.0';; *) echo s_endpgm;; esac");

@@ -1,4 +1,4 @@
-//! A machine whose only cards are the test doubles in `tests/doubles`. They stand in for hardware; they are no drivers.
+//! A machine whose only cards are the test doubles in `tests/doubles`. They simulate hardware and are not real drivers.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::support::{Ran, Results, Scratch, have, have_program, repository};
+use crate::support::{Ran, Results, Scratch, repository};
 
 pub struct Machine {
     pub scratch: Scratch,
@@ -15,10 +15,10 @@ pub struct Machine {
 
 impl Machine {
     /// `cards` are such as `gfx90a@0000:03:00.0 sm_90@0000:04:00.0`.
-    pub fn with(cards: &'static str) -> Option<Self> {
+    pub fn with(cards: &'static str) -> Self {
         let scratch = Scratch::new();
         scratch.write("state/launches", "").write("kernel.log", "").write("known/.keep", "");
-        (have_hip() && have_program("g++")).then_some(Self { scratch, cards })
+        Self { scratch, cards }
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
@@ -27,6 +27,10 @@ impl Machine {
         command.env("LD_LIBRARY_PATH", &*LIBRARIES).env("DOUBLE_CARDS", self.cards).env("DOUBLE_STATE", path("state"));
         // Other tests have cards at the same addresses, so each has locks of its own.
         command.env("GAUNTLET_KERNEL_LOG", path("kernel.log")).env("GAUNTLET_LOCK_DIR", path("state"));
+        if cfg!(feature = "hip-linked") {
+            // This build is linked to the real runtime, so the double must come before it.
+            command.env("LD_PRELOAD", LIBRARIES.join("libamdhip64.so"));
+        }
         command.env("TMPDIR", path("state"));
         command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS"].map(|name| (name, path("known"))));
         command
@@ -90,10 +94,6 @@ pub fn build(source: &str, library: &Path, folder: &Path, flags: &[&str]) {
     let mut compiler = Command::new("g++");
     compiler.current_dir(&sources).args(["-std=c++17", "-fPIC", "-shared", source, "-o"]).arg(library).args(flags);
     Ran::from(compiler.arg(format!("-DSOURCE_FOLDER={sources:?}")).arg(format!("-DBUILD_FOLDER={folder:?}"))).exits(0);
-}
-
-pub fn have_hip() -> bool {
-    have("libamdhip64-dev", Path::new("/usr/include/hip/hiprtc.h").exists())
 }
 
 /// The folder of the built doubles, which is kept for as long as their sources stay the same.

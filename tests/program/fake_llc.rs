@@ -1,4 +1,4 @@
-//! A stand-in for llc, for the faults that no real compiler makes on demand. It runs the first line
+//! A fake llc, for the faults that no real compiler makes on demand. It runs the first line
 //! of its input as a shell command, in the scratch folder.
 
 use std::process::{Child, Command, Stdio};
@@ -43,7 +43,7 @@ impl Scratch {
     }
 
     pub fn cases(&self, cases: &[(&str, &str)]) -> &Self {
-        let mut scenario = String::from("title = 'Stand-in'\n");
+        let mut scenario = String::from("title = 'Fake'\n");
         for (name, command) in cases {
             scenario += &format!("[[case]]\nname = '{name}'\nsource = '{name}.ll'\n");
             self.write(&format!("suite/s/{name}.ll"), format!("; {command}\n"));

@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Stdio;
 
 use crate::fake_llc::{LAB, PASS, WAIT, crash, eventually, is_running, lab, signal, status};
-use crate::support::{Ran, Scratch, have_program};
+use crate::support::{Ran, Scratch};
 
 #[test]
 fn an_earlier_run_is_never_overwritten_unasked() {
@@ -108,7 +108,7 @@ fn a_worker_that_cannot_be_reaped_is_left_behind() {
     assert_eq!(lab.read(&format!("out/{log}")).contains("was left behind"), is_traced);
 }
 
-/// A stand-in Vulkan loader that does something when it is loaded.
+/// A fake Vulkan loader that does something when it is loaded.
 fn run_with_loader(body: &str) -> Ran {
     let scratch = Scratch::new();
     let includes = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n";
@@ -147,10 +147,8 @@ void *dlsym(void *library, const char *name) {
 }"#;
 
 #[test]
+#[cfg_attr(any(lacks = "g++", lacks = "oclgrind"), ignore = "needs g++ and oclgrind")]
 fn a_driver_that_prints_or_closes_descriptors_costs_only_its_own_test() {
-    if !crate::support::have_target("oclgrind") || !have_program("cc") {
-        return;
-    }
     let scratch = Scratch::new();
     Ran::from(
         &mut scratch.write("meddler.c", MEDDLER).program("cc", &["-shared", "-fPIC", "meddler.c", "-o", "meddler.so"]),

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, mpsc};
 use std::thread;
 
-use crate::support::{Ran, Scratch, have};
+use crate::support::{Ran, Scratch};
 
 /// The smallest pin, and the number of its packages.
 const PIN: &str = "spirv-tools";
@@ -23,11 +23,6 @@ static ARCHIVES: LazyLock<PathBuf> =
 pub fn folder_of(fetch: &Ran) -> PathBuf {
     let line = fetch.stdout.lines().next().unwrap();
     line[line.find('/').unwrap()..].into()
-}
-
-/// Whether a command can be run with no network, under `unshare -rn`.
-pub fn can_unplug() -> bool {
-    have("unshare -rn", Command::new("unshare").args(["-rn", "true"]).status().is_ok_and(|status| status.success()))
 }
 
 struct Mirror {
@@ -140,7 +135,7 @@ fn a_killed_download_and_a_cut_one_are_made_good() {
 }
 
 #[test]
-fn a_download_that_stays_cut_or_corrupt_leaves_nothing_and_no_green_run() {
+fn a_download_that_stays_cut_or_corrupt_leaves_nothing_and_no_passing_run() {
     let cut = Mirror::new(|_, file, stream| send(&file[..1000], stream));
     let corrupt = Mirror::new(|_, mut file, stream| {
         file[1000] ^= 1;
@@ -158,7 +153,7 @@ fn a_download_that_stays_cut_or_corrupt_leaves_nothing_and_no_green_run() {
 }
 
 #[test]
-fn a_damaged_cache_is_mended_with_the_least_download() {
+fn a_damaged_cache_is_repaired_with_the_least_download() {
     let (mirror, scratch) = (Mirror::sound(), Scratch::new());
     let folder = folder_of(Ran::from(&mut mirror.fetch(&scratch)).exits(0));
     fs::write(folder.join("bin/spirv-val"), "cut").unwrap();
@@ -180,12 +175,11 @@ fn an_unwritable_cache_says_how_to_move_it() {
 }
 
 #[test]
+#[cfg_attr(lacks = "user-namespaces", ignore = "needs user namespaces")]
 fn no_network_is_worth_a_retry() {
     let (mirror, scratch) = (Mirror::sound(), Scratch::new());
-    if can_unplug() {
-        let fetch = scratch.program("unshare", &["-rn", crate::support::PROGRAM, "fetch", PIN]);
-        Ran::from(&mut mirror.serve(&scratch, fetch)).exits(4).says("cannot download glslang-").says(&mirror.address);
-    }
+    let fetch = scratch.program("unshare", &["-rn", crate::support::PROGRAM, "fetch", PIN]);
+    Ran::from(&mut mirror.serve(&scratch, fetch)).exits(4).says("cannot download glslang-").says(&mirror.address);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 
 use crate::fake_llc::{LAB, PASS, crash, lab};
-use crate::fetch::can_unplug;
 use crate::support::{Ran, Scratch};
 
 const REPORTS: [&str; 5] = ["junit.xml", "results.csv", "failures.csv", "summary.md", "report/index.html"];
@@ -69,12 +68,10 @@ fn another_programs_run_json_or_results_make_no_run() {
 }
 
 #[test]
+#[cfg_attr(lacks = "g++", ignore = "needs g++")]
 fn an_overwrite_that_is_killed_at_any_deletion_can_be_repeated_or_resumed() {
-    if !crate::support::have_program("cc") {
-        return;
-    }
     let lab = lab(&[("a", "echo note >&2"), ("b", PASS)]);
-    // A stand-in for a kill: the process ends at its Nth deletion in the output folder.
+    // This simulates a kill: the process ends at its Nth deletion in the output folder.
     let killer = r#"#include <signal.h>
         #include <stdlib.h>
         #include <string.h>
@@ -144,10 +141,8 @@ fn new_finishes_a_folder_that_was_cut_short_and_keeps_an_edited_source() {
 }
 
 #[test]
+#[cfg_attr(lacks = "user-namespaces", ignore = "needs user namespaces")]
 fn a_full_disk_is_an_incomplete_result_for_every_command() {
-    if !can_unplug() {
-        return;
-    }
     let lab = lab(&[("a", &crash("boom"))]);
     lab.run(&[]).exits(1);
     let run = format!("run {} --output full/x", LAB.join(" "));

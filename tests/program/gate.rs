@@ -24,7 +24,7 @@ fn a_regression_comes_with_its_signature_its_log_and_a_command_that_repeats_it()
 }
 
 #[test]
-fn a_known_failure_is_green_only_while_it_fails_in_that_way() {
+fn a_known_failure_is_tolerated_only_while_it_fails_in_that_way() {
     let lab = lab(&[("a", &format!("echo >>tries; {}", crash("boom")))]);
     lab.write("known/fake.toml", format!("# A comment\n{}", known("a", "boo")));
     lab.run(&[]).exits(0);
@@ -193,10 +193,8 @@ fn completions_and_manual_pages_name_the_flags() {
 }
 
 #[test]
+#[cfg_attr(lacks = "script", ignore = "needs script")]
 fn colour_is_for_terminals_that_do_not_refuse_it() {
-    if !crate::support::have_program("script") {
-        return;
-    }
     let lab = lab(&[("a", &crash("boom"))]);
     let on_terminal = |variable: &str| {
         Ran::from(

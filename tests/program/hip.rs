@@ -1,6 +1,6 @@
 //! HIP: the real hiprtc, and the launch path against a test double.
 
-use crate::doubles::{Machine, have_hip};
+use crate::doubles::Machine;
 use crate::support::{Ran, Scratch};
 
 const SCRATCH_USER: &str = "__global__ void pick(int *data) {
@@ -10,8 +10,9 @@ const SCRATCH_USER: &str = "__global__ void pick(int *data) {
 }";
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn the_launch_path_works_on_the_double() {
-    let Some(machine) = Machine::with("gfx90a:xnack-@0000:03:00.0") else { return };
+    let machine = Machine::with("gfx90a:xnack-@0000:03:00.0");
     let results = machine.check_launches("hip-gfx90a");
     assert!(results.of("refused")["signature"].as_str().unwrap().contains("undeclared"));
     let run: serde_json::Value = serde_json::from_str(&machine.scratch.read("run/run.json")).unwrap();
@@ -21,10 +22,8 @@ fn the_launch_path_works_on_the_double() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn hiprtc_gives_code_and_scratch_use_without_a_card() {
-    if !have_hip() {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\narch = 'any'\ncompile-only = true\n");
     scratch.write("suite/a/pick.hip", SCRATCH_USER).write(
@@ -47,8 +46,9 @@ fn hiprtc_gives_code_and_scratch_use_without_a_card() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_code_object_for_another_processor_is_invalid() {
-    let Some(machine) = Machine::with("") else { return };
+    let machine = Machine::with("");
     machine.scratch.write("own.toml", "[[target]]\nname = 'rtc'\napi = 'hip'\narch = 'gfx1030'\ncompile-only = true\n");
     machine.scratch.write("suite/a/pick.hip", SCRATCH_USER);
     machine.scratch.write("suite/a/scenario.toml", "title = 'a'\n[[case]]\nname = 'pick'\nsource = 'pick.hip'");
@@ -68,8 +68,9 @@ fn a_library_that_is_no_hip_runtime_is_named_as_the_cause() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn a_feature_that_the_card_does_not_report_is_a_skip() {
-    let Some(machine) = Machine::with("gfx90a@0000:03:00.0") else { return };
+    let machine = Machine::with("gfx90a@0000:03:00.0");
     let tests = ["run", "clpeak/double-1.", "clpeak/int-1.", "--target", "hip-gfx90a", "--output"];
     Ran::from(machine.command(&tests).arg("with")).exits(0);
     machine.scratch.results("with").has("double", "pass");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Ran, Scratch, have, have_program, repository};
+use crate::support::{Ran, Scratch, repository};
 
 /// Twelve tests, of which llvm-20 refuses one.
 fn lab() -> Scratch {
@@ -44,15 +44,13 @@ fn facts(scratch: &Scratch, run: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "sbatch", lacks = "root"), ignore = "needs sbatch and root")]
 fn four_shards_on_slurm_equal_one_whole_run() {
     let scratch = lab();
     let isolated = |arguments: &[&str]| {
         let mut command = scratch.program("unshare", &["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]);
         Ran::from(command.args(arguments))
     };
-    if !(have_program("sbatch") && have("root's right to make namespaces", isolated(&["true"]).code == 0)) {
-        return;
-    }
     shell(&scratch, &format!("gauntlet run {PLAN} --output whole")).exits(1);
     let [cluster, template] = ["tests/program/one-node-slurm", "ci/slurm"].map(repository);
     let submit = [&[&*cluster, &template, "4", "the lab"], &PLAN.split(' ').collect::<Vec<_>>()[..]].concat();
@@ -107,8 +105,9 @@ fn merge_passes_only_every_shard_of_one_plan() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn merge_takes_any_card_of_one_kind_but_no_other_kind_or_build() {
-    let Some(machine) = crate::cards::machine("", &["a", "b", "c", "d", "e", "f"]) else { return };
+    let machine = crate::cards::machine("", &["a", "b", "c", "d", "e", "f"]);
     let scratch = &machine.scratch;
     scratch.write("lab.toml", "[[target]]\nname = 'own'\napi = 'cuda'\n");
     let shard = |shard: &str, cards: &str, output: &str| {
@@ -125,10 +124,9 @@ fn merge_takes_any_card_of_one_kind_but_no_other_kind_or_build() {
 }
 
 #[test]
+#[cfg_attr(lacks = "actionlint", ignore = "needs actionlint")]
 fn the_github_template_passes_actionlint() {
-    if have_program("actionlint") {
-        Ran::from(&mut Scratch::new().program("actionlint", &[&repository("ci/github-actions.yml")])).exits(0);
-    }
+    Ran::from(&mut Scratch::new().program("actionlint", &[&repository("ci/github-actions.yml")])).exits(0);
 }
 
 /// No GitHub or GitLab runs here, so their jobs' commands are run with the variables that each would set.

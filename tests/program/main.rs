@@ -1,4 +1,7 @@
 //! Tests through the real program.
+//!
+//! A test that needs a package says so with `#[cfg_attr(lacks = "NAME", ignore = "needs ...")]`. `needs.rs` has the
+//! names, and `ci/install-packages` installs the packages. A slow test has `#[ignore = "slow: ..."]`.
 
 mod accept;
 mod amber;

@@ -1,4 +1,4 @@
-//! `--mutate`. `ci/prove` applies it to the whole suite.
+//! `--mutate`. A slow test in `suite.rs` applies it to the whole suite.
 
 use crate::support::Scratch;
 

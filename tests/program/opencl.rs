@@ -1,7 +1,7 @@
 //! OpenCL on real drivers: PoCL, Oclgrind, and Mesa's with and without a device that executes.
 
 use crate::doubles::build;
-use crate::support::{Ran, Results, Scratch, have_program, have_target};
+use crate::support::{Ran, Results, Scratch};
 
 const KERNELS: &str = "#warning built
 kernel void fill(global int *out, int from, int to) { for (int at = from; at < to; at++) out[at] = at; }
@@ -49,6 +49,7 @@ fn a_kernel_that_spins_is_a_hang_on_time_and_the_next_test_passes() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pocl-opencl-icd", ignore = "needs pocl-opencl-icd")]
 fn wrong_unwritten_and_stray_writes_are_wrong() {
     let cases = [
         ("a-right", 0, 8, "i", ""),
@@ -59,9 +60,6 @@ fn wrong_unwritten_and_stray_writes_are_wrong() {
     ];
     let texts = cases.map(|(name, from, to, expect, _)| fill(name, from, to, expect));
     // Debian's PoCL starts faster, and each failure is repeated in a new worker.
-    if !have_target("pocl-system") {
-        return;
-    }
     let results = run(&texts.each_ref().map(String::as_str), &["pocl-system"], 1);
     for (name, .., signature) in cases {
         let result = results.has(name, if signature.is_empty() { "pass" } else { "wrong" }).of(name);
@@ -71,11 +69,9 @@ fn wrong_unwritten_and_stray_writes_are_wrong() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "oclgrind", lacks = "mesa-opencl-icd"), ignore = "needs oclgrind and mesa-opencl-icd")]
 fn each_driver_executes_and_builds_a_source_once_for_all_its_cases() {
     let targets = ["pocl-7", "oclgrind", "clover-llvmpipe", "rusticl-llvmpipe"];
-    if !targets[1..].iter().all(|target| have_target(target)) {
-        return;
-    }
     let results = run(&[&fill("first", 0, 8, "i"), REVERSE], &targets, 0);
     assert_eq!(results.0.len(), 2 * targets.len());
     assert!(results.0.iter().all(|result| result["outcome"] == "pass" && result["depth"] == "executed"));
@@ -85,10 +81,8 @@ fn each_driver_executes_and_builds_a_source_once_for_all_its_cases() {
 }
 
 #[test]
+#[cfg_attr(lacks = "oclgrind", ignore = "needs oclgrind")]
 fn oclgrinds_reports_are_errors_of_the_test_that_caused_them() {
-    if !have_target("oclgrind") {
-        return;
-    }
     let race =
         "[[case]]\nname = 'a-race'\nentry = 'race'\nthreads = [2]\narg = [{ type = 'i32', expect = [2], also = 1 }]\n";
     let results = run(&[race, &fill("b-after", 0, 9, "i"), REVERSE], &["oclgrind"], 1);
@@ -100,10 +94,8 @@ fn oclgrinds_reports_are_errors_of_the_test_that_caused_them() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "mesa-opencl-icd", lacks = "mesa-drm-shim"), ignore = "needs mesa-opencl-icd and mesa-drm-shim")]
 fn clover_crashes_on_a_vector_of_ids_for_cayman_alone_and_executes_nothing() {
-    if !have_target("clover-cayman") {
-        return;
-    }
     let scratch = Scratch::new();
     let tests = ["run", "clpeak/splat-", "clpeak/int-1.", "clpeak/int-4.", "--output", "run"];
     scratch.gauntlet(&[&tests[..], &["--target", "clover-cayman", "--target", "clover-bonaire"]].concat()).exits(0);
@@ -118,10 +110,8 @@ fn clover_crashes_on_a_vector_of_ids_for_cayman_alone_and_executes_nothing() {
 
 /// Under a shim every call succeeds, so only the canary can tell.
 #[test]
+#[cfg_attr(any(lacks = "mesa-opencl-icd", lacks = "mesa-drm-shim"), ignore = "needs mesa-opencl-icd and mesa-drm-shim")]
 fn a_shim_that_is_passed_off_as_a_card_does_not_count_as_executing() {
-    if !have_target("clover-bonaire") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write(
         "own.toml",
@@ -164,10 +154,8 @@ fn a_launch_that_does_not_fit_its_kernel_or_the_device_never_reaches_the_driver(
 }
 
 #[test]
+#[cfg_attr(lacks = "oclgrind", ignore = "needs oclgrind")]
 fn a_table_beyond_the_limit_on_constant_buffers_is_a_skip() {
-    if !have_target("oclgrind") {
-        return;
-    }
     let case = |count| {
         let args = format!("{{ type = 'i32', count = {count}, input = 1 }}, {{ type = 'i32', expect = [1] }}");
         format!("[[case]]\nname = 'of-{count}'\nentry = 'table'\narg = [{args}]\n")
@@ -176,10 +164,8 @@ fn a_table_beyond_the_limit_on_constant_buffers_is_a_skip() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "g++", lacks = "pocl-opencl-icd"), ignore = "needs g++ and pocl-opencl-icd")]
 fn each_driver_that_fails_is_named_and_the_others_are_still_listed() {
-    if !(have_target("pocl-system") && have_program("g++")) {
-        return;
-    }
     let scratch = Scratch::new();
     let failing = scratch.path("libfailing.so");
     build("opencl.cpp", &failing, &scratch.path(""), &[]);

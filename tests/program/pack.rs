@@ -1,6 +1,5 @@
 //! `gauntlet pack`.
 
-use crate::fetch::can_unplug;
 use crate::support::{Ran, Scratch};
 
 const SCENARIO: &str =
@@ -16,6 +15,7 @@ fn with_suite() -> Scratch {
 }
 
 #[test]
+#[cfg_attr(lacks = "user-namespaces", ignore = "needs user namespaces")]
 fn a_pack_runs_from_any_folder_with_no_network_rust_or_root() {
     let (home, lab) = (with_suite(), Scratch::new());
     let archive = lab.path("pack.tar.gz").display().to_string();
@@ -24,9 +24,6 @@ fn a_pack_runs_from_any_folder_with_no_network_rust_or_root() {
         .exits(0)
         .says("spirv-tools");
     drop(home);
-    if !can_unplug() {
-        return;
-    }
     // The inner namespace has no capability, and its user is not root.
     let script = r#"mkdir -p "a b" && tar -xzf pack.tar.gz -C "a b" && exec unshare -rn unshare --map-user=1000 --map-group=1000 \
         env -i HOME="$PWD/home" PATH=/usr/bin:/bin "a b/gauntlet-pack/run" stack-array/nested "$@""#;

@@ -1,8 +1,6 @@
 //! piglit's OpenCL program tests, on PoCL. `ci/compare-piglit` compares all of them; a sample is compared here.
 
-use std::path::Path;
-
-use crate::support::{PROGRAM, Ran, Scratch, have, repository};
+use crate::support::{PROGRAM, Ran, Scratch, repository};
 
 const TESTS: &str = "/*!
 [config]
@@ -68,14 +66,14 @@ fn each_subtest_gets_its_own_outcome() {
     assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 5);
 }
 
-fn piglit() -> Option<String> {
-    let folder = format!("/usr/lib/{}-linux-gnu/piglit", std::env::consts::ARCH);
-    have("piglit", Path::new(&folder).is_dir()).then_some(folder)
+fn piglit() -> String {
+    format!("/usr/lib/{}-linux-gnu/piglit", std::env::consts::ARCH)
 }
 
 #[test]
+#[cfg_attr(lacks = "piglit", ignore = "needs piglit")]
 fn every_test_of_the_package_loads() {
-    let Some(piglit) = piglit() else { return };
+    let piglit = piglit();
     let (written, generated) = (format!("{piglit}/tests/cl/program"), format!("{piglit}/generated_tests/cl"));
     let ran = Scratch::new().gauntlet(&["check", "--suite", &written, "--suite", &generated]);
     let cases = ran.exits(0).stdout.split(' ').nth(4).unwrap().parse::<usize>().unwrap();
@@ -83,8 +81,8 @@ fn every_test_of_the_package_loads() {
 }
 
 #[test]
+#[cfg_attr(lacks = "piglit", ignore = "needs piglit")]
 fn a_sample_gets_the_verdicts_that_piglit_gives() {
-    let Some(_) = piglit() else { return };
     let scratch = Scratch::new();
     let sample = [
         "build/fail/warnings-as-errors.cl",
@@ -99,8 +97,9 @@ fn a_sample_gets_the_verdicts_that_piglit_gives() {
 }
 
 #[test]
+#[cfg_attr(lacks = "piglit", ignore = "needs piglit")]
 fn a_wrong_value_comes_as_a_file_that_piglit_judges_alike() {
-    let Some(piglit) = piglit() else { return };
+    let piglit = piglit();
     let scratch = Scratch::new();
     let arguments = "{ name = 'x', type = 'f32', lanes = 3, count = 4, input = 'i / 7.0', expect = 'x[i] * by', ulp = 1 }, \
                      { name = 'by', type = 'i16', value = -3 }, { type = 'f32', local = 3 }";

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Ran, Results, Scratch, have_target};
+use crate::support::{Ran, Results, Scratch};
 
 const REPORTED: &str = "kill-loop/drawn-switch-kill";
 
@@ -15,14 +15,14 @@ fn code(scratch: &Scratch, result: &Value) -> String {
     scratch.read(&format!("run/{}", result["files"]["code"].as_str().unwrap()))
 }
 
-/// How the export rule judges `assembly`, which a stand-in for llc hands back as its own.
+/// How the export rule judges `assembly`, which a fake llc hands back as its own.
 fn export_rule(assembly: &str) -> Value {
     let scratch = Scratch::new();
     scratch.script(
         "llvm/bin/llc",
         "[ \"$1\" != --version ] || { echo LLVM version 99.1.0; exit; }\ncat \"$(dirname \"$0\")/code\"",
     );
-    scratch.write("llvm/bin/code", assembly).write("suite/a/a.ll", "; The stand-in reads no input.");
+    scratch.write("llvm/bin/code", assembly).write("suite/a/a.ll", "; The fake reads no input.");
     scratch.write(
         "suite/a/scenario.toml",
         "title = 'a'\n[[case]]\nname = 'a'\nsource = 'a.ll'\nisa = { rule = 'final-export' }",
@@ -32,8 +32,9 @@ fn export_rule(assembly: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn kill_loop_obeys_the_export_rule_on_both_back_ends_and_breaks_it_without_its_export() {
-    for target in ["radv-aco-navi21", "radv-llvm-vega10"].into_iter().filter(|target| have_target(target)) {
+    for target in ["radv-aco-navi21", "radv-llvm-vega10"] {
         let scratch = Scratch::new();
         let results = run(&scratch, &["*/kill-loop/drawn-*-kill.*", "--target", target], 0);
         assert!(results.0.iter().all(|result| result["outcome"] == "pass" && result["depth"] == "compiled"));
@@ -49,24 +50,24 @@ fn kill_loop_obeys_the_export_rule_on_both_back_ends_and_breaks_it_without_its_e
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn each_generation_is_compiled_for_by_the_back_end_that_the_name_says() {
     // An instruction that only this generation's code has.
     let chips =
         [("bonaire", "v_add_i32"), ("polaris10", "v_add_u32"), ("navi10", "v_add_nc_u32"), ("navi31", "v_add_nc_u32")];
     for ((chip, instruction), compiler) in chips.into_iter().zip(["llvm", "aco", "aco", "llvm"]) {
         let (scratch, target) = (Scratch::new(), format!("radv-{compiler}-{chip}"));
-        if have_target(&target) {
-            let results = run(&scratch, &[REPORTED, "--target", &target], 0);
-            let assembly = code(&scratch, results.has(REPORTED, "pass").of(REPORTED));
-            assert!(assembly.contains(instruction), "{assembly}");
-            // The two name their blocks in different ways.
-            assert_eq!(assembly.contains("BB0_0"), compiler == "llvm", "{assembly}");
-            assert!(scratch.read("run/run.json").contains(&format!("\"compiler\": \"{compiler}\"")));
-        }
+        let results = run(&scratch, &[REPORTED, "--target", &target], 0);
+        let assembly = code(&scratch, results.has(REPORTED, "pass").of(REPORTED));
+        assert!(assembly.contains(instruction), "{assembly}");
+        // The two name their blocks in different ways.
+        assert_eq!(assembly.contains("BB0_0"), compiler == "llvm", "{assembly}");
+        assert!(scratch.read("run/run.json").contains(&format!("\"compiler\": \"{compiler}\"")));
     }
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn registers_and_scratch_are_recorded_and_nothing_executes() {
     let shader = "#version 450\nlayout(local_size_x = 64) in;\nlayout(binding = 0) buffer Data { uint data[]; };
         void main() {
@@ -78,24 +79,20 @@ fn registers_and_scratch_are_recorded_and_nothing_executes() {
     // No device would give this answer.
     let case = "name = 'size'\nsource = 'a.comp'\nmatrix.SIZE = [1, 4096]\narg = [{ type = 'u32', count = 64, input = 0, expect = 7 }]";
     scratch.write("suite/a/a.comp", shader).write("suite/a/scenario.toml", format!("title = 'a'\n[[case]]\n{case}"));
-    if have_target("radv-aco-vega10") {
-        let results = run(&scratch, &["--suite", "suite", "--target", "radv-aco-vega10"], 0);
-        let stat = |test, name: &str| results.has(test, "pass").of(test)["stats"][name].as_u64().unwrap();
-        assert!(stat("size-1.", "vgprs") > 0 && stat("size-1.", "scratch-bytes") == 0);
-        assert!(stat("size-4096", "scratch-bytes") >= 4 * 4096);
-        assert!(results.0.iter().all(|result| result["depth"] == "compiled"));
-        for requirement in ["executed", "hardware"] {
-            run(&scratch, &["--suite", "suite", "--target", "radv-aco-vega10", "--require", requirement], 1);
-        }
+    let results = run(&scratch, &["--suite", "suite", "--target", "radv-aco-vega10"], 0);
+    let stat = |test, name: &str| results.has(test, "pass").of(test)["stats"][name].as_u64().unwrap();
+    assert!(stat("size-1.", "vgprs") > 0 && stat("size-1.", "scratch-bytes") == 0);
+    assert!(stat("size-4096", "scratch-bytes") >= 4 * 4096);
+    assert!(results.0.iter().all(|result| result["depth"] == "compiled"));
+    for requirement in ["executed", "hardware"] {
+        run(&scratch, &["--suite", "suite", "--target", "radv-aco-vega10", "--require", requirement], 1);
     }
 }
 
 /// The user's own environment may make RADV pretend. It then lists a card like any other.
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn a_null_device_or_a_shim_that_is_discovered_never_counts_as_executing() {
-    if !have_target("radv-aco-navi21") {
-        return;
-    }
     let shim = format!("/usr/lib/{}-linux-gnu/libamdgpu_noop_drm_shim.so", std::env::consts::ARCH);
     let radv = format!("/usr/share/vulkan/icd.d/radeon_icd.{}.json", std::env::consts::ARCH);
     let null = [("RADV_FORCE_FAMILY", "navi21")];
@@ -114,10 +111,8 @@ fn a_null_device_or_a_shim_that_is_discovered_never_counts_as_executing() {
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn a_radv_of_the_users_own_on_a_shim_reports_its_processor() {
-    if !have_target("radv-aco-navi21") {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write(
         "own.toml",

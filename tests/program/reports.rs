@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::made_up::{HOSTILE, MadeUp, ended, every_verdict, hostile};
-use crate::support::{Ran, Scratch, have_program};
+use crate::support::{Ran, Scratch};
 
 fn reported(run: MadeUp) -> Scratch {
     let scratch = Scratch::new();
@@ -18,10 +18,8 @@ fn junit(scratch: &Scratch, xpath: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(lacks = "xmllint", ignore = "needs xmllint")]
 fn junit_shows_each_verdict_as_what_it_is() {
-    if !have_program("xmllint") {
-        return;
-    }
     let scratch = reported(every_verdict());
     for (case, shown) in [
         ("ok", ":"),
@@ -43,7 +41,7 @@ fn junit_shows_each_verdict_as_what_it_is() {
 }
 
 #[test]
-fn a_run_of_only_skips_is_red_in_every_report() {
+fn a_run_of_only_skips_fails_in_every_report() {
     let scratch =
         reported(MadeUp::new().card("card", "radv", "1").result("s/a", ended("skipped", "skip", "needs f64")));
     assert!(scratch.read("run/junit.xml").contains("<failure message=\"The gate fails\""));
@@ -52,7 +50,7 @@ fn a_run_of_only_skips_is_red_in_every_report() {
 }
 
 #[test]
-fn the_summary_puts_the_news_first() {
+fn the_summary_puts_unexpected_results_first() {
     let summary = reported(every_verdict()).read("run/summary.md");
     let headings: Vec<_> =
         summary.lines().filter_map(|line| line.strip_prefix("### ")?.split([':', ' ']).next()).collect();
@@ -62,6 +60,7 @@ fn the_summary_puts_the_news_first() {
 }
 
 #[test]
+#[cfg_attr(lacks = "xmllint", ignore = "needs xmllint")]
 fn hostile_logs_and_names_stay_text() {
     let scratch = Scratch::new();
     hostile(&scratch, "run");
@@ -84,10 +83,8 @@ fn hostile_logs_and_names_stay_text() {
             "{line}"
         );
     }
-    if have_program("xmllint") {
-        assert_eq!(junit(&scratch, "count(//img | //script)"), "0");
-        assert!(junit(&scratch, "string(//failure)").contains(HOSTILE.lines().next().unwrap()));
-    }
+    assert_eq!(junit(&scratch, "count(//img | //script)"), "0");
+    assert!(junit(&scratch, "string(//failure)").contains(HOSTILE.lines().next().unwrap()));
 }
 
 /// Markdown without its code, which by CommonMark's rule ends at a run of as many backticks as opened it.

@@ -1,10 +1,10 @@
-//! The shipped suite and its expectations. The ignored tests take minutes, and CI runs them.
+//! The shipped suite and its expectations. The tests that are ignored as slow take minutes, and CI runs them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::support::{Ran, Scratch, have_target, repository};
+use crate::support::{Ran, Scratch, repository};
 
 /// Each core bug: its scenario, how it fails and where, and where that test passes.
 const CORE: [(&str, &str, &str, &str); 4] = [
@@ -17,6 +17,17 @@ const CORE: [(&str, &str, &str, &str); 4] = [
 fn scenarios() -> Vec<Value> {
     let listed = Scratch::new().gauntlet(&["list", "--scenarios", "--json"]);
     listed.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn proofs_in_readme() -> usize {
+    let readme = std::fs::read_to_string(repository("README.md")).unwrap();
+    let claim = regex::Regex::new(r"(\d+)\s+scenarios\s+are\s+\*proven\*").unwrap();
+    claim.captures(&readme).expect("the README says how many scenarios are proven")[1].parse().unwrap()
+}
+
+#[test]
+fn the_readme_states_the_number_of_proven_scenarios() {
+    assert_eq!(scenarios().iter().filter(|scenario| scenario["status"] == "proven").count(), proofs_in_readme());
 }
 
 #[test]
@@ -46,7 +57,7 @@ fn proven_is_derived_from_the_expectations() {
 }
 
 #[test]
-#[ignore = "runs the whole suite on every target of `history`"]
+#[ignore = "slow: runs the whole suite on every target of `history`"]
 fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     let scratch = Scratch::new();
     let mut run = scratch.command(&["run", "--target", "history", "--mutate", "--output", "out"]);
@@ -69,11 +80,11 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         pairs.filter(|(failure, pass)| is_proof(failure, pass)).collect()
     };
 
-    for (scenario, outcome, broken, mended) in CORE {
+    for (scenario, outcome, broken, fixed) in CORE {
         let is_it = |(failure, pass): &(&Value, &Value)| {
-            failure["outcome"] == outcome && failure["target"] == broken && pass["target"] == mended
+            failure["outcome"] == outcome && failure["target"] == broken && pass["target"] == fixed
         };
-        assert!(proofs(scenario).iter().any(is_it), "{scenario} is not {outcome} on {broken} and pass on {mended}");
+        assert!(proofs(scenario).iter().any(is_it), "{scenario} is not {outcome} on {broken} and pass on {fixed}");
         let is_control = |result: &Value| {
             result["test"].as_str().unwrap().starts_with(scenario)
                 && result["target"] == broken
@@ -100,29 +111,24 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         cases.len(),
         executed.len()
     );
-    assert!(proven >= 50 && silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
+    assert_eq!(proven, proofs_in_readme());
+    assert!(silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
 }
 
 #[test]
-#[ignore = "runs every OpenCL case"]
+#[ignore = "slow: runs every OpenCL case"]
 fn opencl_cases_are_free_of_races_and_stray_accesses() {
-    if have_target("oclgrind") {
-        Scratch::new().gauntlet(&["run", "--target", "oclgrind", "--require", "executed"]).exits(0);
-    }
+    Scratch::new().gauntlet(&["run", "--target", "oclgrind", "--require", "executed"]).exits(0);
 }
 
 #[test]
+#[cfg_attr(any(lacks = "mesa-vulkan-drivers", lacks = "debian-12"), ignore = "needs mesa-vulkan-drivers and Debian 12")]
 fn mesa_22_ends_a_long_loop_early_and_lavapipe_26_does_not() {
-    if !have_target("lavapipe-system") {
-        return;
-    }
     let scratch = Scratch::new();
     let run =
         scratch.gauntlet(&["run", "long-loop/single", "--target", "lavapipe-system,lavapipe-26", "--output", "out"]);
-    let is_22 = run.exits(0).stdout.contains("software 22.3");
+    run.exits(0).says("software 22.3");
     let results = scratch.results("out");
     results.has("single-100000.comp@lavapipe-26", "pass").has("single-60000.comp@lavapipe-system", "pass");
-    if crate::support::have("Debian 12's lavapipe", is_22) {
-        results.has("single-100000.comp@lavapipe-system", "wrong");
-    }
+    results.has("single-100000.comp@lavapipe-system", "wrong");
 }

@@ -14,26 +14,6 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Whether a test may go on without something that `ci/install-packages` installs. In CI it may not.
-pub fn have(what: &str, present: bool) -> bool {
-    assert!(present || std::env::var_os("CI").is_none(), "{what} is missing; run ci/install-packages");
-    if !present {
-        eprintln!("skipped: {what} is missing; run ci/install-packages");
-    }
-    present
-}
-
-/// [`have`], for a program on the search path.
-pub fn have_program(name: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    have(name, std::env::split_paths(&path).any(|folder| folder.join(name).is_file()))
-}
-
-/// [`have`], for a target that comes from the system's packages.
-pub fn have_target(name: &str) -> bool {
-    have(name, Scratch::new().gauntlet(&["list", "canary", "--target", name]).code == 0)
-}
-
 /// A temporary folder, which is the program's working folder.
 pub struct Scratch(tempfile::TempDir);
 
@@ -108,7 +88,7 @@ pub struct Ran {
 
 impl From<&mut Command> for Ran {
     fn from(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        let output = command.output().unwrap_or_else(|error| panic!("{}: {error}", command.get_program().display()));
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }

@@ -26,8 +26,9 @@ fn opencl_and_vulkan_give_rates_only_when_asked() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn hip_and_cuda_give_rates_on_the_doubles() {
-    let Some(machine) = Machine::with("gfx90a@0000:03:00.0 sm_90@0000:04:00.0") else { return };
+    let machine = Machine::with("gfx90a@0000:03:00.0 sm_90@0000:04:00.0");
     let run =
         ["run", "clpeak/int-4.", "--measure", "--target", "hip-gfx90a", "--target", "cuda-sm_90", "--output", "run"];
     Ran::from(&mut machine.command(&run)).exits(0);
@@ -37,8 +38,9 @@ fn hip_and_cuda_give_rates_on_the_doubles() {
 }
 
 #[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn output_that_is_wrong_only_on_a_large_launch_has_no_rate() {
-    let Some(machine) = Machine::with("sm_90@0000:04:00.0") else { return };
+    let machine = Machine::with("sm_90@0000:04:00.0");
     machine.scratch.write("suite/a/few.hip", "__global__ void few(int *out) { out[blockIdx.x] = blockIdx.x < 1; }").write(
         "suite/a/scenario.toml",
         "title = 'a'\n[[case]]\nname = 'few'\nsource = 'few.hip'\nmeasure.iops = 1\narg = [{ type = 'i32', expect = [1] }]",

@@ -1,12 +1,12 @@
-//! The offline compilers: real ones, and stand-ins for the faults that no real one makes on demand.
+//! The offline compilers: real ones, and fakes for the faults that no real one makes on demand.
 
 use std::fs;
 
 use crate::fetch::folder_of;
-use crate::support::{Ran, Results, Scratch, have};
+use crate::support::{Ran, Results, Scratch};
 
-/// A stand-in for llc that misbehaves as its input says, and notes the id of each process that it starts.
-const SOFTWARE_FALLBACK: &str = r#"
+/// A fake llc that misbehaves as its input says, and notes the id of each process that it starts.
+const FAKE_LLC: &str = r#"
 [ "$1" != --version ] || { echo "LLVM version 99.1.0"; exit; }
 pids=$(dirname "$0")/../../pids
 linger() { "$@" sleep 600 & echo $! >>"$pids"; }
@@ -42,10 +42,10 @@ fn run(scratch: &Scratch, args: &[&str]) -> (Ran, Results) {
     (Ran::from(command.args(args)), scratch.results("run"))
 }
 
-/// Runs the stand-in on a case for each fault and its keys, and then on a sound one. No process may be left.
+/// Runs the fake on a case for each fault and its keys, and then on a sound one. No process may be left.
 fn with_faults(faults: &[(&str, &str)], memory: &str) -> (Scratch, Results) {
     let scratch = Scratch::new();
-    scratch.script("llvm/bin/llc", SOFTWARE_FALLBACK);
+    scratch.script("llvm/bin/llc", FAKE_LLC);
     let files: Vec<_> = faults.iter().map(|(fault, _)| format!("{fault}.ll")).collect();
     let mut cases: Vec<_> =
         files.iter().zip(faults).map(|(file, (fault, keys))| (file.as_str(), *fault, *keys)).collect();
@@ -192,6 +192,7 @@ fn a_compiler_that_is_killed_or_starved_leaves_a_run_that_resumes() {
 }
 
 #[test]
+#[cfg_attr(lacks = "root", ignore = "needs root")]
 fn glslang_is_not_blamed_for_a_full_temporary_folder() {
     let scratch = Scratch::new();
     scenario(&scratch, &[("empty.comp", "#version 450\nvoid main() {}", "")]);
@@ -200,10 +201,8 @@ fn glslang_is_not_blamed_for_a_full_temporary_folder() {
         let script = format!("mkdir -p full && mount -t tmpfs -o size=4k tmpfs full && echo >full/fill && {command}");
         Ran::from(&mut scratch.program("unshare", &["--mount", "sh", "-c", &script]))
     };
-    if have("root's right to mount a tmpfs", on_full_disk("true").code == 0) {
-        let run = "TMPDIR=$PWD/full gauntlet run --suite suite --target spirv-tools --output run";
-        on_full_disk(run).exits(4).says("No space left on device");
-    }
+    let run = "TMPDIR=$PWD/full gauntlet run --suite suite --target spirv-tools --output run";
+    on_full_disk(run).exits(4).says("No space left on device");
 }
 
 #[test]
@@ -248,7 +247,7 @@ fn every_language_compiles_and_is_refused_cleanly() {
 }
 
 #[test]
-fn clang_stands_in_where_there_is_no_llc() {
+fn clang_is_used_where_there_is_no_llc() {
     let scratch = Scratch::new();
     let prefix = folder_of(scratch.gauntlet(&["fetch", "llvm-22"]).exits(0));
     scratch.script("only-clang/bin/clang", &format!("exec '{}/bin/clang' \"$@\"", prefix.display()));

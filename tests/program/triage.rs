@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::fake_llc::{PASS, crash, lab};
-use crate::support::{Ran, Scratch, have_target};
+use crate::support::{Ran, Scratch};
 
 const FLAT: &str = "define amdgpu_kernel void @flat(ptr addrspace(1) %out, i32 %i) {
   %array = alloca [16 x i32]
@@ -118,10 +118,8 @@ fn a_reduction_that_is_stopped_keeps_its_input_and_overwrites_nothing() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "oclgrind", lacks = "mesa-opencl-icd"), ignore = "needs oclgrind and mesa-opencl-icd")]
 fn a_wrong_value_is_reduced_only_against_a_reference() {
-    if !have_target("oclgrind") || !have_target("clover-llvmpipe") {
-        return;
-    }
     let scratch = Scratch::new();
     // Mesa 22 ends every loop after 65,535 rounds.
     let kernel = "kernel void k(global uint *out, uint n) {\n  uint unused = n * 3;\n  uint x = 0;\n  for (uint i = 0; i < n; i++) x = x * 3 + 1;\n  *out = x;\n}\n";
@@ -305,10 +303,8 @@ fn bisect_calls_no_version_good_for_a_rule_that_it_did_not_check() {
 }
 
 #[test]
+#[cfg_attr(lacks = "oclgrind", ignore = "needs oclgrind")]
 fn bisect_sees_one_bug_where_versions_spoil_other_elements() {
-    if !have_target("oclgrind") {
-        return;
-    }
     let scratch = Scratch::new();
     // The macro is PoCL's own.
     let kernel = "kernel void k(global uint *o) {\n  o[0] = 1;\n#ifdef POCL_DEVICE_ADDRESS_BITS\n  o[1] = 1;\n#else\n  o[1] = 0;\n#endif\n}\n";
@@ -335,10 +331,8 @@ fn a_version_that_runs_out_of_something_is_neither_good_nor_bad() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "oclgrind", lacks = "mesa-opencl-icd"), ignore = "needs oclgrind and mesa-opencl-icd")]
 fn a_reduction_keeps_the_line_that_initialises_a_value() {
-    if !have_target("oclgrind") || !have_target("clover-llvmpipe") {
-        return;
-    }
     let scratch = Scratch::new();
     // Without its third line the kernel still gives the same wrong value on the driver, and the right one on Oclgrind.
     let kernel = "kernel void k(global uint *out, uint n) {\n  uint x = 0, mask;\n  mask = 0;\n  \

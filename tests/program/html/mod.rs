@@ -3,15 +3,12 @@
 use serde_json::json;
 
 use crate::made_up::{HOSTILE, MadeUp, ended, every_verdict, hostile, listed};
-use crate::support::{Ran, Scratch, have_program};
+use crate::support::{Ran, Scratch};
 
 const EVERY_PAGE: &str = r##"check(await crawl() === "#overview #rates #results #target #test #versions", "a kind of page is not linked");"##;
 
 /// Runs `steps`, which use the functions of `reader.js`.
 fn read(scratch: &Scratch, steps: &str) {
-    if !have_program("chromium") {
-        return;
-    }
     let script = format!(
         "{}\n(async () => {{ {steps}; return 'all checks hold' }})().catch(String).then((end) => document.body.replaceChildren(end))",
         include_str!("reader.js")
@@ -39,7 +36,8 @@ fn read(scratch: &Scratch, steps: &str) {
 }
 
 #[test]
-fn a_reader_gets_from_the_news_to_the_evidence() {
+#[cfg_attr(lacks = "chromium", ignore = "needs chromium")]
+fn a_reader_gets_from_an_unexpected_result_to_its_evidence() {
     let scratch = Scratch::new();
     let real = ["run", "stack-array/flat-alloca.ll.gfx942", "--target", "llvm-20", "--target", "llvm-22"];
     std::fs::create_dir(scratch.path("none")).unwrap();
@@ -91,6 +89,7 @@ fn a_reader_gets_from_the_news_to_the_evidence() {
 }
 
 #[test]
+#[cfg_attr(lacks = "chromium", ignore = "needs chromium")]
 fn hostile_logs_and_names_stay_text() {
     let scratch = Scratch::new();
     hostile(&scratch, "run");
@@ -112,6 +111,7 @@ fn hostile_logs_and_names_stay_text() {
 }
 
 #[test]
+#[cfg_attr(lacks = "chromium", ignore = "needs chromium")]
 fn a_hundred_thousand_results_fit_in_300_mb_and_can_be_searched() {
     let scratch = Scratch::new();
     let mut run = MadeUp::new();

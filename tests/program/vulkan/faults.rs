@@ -1,45 +1,42 @@
 //! Drivers that do not load, run out of memory or lose their device.
 
 use super::{ends, fill, run, suite};
-use crate::support::{PROGRAM, Ran, Scratch, have_program, have_target, repository};
+use crate::support::{PROGRAM, Ran, Scratch, repository};
 
 const LAVAPIPE: &str = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
 const ON_FAULTY: [&str; 6] = ["--suite", "suite", "--config", "faulty.toml", "--target", "faulty"];
 
 /// A suite of `cases`, with the target `faulty`: the system's lavapipe behind `faulty_loader.cpp`.
-fn with_faulty_loader(cases: &[&str]) -> Option<Scratch> {
-    if !have_program("g++") || !have_target("lavapipe-system") {
-        return None;
-    }
+fn with_faulty_loader(cases: &[&str]) -> Scratch {
     let (scratch, source) = (suite(cases, &[]), repository("tests/program/vulkan/faulty_loader.cpp"));
     Ran::from(&mut scratch.program("g++", &["-shared", "-fPIC", "-Wl,-Bsymbolic", &source, "-o", "faulty.so"]))
         .exits(0);
     let target = format!("[[target]]\nname = 'faulty'\napi = 'vulkan'\nicd = '{LAVAPIPE}'\nlibrary = './faulty.so'\n");
     scratch.write("faulty.toml", target);
-    Some(scratch)
+    scratch
 }
 
 #[test]
+#[cfg_attr(any(lacks = "g++", lacks = "mesa-vulkan-drivers"), ignore = "needs g++ and mesa-vulkan-drivers")]
 fn a_device_that_is_lost_while_every_call_succeeds_is_no_wrong_value() {
     let lost = fill("a-lost", 8, "i + 5").replace("groups = 2", "groups = 77");
-    let Some(scratch) = with_faulty_loader(&[&lost, &fill("b-next", 8, "i + 5")]) else { return };
+    let scratch = with_faulty_loader(&[&lost, &fill("b-next", 8, "i + 5")]);
     let results = run(&scratch, &ON_FAULTY, false, 1);
     ends(results.has("b-next", "pass"), "a-lost", "device-lost", "no longer executes");
 }
 
 #[test]
+#[cfg_attr(any(lacks = "g++", lacks = "mesa-vulkan-drivers"), ignore = "needs g++ and mesa-vulkan-drivers")]
 fn a_full_device_leaves_the_run_incomplete() {
     let large = fill("b-large", 8, "i < 8 ? i + 5 : any").replace("count = 8,", "count = 262144,");
-    let Some(scratch) = with_faulty_loader(&[&fill("a-small", 8, "i + 5"), &large]) else { return };
+    let scratch = with_faulty_loader(&[&fill("a-small", 8, "i + 5"), &large]);
     let results = run(&scratch, &ON_FAULTY, false, 4);
     assert_eq!(results.has("a-small", "pass").of("b-large")["verdict"], "missing");
 }
 
 #[test]
+#[cfg_attr(lacks = "mesa-vulkan-drivers", ignore = "needs mesa-vulkan-drivers")]
 fn a_driver_that_does_not_load_is_named_but_not_one_for_another_processor_or_card() {
-    if !have_target("lavapipe-system") {
-        return;
-    }
     let scratch = Scratch::new();
     let mut header = vec![0; 4096];
     std::io::Read::read_exact(&mut std::fs::File::open(PROGRAM).unwrap(), &mut header).unwrap();

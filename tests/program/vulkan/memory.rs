@@ -1,7 +1,7 @@
 //! Stray writes, and transfers that are larger than the staging buffer.
 
 use super::validity::script;
-use super::{ends, have_layers, on_lavapipe, suite};
+use super::{HAS_LAYERS, ends, on_lavapipe, suite};
 use crate::support::Scratch;
 
 #[test]
@@ -55,5 +55,5 @@ fn buffers_and_images_that_are_larger_than_the_staging_buffer_arrive_whole() {
         EXPECT flat EQ_BUFFER row\nEXPECT deep EQ_BUFFER row\n",
         last = count - 1
     );
-    on_lavapipe(Scratch::new().write("suite/large.amber", text), have_layers(), 0).has("large", "pass");
+    on_lavapipe(Scratch::new().write("suite/large.amber", text), HAS_LAYERS, 0).has("large", "pass");
 }

@@ -4,9 +4,7 @@ mod faults;
 mod memory;
 mod validity;
 
-use std::path::Path;
-
-use crate::support::{Ran, Results, Scratch, have, have_target, repository};
+use crate::support::{Ran, Results, Scratch, repository};
 
 /// Writes `i + base` to the first `count` elements.
 const FILL: &str = "#version 450
@@ -49,12 +47,8 @@ fn on_lavapipe(scratch: &Scratch, validate: bool, code: i32) -> Results {
     run(scratch, &["--suite", "suite", "--target", "lavapipe-26"], validate, code)
 }
 
-fn have_layers() -> bool {
-    have(
-        "vulkan-validationlayers",
-        Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(),
-    )
-}
+/// For tests that check something else, and use the validation layers too where they are installed.
+const HAS_LAYERS: bool = !cfg!(lacks = "vulkan-validationlayers");
 
 #[track_caller]
 fn ends(results: &Results, test: &str, outcome: &str, signature: &str) {
@@ -103,7 +97,7 @@ fn arguments_are_bound_and_laid_out_as_the_shader_declares_them() {
     let case = "[[case]]\nname = 'kinds'\nsource = 'kinds.comp'\narg = [
         { type = 'i32', input = [1, 2, 3, 4] }, { type = 'i32', value = 5 }, { type = 'i32', input = [6, 7] },
         { type = 'i32', lanes = 3, value = [8, 9, 10] }, { type = 'i32', value = 11 }, { type = 'i32', expect = [4, 7, 5, 10, 11] }]";
-    on_lavapipe(&suite(&[case], &[("kinds.comp", shader)]), have_layers(), 0).has("kinds", "pass");
+    on_lavapipe(&suite(&[case], &[("kinds.comp", shader)]), HAS_LAYERS, 0).has("kinds", "pass");
 }
 
 #[test]
@@ -185,26 +179,26 @@ fn a_draw_that_is_written_wrongly_is_refused_with_its_line() {
 }
 
 #[test]
+#[cfg_attr(lacks = "vulkan-validationlayers", ignore = "needs vulkan-validationlayers")]
 fn every_kind_of_state_and_resource_works_and_is_clean_under_the_validation_layers() {
     let args = ["--suite", &repository("tests/program/vulkan"), "--target", "lavapipe-26"];
-    let results = run(&Scratch::new(), &args, have_layers(), 0);
+    let results = run(&Scratch::new(), &args, HAS_LAYERS, 0);
     for script in ["buffers", "images", "state"] {
         results.has(script, "pass");
     }
 }
 
 #[test]
+#[cfg_attr(lacks = "vulkan-validationlayers", ignore = "needs vulkan-validationlayers")]
 fn the_validation_layers_turn_a_fault_of_the_test_into_an_error() {
     // No vertex shader writes this input. The driver does not mind.
     let shader = "#version 450\nlayout(location = 3) in vec4 absent;\nlayout(location = 0) out vec4 colour;
         void main() { colour = vec4(1, absent.yzw); }";
     let case = "[[case]]\nname = 'a-fault'\nsource = 'a.frag'\ndraw.expect = [1, 'any', 'any', 'any']\n";
     let scratch = suite(&[case, &fill("b-next", 8, "i + 5")], &[("a.frag", shader)]);
-    if have_layers() {
-        on_lavapipe(&scratch, false, 0);
-        let results = on_lavapipe(&scratch, true, 1);
-        ends(results.has("b-next", "pass"), "a-fault", "error", "the validation layers object");
-    }
+    on_lavapipe(&scratch, false, 0);
+    let results = on_lavapipe(&scratch, true, 1);
+    ends(results.has("b-next", "pass"), "a-fault", "error", "the validation layers object");
 }
 
 #[test]
@@ -216,10 +210,11 @@ fn lavapipe_executes_but_is_no_hardware() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "mesa-vulkan-drivers", lacks = "chromium"), ignore = "needs mesa-vulkan-drivers and chromium")]
 fn the_systems_software_drivers_compute_and_draw() {
-    for target in ["lavapipe-system", "swiftshader"].into_iter().filter(|target| have_target(target)) {
+    for target in ["lavapipe-system", "swiftshader"] {
         let tests = ["kill-loop/drawn-switch-kill", "helper-lanes/writes-store"];
-        let results = run(&Scratch::new(), &[tests[0], tests[1], "--target", target], have_layers(), 0);
+        let results = run(&Scratch::new(), &[tests[0], tests[1], "--target", target], HAS_LAYERS, 0);
         for test in tests {
             assert_eq!(results.has(test, "pass").of(test)["depth"], "executed");
         }

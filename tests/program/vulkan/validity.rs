@@ -1,7 +1,7 @@
 //! What a device does not declare never reaches its driver.
 
-use super::{ends, fill, have_layers, on_lavapipe, run, suite};
-use crate::support::{Scratch, have_target};
+use super::{HAS_LAYERS, ends, fill, on_lavapipe, run, suite};
+use crate::support::Scratch;
 
 /// A script that runs one compute shader, after some `declarations` and with some lines in its `pipeline`.
 pub fn script(shader: &str, declarations: &str, pipeline: &str) -> String {
@@ -22,7 +22,7 @@ fn full_subgroups_need_a_width_that_they_divide() {
         let subgroups = format!("SUBGROUP k\nFULLY_POPULATED on\n{more}\nEND");
         scratch.write(&format!("suite/{name}.amber"), script(&shader, "", &subgroups));
     }
-    let results = on_lavapipe(&scratch, have_layers(), 1);
+    let results = on_lavapipe(&scratch, HAS_LAYERS, 1);
     ends(results.has("fits", "pass"), "partial", "skip", "full subgroups for a work-group width of 119");
     ends(&results, "never", "error", "cannot be filled with full subgroups of 8");
 }
@@ -50,7 +50,7 @@ fn a_format_must_allow_what_the_shader_does_with_it() {
         let declarations = format!("IMAGE image FORMAT {format} DIM_2D WIDTH 1 HEIGHT 1 FILL 1\nSAMPLER s {sampler}");
         scratch.write(&format!("suite/{name}.amber"), script(&format!("{OUT}\n{shader}"), &declarations, bindings));
     }
-    let results = on_lavapipe(&scratch, have_layers(), 0);
+    let results = on_lavapipe(&scratch, HAS_LAYERS, 0);
     ends(results.has("nearest", "pass"), "linear", "skip", "SAMPLED_IMAGE_FILTER_LINEAR for R32_UINT");
     ends(results.has("depth", "pass"), "colour", "skip", "SAMPLED_IMAGE_DEPTH_COMPARISON for R8G8B8A8_UINT");
     ends(results.has("wide", "pass"), "narrow", "skip", "STORAGE_IMAGE_ATOMIC for R8_UINT");
@@ -77,6 +77,7 @@ fn a_cooperative_matrix_must_be_one_that_the_device_lists() {
 }
 
 #[test]
+#[cfg_attr(lacks = "radv-shim", ignore = "needs RADV and drm-shim")]
 fn descriptors_stay_within_their_arrays_and_limits() {
     let scratch = Scratch::new();
     let array = format!("{OUT}\nlayout(binding = 1) buffer In {{ float v; }} ins[2];\nvoid main() {{ o = ins[1].v; }}");
@@ -86,21 +87,18 @@ fn descriptors_stay_within_their_arrays_and_limits() {
         (1..=20).map(|at| format!("BIND BUFFER out AS storage_dynamic DESCRIPTOR_SET 0 BINDING {at} OFFSET 0\n"));
     let shader = format!("{OUT}\nvoid main() {{ o = 1; }}");
     scratch.write("suite/dynamic.amber", script(&shader, "", &dynamic.collect::<String>()));
-    if have_target("radv-aco-navi21") {
-        let results = run(&scratch, &["--suite", "suite", "--target", "radv-aco-navi21"], false, 1);
-        ends(&results, "dynamic", "skip", "maxDescriptorSetStorageBuffersDynamic");
-        ends(&results, "short", "error", "an array of 2 descriptors at binding 1 of set 0, but 1 are bound");
-    }
+    let results = run(&scratch, &["--suite", "suite", "--target", "radv-aco-navi21"], false, 1);
+    ends(&results, "dynamic", "skip", "maxDescriptorSetStorageBuffersDynamic");
+    ends(&results, "short", "error", "an array of 2 descriptors at binding 1 of set 0, but 1 are bound");
 }
 
 #[test]
+#[cfg_attr(lacks = "vulkan-validationlayers", ignore = "needs vulkan-validationlayers")]
 fn a_required_extension_or_feature_is_enabled_in_full() {
     let case = |name, word| format!("{}requires = '{word}'\n", fill(name, 8, "i + 5"));
     let cases = [case("feature", "maintenance8"), case("dependent", "VK_KHR_ray_query")];
     on_lavapipe(&suite(&[&cases.concat()], &[]), false, 0).has("feature", "pass").has("dependent", "pass");
-    if have_layers() {
-        on_lavapipe(&suite(&[&cases[1]], &[]), true, 0).has("dependent", "pass");
-    }
+    on_lavapipe(&suite(&[&cases[1]], &[]), true, 0).has("dependent", "pass");
 }
 
 #[test]
