@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use crate::backend::Identity;
 use crate::expectation::{Expectations, Kind};
 use crate::input::Files;
 use crate::job::{Artifact, Check, CodeKind, IsaCheck, Job, Observation, Stage};
 use crate::oracle::{examine, snapshot::Stored};
+use crate::pins::Cache;
 use crate::report::deqp::import::Import;
 use crate::scenario::{LoneSource, Root, Suite, write};
-use crate::targets::Identity;
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::Cache;
 
 /// How many cases of one input are lowered.
 const CASES: usize = 4;

@@ -14,6 +14,7 @@ mod input;
 mod job;
 mod journal;
 mod oracle;
+mod pins;
 mod plan;
 mod process;
 mod report;

@@ -29,7 +29,7 @@ impl Test<'_> {
     /// Why it is a skip, where that is known without starting the target.
     pub fn skip(&self, llvm_version: Option<u32>) -> Option<String> {
         let needs = &self.case.needs;
-        match (needs.min_llvm, self.target.llvm_version.or(llvm_version)) {
+        match (needs.min_llvm, self.target.parts.llvm_version().or(llvm_version)) {
             (Some(least), Some(version)) if version < least => Some(format!("needs LLVM {least} or later")),
             _ => needs.skip.clone(),
         }
@@ -39,8 +39,12 @@ impl Test<'_> {
 /// Whether a case with these needs is a test on `target`.
 pub fn exists(needs: &Needs, target: &Target) -> bool {
     let Some(language) = needs.language else { return true };
-    let fits = if target.is_offline() { !needs.driver } else { needs.arch.is_none() || needs.arch == target.arch };
-    fits && target.languages.contains(&language)
+    let fits = if target.parts.is_offline() {
+        !needs.driver
+    } else {
+        needs.arch.is_none() || needs.arch.as_deref() == target.parts.arch()
+    };
+    fits && target.parts.takes(language)
 }
 
 /// A substring or a glob of test names.
@@ -158,16 +162,13 @@ impl<'a> Plan<'a> {
 mod tests {
     use super::*;
     use crate::job::Language;
+    use crate::pins::Cache;
 
     #[test]
     fn a_test_exists_where_language_and_chip_fit() {
-        let target = |compile_only, arch: Option<&str>| Target {
-            compile_only,
-            arch: arch.map(str::to_owned),
-            languages: vec![Language::OpenclC],
-            ..Target::default()
-        };
-        let targets = [target(true, None), target(true, Some("cayman")), target(false, None)];
+        let cache = Cache { root: "/cache".into(), has_pins: true };
+        let catalog = crate::targets::catalog::Catalog::new(cache, &[], None).unwrap();
+        let targets = ["llvm-22", "clover-cayman", "pocl-7"].map(|name| catalog.get(&name.into()).unwrap());
         let opencl = Needs { language: Some(Language::OpenclC), ..Needs::default() };
         for (needs, on_compiler_chip_and_cpu) in [
             (opencl.clone(), [true, true, true]),

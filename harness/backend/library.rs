@@ -13,7 +13,7 @@ macro_rules! functions {
 
         impl $table {
             fn of(library: &'static libloading::os::unix::Library) -> Result<Self, String> {
-                let missing = |error| $crate::backend::loader_message(&error);
+                let missing = |error| $crate::backend::library::loader_message(&error);
                 // SAFETY: each type is the one in the header, and the library is never unloaded.
                 Ok(Self { $($name: *unsafe { library.get(stringify!($name)) }.map_err(missing)?,)* })
             }
@@ -28,7 +28,7 @@ pub(super) fn open(path: &Path) -> Result<&'static Library, String> {
     let own_symbols = if cfg!(feature = "hip-linked") { libc::RTLD_DEEPBIND } else { 0 };
     // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
     let library = unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_LOCAL | own_symbols) };
-    Ok(Box::leak(Box::new(library.map_err(|error| super::loader_message(&error))?)))
+    Ok(Box::leak(Box::new(library.map_err(|error| loader_message(&error))?)))
 }
 
 /// Loads each of these libraries that is installed, as the iterator reaches it.
@@ -44,4 +44,9 @@ pub(super) fn installed(
             loaded => Some(loaded.map_err(|why| format!("{}: {why}", path.display()))),
         }
     })
+}
+
+/// Why a library did not load, in the system's words.
+pub(super) fn loader_message(error: &libloading::Error) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }

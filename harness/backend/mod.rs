@@ -1,75 +1,84 @@
-//! Work to observation. All driver code is called from here, and only ever inside a worker.
+//! Work to observation, by a compiler, an executor, or one of each. All calls to drivers and compilers are here,
+//! and are made only inside a worker.
 //!
-//! Whatever a back end, its driver or its child processes print is the test's log.
+//! Whatever a driver or a child process prints is the test's log.
 
+pub mod code;
+mod compiler;
 mod cuda;
+mod executor;
 mod guard;
 mod hip;
 mod hip_cuda;
+mod identity;
 mod library;
+mod memo;
 mod messages;
 mod opencl;
-pub mod toolchain;
+mod part;
+mod recorder;
+mod session;
+mod tool;
 mod vulkan;
 
+pub use compiler::glslang::SPIRV_TOOLS;
+pub use compiler::{CompilerEntry, Source};
+pub use executor::ExecutorEntry;
+pub use identity::*;
+pub use part::{CompilerPart, ExecutorPart, Parts};
+pub use recorder::Recorder;
+pub use session::{Session, enumerate};
+pub use tool::{Invocation, memory_limit};
 pub use vulkan::Explicit;
 
-use crate::job::{Observation, Part, Phase, Program, Stop, Work};
-use crate::targets::{Api, Identity, Listing, Target};
+use crate::job::words;
 
-/// A started compiler or driver, which performs many jobs in turn.
-pub trait Backend {
-    fn identity(&self) -> Identity;
+/// Defines the words for the compilers and the executors, and the way from each word to its entry.
+macro_rules! register {
+    (
+        compilers { $($compiler:ident = $compiler_word:literal => $compiler_entry:path,)* }
+        executors { $($executor:ident = $executor_word:literal => $executor_entry:path,)* }
+    ) => {
+        words! {
+            /// A family of compilers.
+            CompilerKind { $($compiler = $compiler_word,)* }
+        }
 
-    /// Performs `work`, noting what it sees as it goes. It waits without a deadline: the parent owns those.
-    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop>;
+        words! {
+            /// A family of executors, or `toolchain` for an offline compiler.
+            #[derive(Default)]
+            Api { #[default] Toolchain = "toolchain", $($executor = $executor_word,)* }
+        }
+
+        impl CompilerKind {
+            pub const ALL: &[Self] = &[$(Self::$compiler,)*];
+
+            pub fn entry(self) -> &'static CompilerEntry {
+                match self { $(Self::$compiler => &$compiler_entry,)* }
+            }
+        }
+
+        impl Api {
+            pub const EXECUTORS: &[Self] = &[$(Self::$executor,)*];
+
+            pub fn entry(self) -> Option<&'static ExecutorEntry> {
+                match self { Self::Toolchain => None, $(Self::$executor => Some(&$executor_entry),)* }
+            }
+        }
+    };
 }
 
-/// Collects an [`Observation`], and tells the parent of each phase as it begins.
-pub struct Recorder<'a> {
-    pub seen: Observation,
-    on_phase: &'a mut dyn FnMut(Phase, Part),
-}
-
-impl<'a> Recorder<'a> {
-    pub fn new(on_phase: &'a mut dyn FnMut(Phase, Part)) -> Self {
-        Self { seen: Observation::default(), on_phase }
+register! {
+    compilers {
+        Llvm = "llvm" => compiler::llvm::ENTRY,
+        Glslang = "glslang" => compiler::glslang::ENTRY,
+        Hiprtc = "hiprtc" => hip::COMPILER,
+        Nvrtc = "nvrtc" => cuda::COMPILER,
     }
-
-    /// Begins a phase, which starts its deadline afresh.
-    pub fn enter(&mut self, phase: Phase) {
-        self.seen.phase = phase;
-        (self.on_phase)(phase, self.seen.part);
-    }
-}
-
-/// The two entry points of an API.
-pub struct Driver {
-    /// Lists the devices that a target's library and environment offer. No driver installed is an empty list.
-    pub enumerate: fn(&Target) -> Result<Listing, Stop>,
-    /// Starts the first device that fits the target.
-    pub open: fn(&Target) -> Result<Box<dyn Backend>, Stop>,
-}
-
-/// Whether a kernel compiler's output for `built` serves for `wanted`. The name and the entry play no part in it.
-fn can_reuse(built: &Program, wanted: &Program) -> bool {
-    let Program { language, opt, standard, flags, text, .. } = built;
-    wanted.compiles <= 1
-        && (language, opt, standard, flags, text)
-            == (&wanted.language, &wanted.opt, &wanted.standard, &wanted.flags, &wanted.text)
-}
-
-/// Why a library did not load, in the system's words.
-fn loader_message(error: &libloading::Error) -> String {
-    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
-}
-
-pub fn driver(api: Api) -> Driver {
-    match api {
-        Api::Toolchain => toolchain::DRIVER,
-        Api::Vulkan => vulkan::DRIVER,
-        Api::Opencl => opencl::DRIVER,
-        Api::Hip => hip::DRIVER,
-        Api::Cuda => cuda::DRIVER,
+    executors {
+        Vulkan = "vulkan" => vulkan::ENTRY,
+        Opencl = "opencl" => opencl::ENTRY,
+        Hip = "hip" => hip::ENTRY,
+        Cuda = "cuda" => cuda::ENTRY,
     }
 }

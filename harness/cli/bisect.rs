@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::backend::Api;
 use crate::job::Language;
+use crate::pins::Pin;
 use crate::report::terminal::table;
 use crate::report::text::line;
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::Pin;
-use crate::targets::{Api, Origin, Target};
+use crate::targets::{Origin, Target};
 use crate::triage::Subject;
 use crate::triage::bisect::{Sought, Status, conclusion, map};
 
@@ -40,7 +41,8 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
     if names.is_empty() {
         let named = flags.resolve(&catalog, flags.named_target().map(str::to_owned).as_slice())?.pop();
         // What fails in the driver of one chip is looked for in LLVM, for that chip.
-        subject.job.work.arch = subject.job.work.arch.take().or_else(|| named.as_ref()?.arch.clone());
+        subject.job.work.arch =
+            subject.job.work.arch.take().or_else(|| named.as_ref()?.parts.arch().map(str::to_owned));
         names = packaged_versions(&catalog, &subject, named.as_ref());
     }
     let targets = flags.resolve(&catalog, &names)?;
@@ -77,38 +79,41 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
 fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Target>) -> Vec<String> {
     let language = subject.case.needs.language.unwrap_or_default();
     let present = || catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
-    let takers = || present().filter(|target| target.languages.contains(&language));
+    let takers = || present().filter(|target| target.parts.takes(language));
     let major =
         |target: &&Target| Pin::named(&target.name).and_then(|pin| pin.version.split('.').next()?.parse::<u32>().ok());
     let sorted = |targets: &mut dyn Iterator<Item = &Target>| {
         let mut targets: Vec<_> = targets.collect();
         targets.sort_by_key(major);
-        targets.into_iter().map(|target| target.name.clone()).collect::<Vec<_>>()
+        targets.into_iter().map(|target| target.name.to_string()).collect::<Vec<_>>()
     };
     let compilers =
-        sorted(&mut takers().filter(|target| target.api == Api::Toolchain && target.origin == Origin::Pinned));
+        sorted(&mut takers().filter(|target| target.parts.api() == Api::Toolchain && target.origin == Origin::Pinned));
     let drivers_like = |device: &Target| {
         sorted(&mut takers().filter(|target| {
-            !target.compile_only && target.api == device.api && target.device.driver == device.device.driver
+            target.parts.executes()
+                && target.parts.api() == device.parts.api()
+                && target.device().driver == device.device().driver
         }))
     };
     let software_fallbacks = catalog.software_fallbacks();
-    let software_fallback =
-        |api| present().find(|target| target.api == api && software_fallbacks.contains(&target.name));
+    let software_fallback = |api| {
+        present().find(|target| target.parts.api() == api && software_fallbacks.contains(&target.name.to_string()))
+    };
     let needs_device = subject.case.needs.driver && subject.job.work.arch.is_none();
     let device = match named {
-        Some(named) => Some(named).filter(|named| !named.is_offline()),
+        Some(named) => Some(named).filter(|named| !named.parts.is_offline()),
         None => software_fallback(if language == Language::OpenclC { Api::Opencl } else { Api::Vulkan })
             .filter(|_| needs_device),
     };
     let mut names = match device {
         Some(device) if language == Language::Hlsl => {
-            let device = device.name.rsplit('+').next().unwrap_or_default();
+            let device = device.name.last_part();
             compilers.iter().map(|compiler| format!("{compiler}+{device}")).collect()
         }
         Some(device) if !drivers_like(device).is_empty() => drivers_like(device),
         _ => compilers,
     };
-    names.extend(named.map(|named| named.name.clone()));
+    names.extend(named.map(|named| named.name.to_string()));
     names
 }

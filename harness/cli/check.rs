@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use super::select::{CatalogFlags, ExpectationFlags, SuiteFlags};
 use super::setup::mistakes;
 use super::{Error, Exit};
+use crate::backend::Identity;
 use crate::expectation::proof::pinned_targets;
 use crate::expectation::{Expectations, File, Subject};
 use crate::input::Problem;
@@ -13,7 +14,6 @@ use crate::oracle::checks_values;
 use crate::report::text::{count, plain};
 use crate::run::{default_jobs, in_parallel};
 use crate::scenario::Suite;
-use crate::targets::Identity;
 use crate::targets::catalog::Catalog;
 
 /// Validate scenario, expectation and config files, with no driver

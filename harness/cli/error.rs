@@ -5,8 +5,8 @@ use std::io::Write;
 
 use crate::input::Problem;
 use crate::journal::Exit;
+use crate::pins::FetchError;
 use crate::report::text::plain;
-use crate::targets::pins::FetchError;
 
 /// A message for the user, and the exit status that goes with it.
 #[derive(Debug)]

@@ -5,11 +5,12 @@ use std::io::Write;
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::{Error, Exit};
+use crate::backend::{Api, Identity};
 use crate::input::nearest;
+use crate::pins::{Cache, FetchError, Pin, Progress};
 use crate::run::Prepare;
+use crate::targets::Target;
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::{Cache, FetchError, Pin, Progress};
-use crate::targets::{Api, Identity, Target};
 
 /// Download and install pinned toolchains and software drivers, without root
 #[derive(Debug, clap::Args)]
@@ -47,7 +48,7 @@ pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>
     let targets = || catalog.entries.iter().map(|entry| &entry.target);
     let usual = || [catalog.software_fallbacks(), vec![catalog.default_toolchain()]].concat();
     let members = |name: &String| match name.as_str() {
-        "all" => targets().map(|target| target.name.clone()).collect(),
+        "all" => targets().map(|target| target.name.to_string()).collect(),
         "history" => catalog.history(),
         // Both sets also run HLSL through the default toolchain on each Vulkan device.
         "software" => usual(),
@@ -61,16 +62,14 @@ pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>
     let mut pins = Vec::new();
     for name in names.iter().flat_map(|name| name.split('+')) {
         // A device is found only on its own machine, and needs what every target of its API does.
-        let device = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda]
-            .into_iter()
-            .find(|api| name.starts_with(&format!("{api}-")));
+        let device = Api::EXECUTORS.iter().copied().find(|api| name.starts_with(&format!("{api}-")));
         let device = device.map(|api| catalog.discovered(&Identity { api, ..Identity::default() }));
         let target: &Target = targets().find(|target| target.name == name).or(device.as_ref()).ok_or_else(|| {
             let known = nearest(name, targets().map(|target| target.name.as_str()));
             let hint = known.map_or("`gauntlet targets` lists them".into(), |known| format!("did you mean {known}?"));
             Error::usage(format!("there is no target named {name}; {hint}"))
         })?;
-        for pin in &target.pins {
+        for pin in &target.parts.pins() {
             if !pins.contains(pin) {
                 pins.push(pin.clone());
             }
@@ -103,10 +102,10 @@ pub(super) fn show_progress() -> impl FnMut(Progress) {
 
 /// Installs what `targets` need, in one go. Returns what says whether each of them is ready, or why not.
 pub fn all_of<'a, 't>(cache: &'a Cache, targets: impl IntoIterator<Item = &'t Target>, offline: bool) -> Prepare<'a> {
-    let pins: Vec<_> = targets.into_iter().flat_map(|target| target.pins.clone()).collect();
+    let pins: Vec<_> = targets.into_iter().flat_map(|target| target.parts.pins().clone()).collect();
     let failure = install(cache, &pins, offline).err().map(|error| error.to_string());
     Box::new(move |target| match &failure {
-        Some(why) if !target.pins.iter().all(|pin| cache.is_installed(pin)) => Err(why.clone()),
+        Some(why) if !target.parts.pins().iter().all(|pin| cache.is_installed(pin)) => Err(why.clone()),
         _ => Ok(()),
     })
 }

@@ -110,7 +110,7 @@ impl Tests {
         let repeat_arguments =
             [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
         let install = move |target: &Target| {
-            fetch::install(&catalog.cache, &target.pins, work.offline).map_err(|error| error.to_string())
+            fetch::install(&catalog.cache, &target.parts.pins(), work.offline).map_err(|error| error.to_string())
         };
         let session = leak(Session {
             setup,
@@ -178,7 +178,7 @@ impl<'a> Known<'a> {
 
     /// Whether it is a skip that cannot fail the gate.
     fn skips(&self, test: &Test) -> bool {
-        self.0.iter().filter(|(target, _)| *target == test.target.name).any(|(_, knowledge)| {
+        self.0.iter().filter(|(target, _)| *target == test.target.name.as_str()).any(|(_, knowledge)| {
             let expected = knowledge.expected(case_of(&test.name));
             expected.skip.is_some() || test.skip(None).is_some() && expected.ran.is_none()
         })
@@ -228,8 +228,8 @@ impl Session {
             finished.chain(&self.selected.gone).filter(|record| is_selected(&record.test)).cloned().collect();
         let mut targets = self.setup.needed(self.selected);
         targets.retain(|target| {
-            records.iter().any(|record| record.target == target.name)
-                || !self.setup.require.is_empty() && !target.is_offline()
+            records.iter().any(|record| record.target == target.name.as_str())
+                || !self.setup.require.is_empty() && !target.parts.is_offline()
         });
         let mut manifest = self.setup.manifest(self.selected, &self.runner, &targets, default_jobs());
         manifest.plan.tests = records.iter().map(|record| record.test.clone()).collect();

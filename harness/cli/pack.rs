@@ -14,8 +14,8 @@ use super::fetch::{pins_of, show_progress};
 use super::select::{ExpectationFlags, SuiteFlags};
 use super::{Error, Exit};
 use crate::input::{Files, Problem, draft_of};
+use crate::pins::{BUNDLED, Cache};
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::{BUNDLED, Cache};
 
 /// The one folder in the archive.
 const TOP: &str = "gauntlet-pack";

@@ -10,8 +10,9 @@ use super::repro::does_not_fail;
 use super::select::seconds;
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::backend::Api;
 use crate::report::text::{count, line};
-use crate::targets::{Api, Origin, Target};
+use crate::targets::{Origin, Target};
 use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal, checking_uninitialised};
 use crate::triage::{is_bug, require_empty};
 use crate::worker::catch_signals;
@@ -45,15 +46,16 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
     let named = flags.resolve(&catalog, good.as_slice())?.pop();
     // No compiler is fetched on a guess, but for the default one.
     let is_at_hand = |other: &Target| {
-        other.name == catalog.default_toolchain() && target.llvm.is_some() || catalog.cache.is_installed(&other.name)
+        other.name == catalog.default_toolchain() && target.parts.compiler(crate::backend::CompilerKind::Llvm).is_some()
+            || catalog.cache.is_installed(&other.name)
     };
     let compilers = catalog
         .entries
         .iter()
         .map(|entry| &entry.target)
-        .filter(|other| other.api == Api::Toolchain && other.origin == Origin::Pinned);
+        .filter(|other| other.parts.api() == Api::Toolchain && other.origin == Origin::Pinned);
     let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
-    let stricter = named.as_ref().filter(|named| named.api == Api::Opencl).map(checking_uninitialised);
+    let stricter = named.as_ref().filter(|named| named.parts.api() == Api::Opencl).map(checking_uninitialised);
     let runner =
         flags.runner(&catalog, compilers.iter().copied().chain([target]).chain(&named).chain(&stricter), &subject);
 

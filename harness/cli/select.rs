@@ -8,9 +8,9 @@ use crate::discover::{Cause, Finder, Selection};
 use crate::expectation::Expectations;
 use crate::input::{Embedded, Files};
 use crate::journal::Requirement;
+use crate::pins::Cache;
 use crate::scenario::{LoneSource, Root, Suite};
 use crate::targets::catalog::Catalog;
-use crate::targets::pins::Cache;
 use crate::targets::{Target, is_recorded};
 use crate::worker::Deadlines;
 

@@ -109,14 +109,15 @@ impl Setup {
     }
 
     fn is_named(&self, target: &Target) -> bool {
-        self.asked.named.iter().any(|name| *name == target.name || name == without_card_number(&target.name))
+        self.asked.named.iter().any(|name| *name == target.name.as_str() || name == without_card_number(&target.name))
     }
 
     /// The targets to start. A requirement is about every selected device, even one that has no test.
     pub fn needed(&self, selected: &Selected) -> Vec<&Target> {
         let with_tests: BTreeSet<_> = selected.record.tests.iter().filter_map(|test| test.rsplit('@').next()).collect();
-        let needed =
-            |target: &&Target| with_tests.contains(&*target.name) || !self.require.is_empty() && !target.is_offline();
+        let needed = |target: &&Target| {
+            with_tests.contains(&*target.name) || !self.require.is_empty() && !target.parts.is_offline()
+        };
         self.selection.targets.iter().filter(needed).collect()
     }
 
@@ -203,8 +204,9 @@ impl Setup {
 /// What in the user's expectations can select nothing, or selects everything.
 pub fn mistakes(expectations: &Expectations, catalog: Option<&Catalog>, targets: &[Target]) -> Vec<Problem> {
     let known = catalog.iter().flat_map(|catalog| &catalog.entries).map(|entry| &entry.target).chain(targets);
-    let drivers =
-        known.filter_map(|target| target.device.driver.as_deref()).chain(["llvm", "glslang", "nvidia", "rocm"]);
+    let drivers = known
+        .filter_map(|target| target.device().driver.as_deref())
+        .chain(crate::backend::CompilerKind::ALL.iter().map(|kind| kind.entry().driver));
     let drivers: Vec<_> = drivers.collect();
     expectations.users_files().flat_map(|file| file.mistakes(&drivers)).collect()
 }

@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::select::CatalogFlags;
 use super::{Error, Exit};
+use crate::backend::{Api, Identity};
 use crate::discover::Finder;
 use crate::expectation::Expectations;
+use crate::pins::Pin;
 use crate::report::terminal::table;
 use crate::run::{Runner, Settings, default_jobs, in_parallel};
+use crate::targets::Origin;
 use crate::targets::catalog::{Catalog, Entry, Missing};
-use crate::targets::pins::Pin;
-use crate::targets::{Api, Identity, Origin};
 use crate::worker::Deadlines;
 
 /// Show each target, whether it executes, and how to get those that are missing. Nothing is downloaded
@@ -83,15 +84,21 @@ pub fn run(args: Args) -> Result<Exit, Error> {
 
 /// Starts the target if all that it needs is here. `listed` is what its driver said when it was discovered.
 fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Identity>) -> Row {
-    let unfetched: Vec<_> = target.pins.iter().filter(|pin| !catalog.cache.is_installed(pin)).cloned().collect();
+    let unfetched: Vec<_> =
+        target.parts.pins().iter().filter(|pin| !catalog.cache.is_installed(pin)).cloned().collect();
     let missing = missing.clone().or_else(|| {
         (!unfetched.is_empty()).then(|| Missing {
             why: format!("not fetched yet ({})", DecimalBytes(catalog.cache.download_size(&unfetched))),
             install: format!("gauntlet fetch {}", unfetched.join(" ")),
         })
     });
-    let mut row =
-        Row { name: target.name.clone(), api: target.api, origin: target.origin, identity: listed, ..Row::default() };
+    let mut row = Row {
+        name: target.name.to_string(),
+        api: target.parts.api(),
+        origin: target.origin,
+        identity: listed,
+        ..Row::default()
+    };
     if let Some(Missing { why, install }) = missing {
         (row.why, row.install) = (Some(why), Some(install));
     } else {
@@ -109,8 +116,8 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
     row.version = row.identity.as_ref().map(|identity| identity.version.clone()).or_else(pinned);
     row.hardware = row.identity.as_ref().is_some_and(|identity| identity.hardware);
     row.kind = match () {
-        () if target.is_offline() => "compiler",
-        () if target.compile_only => "absent chip",
+        () if target.parts.is_offline() => "compiler",
+        () if !target.parts.executes() => "absent chip",
         () if row.hardware => "hardware",
         () => "software",
     };

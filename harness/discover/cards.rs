@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use super::visibility::{VENDORS, by_number};
 use super::{Device, Finder};
+use crate::backend::{Api, DeviceChoice, Identity, Listing};
 use crate::job::{Phase, Stop};
 use crate::oracle;
 use crate::process::in_parallel;
-use crate::targets::{Api, DeviceChoice, Identity, Listing, Target};
+use crate::targets::{Target, TargetName};
 use crate::worker::{Deadlines, Worker};
 
 impl Finder<'_> {
     /// The devices of these APIs that the job may use. Each has a name of its own.
     pub(super) fn chosen(&mut self, apis: &[Api]) -> Vec<Device> {
         self.list(apis);
-        let mut by_name: BTreeMap<String, Vec<Device>> = BTreeMap::new();
+        let mut by_name: BTreeMap<TargetName, Vec<Device>> = BTreeMap::new();
         for &api in apis {
             for identity in self.visible(self.listed[&api].clone()) {
                 let target = self.catalog.discovered(&identity);
@@ -27,7 +28,7 @@ impl Finder<'_> {
     /// A driver of the user's own on each card that it may use: the first that fits it, and those identical to that.
     /// There is none if the job was given other cards.
     pub(super) fn on_its_cards(&mut self, own: &Target) -> Vec<Target> {
-        if own.compile_only {
+        if !own.parts.executes() {
             return vec![own.clone()];
         }
         let listed = enumerate(own, self.deadlines).unwrap_or_else(|stop| {
@@ -36,27 +37,25 @@ impl Finder<'_> {
             }
             Listing::default()
         });
-        let fitting = || listed.devices.iter().filter(|identity| own.device.fits(identity));
+        let fitting = || listed.devices.iter().filter(|identity| own.device().fits(identity));
         if fitting().next().is_none() {
             // Starting it will say what is wrong, and must open no other card.
-            let location = own.device.location.clone().or_else(|| self.choice.map(str::to_lowercase));
-            return vec![Target { device: DeviceChoice { location, ..own.device.clone() }, ..own.clone() }];
+            let location = own.device().location.clone().or_else(|| self.choice.map(str::to_lowercase));
+            return vec![own.on(DeviceChoice { location, ..own.device().clone() })];
         }
         if fitting().all(|identity| !identity.hardware) {
             return vec![own.clone()];
         }
         let visible = self.visible(listed.devices.clone());
-        let kinds = visible.iter().filter(|identity| own.device.fits(identity));
+        let kinds = visible.iter().filter(|identity| own.device().fits(identity));
         let kinds: Vec<_> = kinds.map(|first| DeviceChoice { location: None, ..DeviceChoice::of(first) }).collect();
         for kind in kinds {
-            let device = |identity: &Identity| Device {
-                target: Target { device: DeviceChoice::of(identity), ..own.clone() },
-                identity: identity.clone(),
-            };
+            let device =
+                |identity: &Identity| Device { target: own.on(DeviceChoice::of(identity)), identity: identity.clone() };
             let mut cards = self.numbered(visible.iter().filter(|identity| kind.fits(identity)).map(device).collect());
-            if own.device.location.is_some() {
-                cards.retain(|card| own.device.fits(&card.identity));
-                cards.iter_mut().for_each(|card| card.target.name.clone_from(&own.name));
+            if own.device().location.is_some() {
+                cards.retain(|card| own.device().fits(&card.identity));
+                cards.iter_mut().for_each(|card| card.target.rename(own.name.clone()));
             }
             if !cards.is_empty() {
                 return cards.into_iter().map(|card| card.target).collect();

@@ -5,13 +5,11 @@ mod visibility;
 
 use std::collections::BTreeMap;
 
+use crate::backend::{Api, Identity};
 use crate::input::nearest;
 use crate::targets::catalog::{Catalog, SETS};
-use crate::targets::pins::Pin;
-use crate::targets::{Api, COMPOSED_LLVM, Identity, Origin, Target, without_card_number};
+use crate::targets::{Origin, Target, TargetName};
 use crate::worker::Deadlines;
-
-const DEVICE_APIS: [Api; 4] = [Api::Vulkan, Api::Opencl, Api::Hip, Api::Cuda];
 
 /// A device that a driver on this machine lists.
 #[derive(Clone, Debug)]
@@ -25,7 +23,7 @@ pub struct Device {
 pub struct Selection {
     /// Sorted by name.
     pub targets: Vec<Target>,
-    /// Whether pinned software drivers stand in for absent hardware.
+    /// Whether pinned software drivers run in place of absent hardware.
     pub software_fallback: bool,
     /// Drivers that crashed or hung while listing their devices.
     pub faults: Vec<String>,
@@ -39,9 +37,11 @@ pub struct Selection {
 impl Selection {
     /// Who a target is, where its driver's list or the lock file says so.
     pub fn identity(&self, target: &Target) -> Option<Identity> {
-        let device = target.name.rsplit('+').next()?;
-        let found = self.found.iter().find(|found| found.target.name == device && found.target.device == target.device);
-        found.map(|found| found.identity.clone()).or_else(|| pinned_identity(target))
+        let is_it =
+            |found: &&Device| found.target.name == target.name.last_part() && found.target.device() == target.device();
+        let listed = self.found.iter().find(is_it).map(|found| found.identity.clone());
+        let listed = listed.map(|identity| target.parts.with_compilers(identity, |part| part.pinned_identity()));
+        listed.or_else(|| target.parts.pinned_identity())
     }
 }
 
@@ -98,7 +98,7 @@ impl<'a> Finder<'a> {
         let mut targets = Vec::new();
         let mut software_fallback = false;
         if names.is_empty() {
-            let devices = self.chosen(&DEVICE_APIS);
+            let devices = self.chosen(Api::EXECUTORS);
             software_fallback = allow_software && !devices.iter().any(|device| device.identity.hardware);
             let wanted = devices.into_iter().filter(|device| allow_software || device.identity.hardware);
             targets.extend(wanted.map(|device| device.target));
@@ -115,7 +115,7 @@ impl<'a> Finder<'a> {
         }
         if let Some(choice) = self.choice
             && self.found.is_empty()
-            && self.chosen(&DEVICE_APIS).is_empty()
+            && self.chosen(Api::EXECUTORS).is_empty()
         {
             return Err(format!("--device {choice} fits no device; `gauntlet targets` shows where each one is"));
         }
@@ -128,7 +128,7 @@ impl<'a> Finder<'a> {
 
     /// Every device of every API that the job may use.
     pub fn all_devices(&mut self) -> Vec<Device> {
-        self.chosen(&DEVICE_APIS)
+        self.chosen(Api::EXECUTORS)
     }
 
     fn expand(&mut self, name: &str) -> Result<Vec<Target>, String> {
@@ -137,7 +137,7 @@ impl<'a> Finder<'a> {
         match name {
             "history" => self.each_named(&catalog.history()),
             "hardware" => {
-                let cards = self.chosen(&DEVICE_APIS).into_iter().filter(|device| device.identity.hardware);
+                let cards = self.chosen(Api::EXECUTORS).into_iter().filter(|device| device.identity.hardware);
                 let cards: Vec<_> = cards.map(|device| device.target).collect();
                 if cards.is_empty() && self.faults.is_empty() {
                     return Err("target `hardware` is absent: no driver lists a card".into());
@@ -146,12 +146,13 @@ impl<'a> Finder<'a> {
             }
             "software" => {
                 let mut drivers = self.each_named(&catalog.software_fallbacks())?;
-                drivers
-                    .extend(present.filter(|target| target.origin == Origin::System && !target.compile_only).cloned());
+                drivers.extend(
+                    present.filter(|target| target.origin == Origin::System && target.parts.executes()).cloned(),
+                );
                 self.with_composed(drivers)
             }
             "all" => {
-                let devices = self.chosen(&DEVICE_APIS).into_iter().map(|device| device.target);
+                let devices = self.chosen(Api::EXECUTORS).into_iter().map(|device| device.target);
                 let drivers = self.each_on_its_cards(present).into_iter().chain(devices).collect();
                 let mut targets = self.with_composed(drivers)?;
                 targets.extend(self.each_named(&catalog.history())?);
@@ -163,22 +164,26 @@ impl<'a> Finder<'a> {
 
     fn with_default_toolchain(&mut self, devices: Vec<Target>) -> Result<Vec<Target>, String> {
         let mut targets = self.with_composed(devices)?;
-        targets.extend(self.named(&self.catalog.default_toolchain())?);
+        if self.catalog.cache.has_pins {
+            targets.extend(self.named(&self.catalog.default_toolchain())?);
+        }
         Ok(targets)
     }
 
-    /// Adds the default toolchain composed with each Vulkan device that executes.
+    /// Adds the default toolchain on each executor that loads its code, and the user's toolchains among `targets` on
+    /// each such card.
     fn with_composed(&mut self, mut targets: Vec<Target>) -> Result<Vec<Target>, String> {
-        let devices = targets.iter().filter(|target| target.api == Api::Vulkan && !target.compile_only);
-        let composed = self.composed(&self.catalog.default_toolchain(), &devices.cloned().collect::<Vec<_>>())?;
+        let default =
+            self.catalog.get(&self.catalog.default_toolchain().into()).filter(|_| self.catalog.cache.has_pins);
+        let is_own = |target: &&Target| target.origin == Origin::Own && target.parts.api() == Api::Toolchain;
+        let mut composed = Vec::new();
+        for device in targets.iter().filter(|target| target.parts.executes()) {
+            let is_card = self.found.iter().any(|found| found.target.name == device.name && found.identity.hardware);
+            let compilers = default.iter().chain(targets.iter().filter(|target| is_card && is_own(target)));
+            composed.extend(compilers.filter_map(|compiler| compiler.compose(device).ok()));
+        }
         targets.extend(composed);
         Ok(targets)
-    }
-
-    fn composed(&mut self, toolchain: &str, devices: &[Target]) -> Result<Vec<Target>, String> {
-        let toolchains = self.named(toolchain)?;
-        let pairs = toolchains.iter().flat_map(|toolchain| devices.iter().map(move |device| (toolchain, device)));
-        pairs.map(|(toolchain, device)| self.catalog.compose(toolchain, device)).collect()
     }
 
     fn each_named(&mut self, names: &[String]) -> Result<Vec<Target>, String> {
@@ -195,13 +200,13 @@ impl<'a> Finder<'a> {
 
     /// The targets of one name, which are never none: all the cards of that name, or with `NAME:N` the Nth from 0.
     fn named(&mut self, name: &str) -> Result<Vec<Target>, String> {
-        if let Some((toolchain, device)) = name.split_once('+') {
-            let devices = self.named(device)?;
-            return self.composed(toolchain, &devices);
+        let name = TargetName::from(name);
+        if let Some(compiler) = name.compiler() {
+            let (compilers, devices) = (self.named(compiler)?, self.named(name.last_part())?);
+            return devices.iter().map(|device| compilers[0].compose(device)).collect();
         }
-        let kind = without_card_number(name);
-        let cards = self.of_kind(kind)?;
-        let Some(number) = name.strip_prefix(kind).and_then(|rest| rest.strip_prefix(':')) else { return Ok(cards) };
+        let cards = self.of_kind(name.model())?;
+        let Some(number) = name.card() else { return Ok(cards) };
         let card = number.parse().ok().and_then(|number: usize| cards.get(number));
         card.map(|card| vec![card.clone()]).ok_or_else(|| {
             let names: Vec<_> = cards.iter().map(|card| card.name.as_str()).collect();
@@ -216,7 +221,7 @@ impl<'a> Finder<'a> {
                 return Err(format!("target `{name}` is absent: {}; run `{}`", missing.why, missing.install));
             }
             let targets = self.each_on_its_cards([&entry.target]);
-            return match (self.choice, &entry.target.device.location) {
+            return match (self.choice, &entry.target.device().location) {
                 _ if !targets.is_empty() => Ok(targets),
                 (Some(choice), Some(at)) => {
                     Err(format!("--device {choice} conflicts with location = \"{at}\" of `{name}`"))
@@ -225,10 +230,12 @@ impl<'a> Finder<'a> {
                 (None, _) => Err(format!("target `{name}` is absent: the *_VISIBLE_DEVICES variables hide its card")),
             };
         }
-        let api =
-            DEVICE_APIS.into_iter().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
+        let api = Api::EXECUTORS
+            .iter()
+            .copied()
+            .find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
         let devices: Vec<_> = self.chosen(api.as_slice()).into_iter().map(|device| device.target).collect();
-        let cards: Vec<_> = devices.iter().filter(|card| without_card_number(&card.name) == name).cloned().collect();
+        let cards: Vec<_> = devices.iter().filter(|card| card.name.model() == name).cloned().collect();
         if !cards.is_empty() {
             return Ok(cards);
         }
@@ -237,21 +244,4 @@ impl<'a> Finder<'a> {
         let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
         Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them"))
     }
-}
-
-/// What a pinned target would say of itself, without fetching it.
-pub fn pinned_identity(target: &Target) -> Option<Identity> {
-    let (toolchain, name) = target.name.split_once('+').unwrap_or(("", &target.name));
-    let family = match target.api {
-        Api::Toolchain if target.llvm.is_none() => "glslang",
-        _ => name.split('-').next()?,
-    };
-    Some(Identity {
-        api: target.api,
-        driver: target.device.driver.as_deref().unwrap_or(family).to_owned(),
-        device: if target.api == Api::Toolchain || target.compile_only { "" } else { "cpu" }.to_owned(),
-        version: Pin::named(name)?.version.clone(),
-        details: Pin::named(toolchain).map(|pin| (COMPOSED_LLVM.to_owned(), pin.version.clone())).into_iter().collect(),
-        ..Identity::default()
-    })
 }

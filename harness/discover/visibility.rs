@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::targets::{Api, Identity};
+use crate::backend::{Api, Identity};
 
 pub struct Vendor {
     pci_id: &'static str,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use super::file::strings;
 use super::index::is_glob;
 use super::version::VersionRange;
-use crate::targets::Api;
+use crate::backend::Api;
 
 /// A compiler or device, as expectations see it.
 #[derive(Clone, Debug, Default)]

@@ -21,10 +21,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use self::baseline::Baseline;
+use crate::backend::{Api, COMPOSED_LLVM, Identity};
 use crate::input::{Files, Problem, digest};
 use crate::oracle::snapshot;
 use crate::scenario::Root;
-use crate::targets::{Api, COMPOSED_LLVM, Identity, without_card_number};
+use crate::targets::without_card_number;
 
 /// The bugs of the pinned glslang, which compiles the GLSL of every Vulkan device. The device never sees those
 /// shaders, so these entries hold there whatever folders the user names.

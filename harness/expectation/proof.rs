@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::{Expectations, TargetExpectations};
-use crate::discover::pinned_identity;
 use crate::plan::{Test, exists};
 use crate::scenario::{Case, Scenario};
 use crate::targets::Target;
@@ -22,16 +21,15 @@ pub struct PinnedTarget<'a> {
 /// Every pin, and the composed targets of `history`, in the lock's order.
 pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<PinnedTarget<'a>> {
     let history = catalog.history();
-    let named = |name: &str| catalog.entries.iter().map(|entry| &entry.target).find(|target| target.name == name);
-    let composed = history.iter().filter_map(|name| {
-        let (toolchain, device) = name.split_once('+')?;
-        catalog.compose(named(toolchain)?, named(device)?).ok()
-    });
+    let composed = history
+        .iter()
+        .filter_map(|name| catalog.get(&name.as_str().into()))
+        .filter(|target| target.parts.is_composed());
     let pin = |target: Target| {
-        let identity = pinned_identity(&target)?;
+        let identity = target.parts.pinned_identity()?;
         let knowledge = expectations.about(&target.name, &identity);
-        let major = target.llvm_version.or_else(|| identity.version.split('.').next()?.parse().ok());
-        Some(PinnedTarget { in_history: history.contains(&target.name), major, knowledge, target })
+        let major = target.parts.llvm_version().or_else(|| identity.version.split('.').next()?.parse().ok());
+        Some(PinnedTarget { in_history: history.iter().any(|name| target.name == *name), major, knowledge, target })
     };
     catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(pin).collect()
 }
@@ -83,13 +81,13 @@ impl Proof {
         // To compile is not to pass a test that fails when it is executed.
         pairs.retain(|&(_, bad, good)| {
             let (bad, good) = (&pinned_targets[bad], &pinned_targets[good]);
-            bad.in_history && good.in_history && bad.target.compile_only == good.target.compile_only
+            bad.in_history && good.in_history && bad.target.parts.executes() == good.target.parts.executes()
         });
         // An older version may not know the processor, which only running it shows. So later ones are named where there are any.
         if pairs.iter().any(|(_, bad, good)| good > bad) {
             pairs.retain(|(_, bad, good)| good > bad);
         }
-        let name = |index: usize| pinned_targets[index].target.name.clone();
+        let name = |index: usize| pinned_targets[index].target.name.to_string();
         let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
             let expected = pinned_targets[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
             let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();

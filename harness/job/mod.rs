@@ -54,6 +54,8 @@ pub struct Work {
     pub commands: Vec<Command>,
     /// Whether [`Observation::artifacts`] must hold the compiled code, where the driver gives it.
     pub wants_code: bool,
+    /// A canary shows that an executor works, so the compiler under test has no part in it.
+    pub is_canary: bool,
 }
 
 /// One step of a job. Each sees the results of all before it.

@@ -39,15 +39,15 @@ pub struct StrayWrite {
     pub first: usize,
 }
 
-/// One of the programs that a shader passes through on its way to a device.
+/// One of the parts of a target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
-    /// The driver, or the compiler of a target that is only a compiler.
+    /// The driver or the emulator, with any compiler of its own.
     #[default]
-    Target,
-    /// The clang of a composed target.
+    Executor,
+    /// The compiler under test.
     Compiler,
-    /// The pinned glslang and SPIRV-Tools, which make a device's shaders and are not under test there.
+    /// glslang and SPIRV-Tools, where they only make a device's shaders.
     FrontEnd,
 }
 

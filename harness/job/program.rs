@@ -67,3 +67,13 @@ pub struct Program {
     /// How many times to compile it, each giving an artifact. 0 and 1 both mean once.
     pub compiles: u32,
 }
+
+impl Program {
+    /// Whether a kernel compiler's output for this program serves for `wanted`. The name and the entry play no part in it.
+    pub fn serves_for(&self, wanted: &Self) -> bool {
+        let Self { language, opt, standard, flags, text, .. } = self;
+        wanted.compiles <= 1
+            && (language, opt, standard, flags, text)
+                == (&wanted.language, &wanted.opt, &wanted.standard, &wanted.flags, &wanted.text)
+    }
+}

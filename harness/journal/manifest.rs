@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
+use crate::backend::Identity;
 use crate::job::words;
-use crate::targets::pins::Pin;
-use crate::targets::{Identity, Origin, is_recorded, picks_cards};
+use crate::pins::Pin;
+use crate::targets::{Origin, is_recorded, picks_cards};
 
 /// The version of the run folder's format.
 pub const FORMAT: u32 = 1;

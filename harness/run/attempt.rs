@@ -5,9 +5,9 @@ use std::time::Instant;
 use super::card::{self, Suspect};
 use super::pool::Pool;
 use super::started::{StartedTarget, reported};
+use crate::backend::Api;
 use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
-use crate::targets::Api;
 use crate::worker::Deadlines;
 
 /// How to make an attempt.
@@ -134,5 +134,5 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
 /// A compiler is a process of its own, but a driver lives in the worker, and so may a kernel's memory.
 fn leaves_worker_sound(device: &StartedTarget, seen: &Observation) -> bool {
     let upset = matches!(seen.stop, Some(Stop::DeviceLost(_) | Stop::Error(_) | Stop::Crashed { .. } | Stop::Hung));
-    device.target.api == Api::Toolchain || !upset && seen.overruns.is_empty()
+    device.target.parts.api() == Api::Toolchain || !upset && seen.overruns.is_empty()
 }

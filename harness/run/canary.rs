@@ -2,7 +2,7 @@
 //! only a right answer can tell that a device executes.
 
 use crate::job::{Arg, Buffer, Check, Command, Job, Language, Launch, Program, ValueCheck, Work};
-use crate::targets::{Api, Target};
+use crate::targets::Target;
 
 const GROUPS: u32 = 4;
 const THREADS: u32 = 16;
@@ -32,11 +32,15 @@ void main() {
 const IR: &str = "define amdgpu_kernel void @canary() {\n  ret void\n}\n";
 
 pub fn job(target: &Target) -> Job {
-    let (name, language, text) = match target.api {
-        Api::Opencl => ("canary.cl", Language::OpenclC, OPENCL),
-        Api::Hip | Api::Cuda => ("canary.hip", Language::Hip, HIP),
-        Api::Toolchain if target.languages.contains(&Language::LlvmIr) => ("canary.ll", Language::LlvmIr, IR),
-        Api::Vulkan | Api::Toolchain => ("canary.comp", Language::Glsl, GLSL),
+    let language = match target.parts.api().entry() {
+        Some(executor) => executor.languages[0],
+        None => target.parts.compilers[0].languages[0],
+    };
+    let (name, text) = match language {
+        Language::OpenclC => ("canary.cl", OPENCL),
+        Language::Hip | Language::Cuda => ("canary.hip", HIP),
+        Language::LlvmIr => ("canary.ll", IR),
+        _ => ("canary.comp", GLSL),
     };
     let given = |i: u32| 0x0101_0101 * i + 7;
     let bytes = |value: &dyn Fn(u32) -> u32| (0..GROUPS * THREADS).flat_map(|i| value(i).to_le_bytes()).collect();
@@ -51,6 +55,7 @@ pub fn job(target: &Target) -> Job {
         programs: vec![Program { name: name.into(), language, text: text.into(), ..Program::default() }],
         buffers: vec![buffer("input", bytes(&given)), buffer("output", bytes(&|_| u32::MAX))],
         commands: vec![Command::Launch(launch), Command::Read { buffer: 1 }],
+        is_canary: true,
         ..Work::default()
     };
     let answer =

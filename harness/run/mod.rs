@@ -4,6 +4,7 @@ mod attempt;
 mod canary;
 mod card;
 mod card_lock;
+mod component;
 mod kernel_log;
 mod measure;
 mod mutate;

@@ -6,9 +6,10 @@ use std::thread::{self, ThreadId};
 
 use super::card::Card;
 use super::locked;
+use crate::backend::Identity;
 use crate::job::{Phase, Stop};
 use crate::oracle;
-use crate::targets::{Identity, Target};
+use crate::targets::Target;
 use crate::worker::{Deadlines, Worker, interrupted};
 
 /// Drivers leak, so a worker is replaced after this many tests.
@@ -35,7 +36,7 @@ impl PooledWorker {
         let mut worker = Worker::spawn(target).map_err(|stop| (stop, String::new()))?;
         let identity = worker.open(target, deadlines).map_err(|stop| (stop, worker.take_log()))?;
         worker.take_log();
-        let (target, last_user) = (target.name.clone(), thread::current().id());
+        let (target, last_user) = (target.name.to_string(), thread::current().id());
         Ok(Self { worker, identity, history: VecDeque::new(), served: 0, target, resets, last_user })
     }
 

@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::mem;
 
+use crate::backend::Api;
 use crate::plan::Test;
-use crate::targets::{Api, Target};
+use crate::targets::Target;
 
 type Batch<'a> = &'a [&'a Test<'a>];
 
@@ -38,8 +39,8 @@ impl<'a> Queue<'a> {
         let lane = |tests: Batch<'a>| Lane {
             batches: tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).collect(),
             card: card(tests[0].target),
-            api: tests[0].target.api,
-            cost: tests.len() * if matches!(tests[0].target.api, Api::Toolchain | Api::Vulkan) { 1 } else { 4 },
+            api: tests[0].target.parts.api(),
+            cost: tests.len() * if matches!(tests[0].target.parts.api(), Api::Toolchain | Api::Vulkan) { 1 } else { 4 },
         };
         let lanes = tests.chunk_by(|a, b| a.target.name == b.target.name).map(lane).collect();
         Self { lanes, slots: vec![Slot::default(); slots] }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::attempt::{Attempt, AttemptOptions, attempt};
+use super::component::component;
 use super::measure::measure;
 use super::mutate::mutate;
 use super::runner::{Runner, Started};
@@ -75,7 +76,7 @@ impl Runner<'_> {
         options.alone |= test.case.throughput;
         options.stored = match &stored {
             Some(text) => Stored::File(text),
-            None if test.target.origin == Origin::Pinned && !test.target.name.contains('+') => Stored::Absent,
+            None if test.target.origin == Origin::Pinned && !test.target.parts.is_composed() => Stored::Absent,
             None => Stored::NotWanted,
         };
 
@@ -166,8 +167,10 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
     let told = attempts.iter().position(|attempt| attempt.counted && attempt.finding.outcome.is_failure());
     let Attempt { finding, seen, depth, after, .. } = attempts.swap_remove(told.unwrap_or(attempts.len() - 1));
 
+    let component = component(&test.target.parts, &finding, &seen).map(str::to_owned);
     let code = snapshot::normalised(&seen);
     let evidence = Evidence {
+        component,
         detail: finding.detail,
         mismatches: finding.mismatches,
         attempts: summaries,
@@ -191,7 +194,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
     let texts = texts.into_iter().filter_map(|(role, text)| Some((role, text?.into_bytes())));
     let mut record = Record {
         test: test.name.clone(),
-        target: test.target.name.clone(),
+        target: test.target.name.to_string(),
         outcome: finding.outcome,
         phase: finding.phase,
         depth,

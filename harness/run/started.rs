@@ -9,11 +9,12 @@ use super::card::{Card, Turn};
 use super::kernel_log::{Fault, KernelLog};
 use super::pool::{Pool, PooledWorker};
 use super::{canary, locked};
+use crate::backend::Identity;
 use crate::input::is_shortage;
 use crate::job::{Outcome, Phase, Stop};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
-use crate::targets::{Api, COMPOSED_LLVM, Identity, Target};
+use crate::targets::Target;
 use crate::worker::{Deadlines, interrupted};
 
 /// The pauses, in seconds, before each canary after a hang on hardware: a reset takes a while.
@@ -70,19 +71,11 @@ impl From<(Stop, String)> for Failure {
 impl StartedTarget {
     /// Opens the target and, if it should execute, runs the canary. The worker goes to `pool`.
     pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<Card>) -> Result<Self, Failure> {
-        let mut composed_llvm = None;
-        if target.api != Api::Toolchain && target.llvm.is_some() {
-            let toolchain = Target { api: Api::Toolchain, library: None, compile_only: true, ..target.clone() };
-            composed_llvm = Some(PooledWorker::start(&toolchain, 0, Deadlines::default())?.identity.version);
-        }
         // Opening a card already makes a context on it, so that waits for the card too.
-        let known_card = target.device.location.as_deref().filter(|_| !target.compile_only).map(&card_at);
+        let known_card = target.device().location.as_deref().filter(|_| target.parts.executes()).map(&card_at);
         let first_turn = known_card.as_ref().map(|card| card.turn(true)).transpose()?;
         let mut warm = pool.start(target, known_card.as_deref(), Deadlines::default())?;
-        let mut identity = warm.identity.clone();
-        identity.details.extend(composed_llvm.map(|version| (COMPOSED_LLVM.into(), version)));
-        // A driver on an absent chip believes that it has a card.
-        identity.hardware &= !target.compile_only;
+        let identity = warm.identity.clone();
         let card =
             || known_card.clone().unwrap_or_else(|| card_at(identity.location.as_ref().unwrap_or(&identity.device)));
         let mut device = Self {
@@ -103,7 +96,7 @@ impl StartedTarget {
                 Ok(()) => device.libraries = warm.worker.libraries(),
                 Err(Failure::Target(finding)) => {
                     device.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
-                    device.target.compile_only = true;
+                    device.target.parts.executor.iter_mut().for_each(|executor| executor.compile_only = true);
                     return Ok(device);
                 }
                 Err(incomplete) => return Err(incomplete),
@@ -114,7 +107,7 @@ impl StartedTarget {
     }
 
     pub fn executes(&self) -> bool {
-        !self.target.compile_only
+        self.target.parts.executes()
     }
 
     /// `None` where it is no card, so that each worker has a device of its own.
@@ -227,7 +220,7 @@ impl StartedTarget {
             executes: self.executes(),
             libraries: self.libraries.clone(),
             build: build.clone().map_err(|why| *locked(&self.trusted) = Err(why)).ok()?,
-            is_device: self.fault.is_some() || !self.target.is_offline(),
+            is_device: self.fault.is_some() || !self.target.parts.is_offline(),
             ..unstarted(&self.target)
         })
     }
@@ -236,9 +229,9 @@ impl StartedTarget {
 /// What can be said of a target without starting it.
 pub fn unstarted(target: &Target) -> TargetRecord {
     TargetRecord {
-        name: target.name.clone(),
+        name: target.name.to_string(),
         origin: target.origin,
-        is_device: !target.is_offline(),
+        is_device: !target.parts.is_offline(),
         environment: target.recorded_variables(),
         ..TargetRecord::default()
     }

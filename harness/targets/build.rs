@@ -21,7 +21,6 @@ const SYSTEM_LIBRARIES: &str = "
 const SYSTEM_PREFIXES: &[&str] =
     &["ld-", "libc-2", "libm-2", "libelf-", "libnss_", "libicu", "libX", "libxcb", "libwayland-", "libVkLayer_"];
 
-const TOOLS: [&str; 4] = ["llc", "clang", "glslang", "glslangValidator"];
 const TOOL_LIBRARIES: [&str; 4] = ["libLLVM", "libclang", "libglslang", "libSPIRV"];
 
 impl Target {
@@ -31,12 +30,13 @@ impl Target {
         let mut files = Vec::new();
         if self.origin != Origin::Pinned {
             files.extend(loaded.iter().map(PathBuf::from).filter(|path| !is_system_library(path)));
-            files.extend(self.library.clone());
+            files.extend(self.parts.executor.iter().filter_map(|executor| executor.library.clone()));
         }
-        // Only a pinned LLVM has a version before it runs.
-        let llvm = self.llvm.iter().filter(|_| self.llvm_version.is_none());
-        for folder in llvm.chain(self.glslang.iter().filter(|_| self.origin != Origin::Pinned)) {
-            files.extend(TOOLS.map(|tool| folder.join("bin").join(tool)));
+        let compilers = self.parts.compilers.iter().chain(self.parts.front_end());
+        for compiler in compilers.filter(|compiler| compiler.version.is_none()) {
+            files.extend(compiler.kind.entry().programs.iter().filter_map(|name| compiler.program(name)));
+            let Some(folder) = &compiler.path else { continue };
+            files.extend(folder.is_file().then(|| folder.clone()));
             for libraries in ["lib", "lib64"] {
                 let entries = unless_absent(fs::read_dir(folder.join(libraries)))?.into_iter().flatten().flatten();
                 files.extend(entries.map(|entry| entry.path()).filter(|path| is_tool_library(path)));

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
-use super::pins::{Cache, LOCK};
-use super::{Api, DeviceChoice, Identity, Origin, Target, pinned, system};
+use super::{Origin, Target, TargetName, pinned, system};
+use crate::backend::{Api, DeviceChoice, ExecutorPart, Identity};
 use crate::input::Problem;
-use crate::job::Language;
+use crate::pins::{Cache, LOCK};
 
 /// The words that `--target` takes for sets.
 pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
@@ -26,7 +26,7 @@ pub struct Missing {
     pub install: String,
 }
 
-/// Pinned, system and absent-chip targets, and the user's own. Making one only looks at files.
+/// Pinned and system targets, and the user's own. Making one only looks at files.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     pub cache: Cache,
@@ -65,15 +65,21 @@ impl Catalog {
         LOCK.default_toolchain.clone()
     }
 
-    /// The pinned software drivers that stand in where there is no hardware.
+    /// The target of a name whose parts are all in the catalog.
+    pub fn get(&self, name: &TargetName) -> Option<Target> {
+        let named = |name: &str| self.entries.iter().map(|entry| &entry.target).find(|target| target.name == name);
+        let last = named(name.last_part())?;
+        name.compiler().map_or_else(|| Some(last.clone()), |compiler| named(compiler)?.compose(last).ok())
+    }
+
+    /// The pinned software drivers that run where there is no hardware.
     pub fn software_fallbacks(&self) -> Vec<String> {
-        LOCK.software_fallbacks.clone()
+        LOCK.software_fallbacks.iter().filter(|_| self.cache.has_pins).cloned().collect()
     }
 
     /// The target through which a worker lists the machine's devices of one API.
     pub fn probe(&self, api: Api) -> Target {
-        // Listing compiles nothing, so it must not wait for a download.
-        Target { pins: Vec::new(), ..self.of_machine(api.word(), api) }
+        self.of_machine(api.word(), ExecutorPart { api, ..ExecutorPart::default() })
     }
 
     /// The target for a device that [`Self::probe`] found. Identical cards get the same name.
@@ -83,12 +89,13 @@ impl Catalog {
             Api::Hip | Api::Cuda => format!("{api}-{}", arch.as_ref().unwrap_or(device)),
             _ => format!("{api}-{driver}-{device}"),
         };
-        let name = name.replace(|letter| !is_name_letter(letter), "-");
-        Target { device: DeviceChoice::of(identity), arch: arch.clone(), ..self.of_machine(&name, *api) }
+        let name = name.replace(|letter| !TargetName::is_letter(letter), "-");
+        let (device, arch) = (DeviceChoice::of(identity), arch.clone());
+        self.of_machine(&name, ExecutorPart { api: *api, device, arch, ..ExecutorPart::default() })
     }
 
-    fn of_machine(&self, name: &str, api: Api) -> Target {
-        let mut target = Target::of_api(name, api, Origin::Discovered, &self.cache);
+    fn of_machine(&self, name: &str, part: ExecutorPart) -> Target {
+        let mut target = Target::of_executor(name, Origin::Discovered, part, &self.cache);
         target.add_variables(&self.variables);
         target
     }
@@ -96,40 +103,10 @@ impl Catalog {
     /// Gives a card its name as the `number`th of its kind, counted from 0, and the reset command for that name.
     pub fn number(&self, card: &mut Target, number: usize) {
         if number > 0 {
-            card.name = format!("{}:{number}", card.name);
+            card.rename(format!("{}:{number}", card.name).into());
         }
         self.config.add_reset(card);
     }
-
-    /// HLSL through `toolchain`'s clang, run on `device`. The error says why the two do not compose.
-    pub fn compose(&self, toolchain: &Target, device: &Target) -> Result<Target, String> {
-        if toolchain.api != Api::Toolchain || !toolchain.languages.contains(&Language::Hlsl) {
-            let oldest = pinned::FIRST_WITH_HLSL;
-            return Err(format!("{} does not compile HLSL; that takes clang {oldest} or later", toolchain.name));
-        }
-        if device.api != Api::Vulkan || device.llvm.is_some() {
-            return Err(format!(
-                "{} is not a Vulkan device, so it cannot run {}'s SPIR-V",
-                device.name, toolchain.name
-            ));
-        }
-        let mut pins = [toolchain.pins.as_slice(), &device.pins].concat();
-        pins.sort();
-        pins.dedup();
-        Ok(Target {
-            name: format!("{}+{}", toolchain.name, device.name),
-            pins,
-            languages: vec![Language::Hlsl],
-            llvm: toolchain.llvm.clone(),
-            llvm_version: toolchain.llvm_version,
-            ..device.clone()
-        })
-    }
-}
-
-/// `+` and `@` join the names of targets and tests, and `/` would make a folder.
-pub(super) fn is_name_letter(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || "._-".contains(letter)
 }
 
 #[cfg(test)]
@@ -137,32 +114,35 @@ mod tests {
     use super::*;
 
     fn catalog() -> Catalog {
-        Catalog::new(Cache { root: "/cache".into() }, &[], None).unwrap()
-    }
-
-    fn target(catalog: &Catalog, name: &str) -> Target {
-        catalog.entries.iter().find(|entry| entry.target.name == name).expect(name).target.clone()
+        Catalog::new(Cache { root: "/cache".into(), has_pins: true }, &[], None).unwrap()
     }
 
     #[test]
     fn the_sets_of_the_lock_name_real_targets() {
         let catalog = catalog();
         for name in [catalog.history(), catalog.software_fallbacks(), vec![catalog.default_toolchain()]].concat() {
-            let found = match name.split_once('+') {
-                Some((first, second)) => catalog.compose(&target(&catalog, first), &target(&catalog, second)).unwrap(),
-                None => target(&catalog, &name),
-            };
-            assert_eq!(found.name, name);
+            assert_eq!(catalog.get(&name.as_str().into()).unwrap().name, name);
         }
     }
 
     #[test]
-    fn only_a_clang_with_hlsl_composes_and_only_with_vulkan() {
+    fn a_compiler_composes_with_an_executor_that_loads_its_code() {
+        use crate::job::Language::{Cuda, Glsl, Hip, Hlsl, LlvmIr, OpenclC};
         let catalog = catalog();
-        let compose = |first, second| catalog.compose(&target(&catalog, first), &target(&catalog, second));
-        assert_eq!(compose("llvm-21", "lavapipe-26").unwrap().pins, ["lavapipe-26", "llvm-21", "spirv-tools"]);
-        assert!(compose("llvm-15", "lavapipe-26").unwrap_err().contains("does not compile HLSL"));
-        assert!(compose("llvm-21", "pocl-7").unwrap_err().contains("not a Vulkan device"));
+        let target = |name: &str| match name {
+            "cuda" => catalog.probe(Api::Cuda),
+            _ => catalog.get(&name.into()).unwrap(),
+        };
+        let compose = |first, second| target(first).compose(&target(second));
+        let languages = |first, second| compose(first, second).unwrap().parts.compilers.remove(0).languages;
+        assert_eq!(languages("llvm-21", "lavapipe-26"), [Hlsl]);
+        assert_eq!(languages("glslang-13", "lavapipe-26"), [Glsl]);
+        assert_eq!(languages("llvm-22", "cuda"), [LlvmIr, OpenclC, Hip, Cuda]);
+        for (first, second) in [("llvm-15", "lavapipe-26"), ("llvm-21", "pocl-7"), ("hiprtc-6", "cuda")] {
+            assert!(compose(first, second).unwrap_err().contains("makes no code"));
+        }
+        assert!(compose("pocl-7", "cuda").unwrap_err().contains("not a compiler"));
+        assert!(compose("llvm-21", "llvm-22").unwrap_err().contains("not a device"));
     }
 
     #[test]

@@ -7,11 +7,12 @@ use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::catalog::{Entry, SETS, is_name_letter};
+use super::catalog::{Entry, SETS};
 use super::environment::{only_driver, opencl_library};
-use super::pins::Cache;
-use super::{Api, DeviceChoice, Origin, Target, without_card_number};
+use super::{Origin, Target, TargetName, without_card_number};
+use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source};
 use crate::input::{Files, Problem, parse_toml};
+use crate::pins::Cache;
 
 /// The `arch` of a run-time compiler that is used as an offline compiler.
 const ANY_ARCH: &str = "any";
@@ -47,6 +48,15 @@ struct Own {
     compile_only: bool,
     #[serde(default)]
     reset: Vec<String>,
+    /// Arguments for its compiler.
+    #[serde(default)]
+    flags: Vec<String>,
+    /// The command that starts its workers.
+    #[serde(default)]
+    wrapper: Vec<String>,
+    /// Whether the card that it sees through its wrapper is real.
+    #[serde(default)]
+    hardware: bool,
 }
 
 /// A `[[reset]]` table, for targets that the file does not define.
@@ -98,7 +108,7 @@ impl Config {
 
     /// Gives a target with no reset command the first that fits its name.
     pub fn add_reset(&self, target: &mut Target) {
-        let names = [&target.name, without_card_number(&target.name)];
+        let names = [target.name.as_str(), target.name.model()];
         if let Some((_, command)) = self.resets.iter().find(|(glob, _)| names.iter().any(|name| glob.is_match(name)))
             && target.reset.is_empty()
         {
@@ -108,7 +118,7 @@ impl Config {
 
     fn add_target(&mut self, own: Own, folder: &Path, cache: &Cache, known: &[Entry]) -> Result<(), String> {
         let name = own.name.as_str();
-        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(is_name_letter) {
+        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(TargetName::is_letter) {
             return Err(format!("the name {name:?} must start with a letter or digit, and hold only those and `._-`"));
         }
         let mut targets = known.iter().map(|entry| &entry.target).chain(&self.targets);
@@ -126,12 +136,12 @@ impl Config {
         let names = Glob::new(&reset.target).map_err(|error| error.to_string())?.compile_matcher();
         // A card's name is not known until its driver is asked, but it starts with its API.
         let literal = reset.target.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
-        let may_fit_card = ["vulkan-", "opencl-", "hip-", "cuda-"]
-            .iter()
-            .any(|api| literal.starts_with(api) || literal != reset.target && api.starts_with(literal));
+        let may_fit_card = (Api::EXECUTORS.iter().map(|api| format!("{api}-")))
+            .any(|api| literal.starts_with(&api) || literal != reset.target && api.starts_with(literal));
         let mut devices =
-            known.iter().map(|entry| &entry.target).chain(&self.targets).filter(|target| !target.compile_only);
-        let fits = |target: &Target| names.is_match(&target.name) || without_card_number(literal) == target.name;
+            known.iter().map(|entry| &entry.target).chain(&self.targets).filter(|target| target.parts.executes());
+        let fits =
+            |target: &Target| names.is_match(target.name.as_str()) || target.name == without_card_number(literal);
         if !may_fit_card && !devices.any(fits) {
             return Err(format!(
                 "`target = {:?}` can fit no device that executes; `gauntlet targets` lists their names",
@@ -148,11 +158,44 @@ impl Own {
     fn into_target(self, folder: &Path, cache: &Cache) -> Result<Target, String> {
         self.check_keys()?;
         self.check_arch()?;
-        let mut target = Target::of_api(&self.name, self.api, Origin::Own, cache);
-        if self.api == Api::Toolchain {
-            let dir = self.dir.ok_or("a toolchain needs `dir`, the folder that holds its bin/")?;
-            target = with_tools(target, existing(folder, &dir)?, cache)?;
-        }
+        let library = self.library.map(|library| existing(folder, &library)).transpose()?;
+        let arch = self.arch.map(|arch| arch.to_lowercase()).filter(|arch| arch != ANY_ARCH);
+        let compiler = |kind, source: Source| CompilerPart {
+            arch: arch.clone(),
+            flags: self.flags.clone(),
+            ..CompilerPart::new(&self.name, kind, source, cache)
+        };
+        let mut target = match self.api.entry().map(|entry| entry.runtime_compiler.filter(|_| self.compile_only)) {
+            None => {
+                let dir =
+                    existing(folder, &self.dir.ok_or("a toolchain needs `dir`, the folder that holds its bin/")?)?;
+                let kinds = CompilerKind::ALL.iter().filter(|kind| !kind.entry().programs.is_empty());
+                let found = kinds.map(|&kind| compiler(kind, Source::Path(&dir)));
+                let found: Vec<_> = found.filter(|part| !part.languages.is_empty()).collect();
+                if found.is_empty() {
+                    return Err(format!("{} holds none of bin/llc, bin/clang and bin/glslangValidator", dir.display()));
+                }
+                Target::of_compilers(&self.name, Origin::Own, found)
+            }
+            Some(Some(kind)) => {
+                let part = compiler(kind, library.as_deref().map_or(Source::System, Source::Path));
+                Target::of_compilers(&self.name, Origin::Own, vec![part])
+            }
+            Some(None) => {
+                let location = self.location.map(|at| at.to_lowercase());
+                let part = ExecutorPart {
+                    api: self.api,
+                    library,
+                    device: DeviceChoice { driver: self.driver, device: self.device, location },
+                    arch,
+                    compile_only: self.compile_only,
+                    is_wrapped: !self.wrapper.is_empty() && !self.hardware,
+                    flags: self.flags,
+                    ..ExecutorPart::default()
+                };
+                Target::of_executor(&self.name, Origin::Own, part, cache)
+            }
+        };
         if let Some(icd) = self.icd {
             if self.api == Api::Vulkan && icd.extension().is_none_or(|extension| extension != "json") {
                 return Err("`icd` must be a Vulkan driver's manifest, a .json file that names its library".into());
@@ -164,18 +207,7 @@ impl Own {
             target.env.extend(only_driver(self.api, &icd));
         }
         target.env.extend(self.env);
-        Ok(Target {
-            library: self.library.map(|library| existing(folder, &library)).transpose()?,
-            device: DeviceChoice {
-                driver: self.driver,
-                device: self.device,
-                location: self.location.map(|at| at.to_lowercase()),
-            },
-            arch: self.arch.map(|arch| arch.to_lowercase()).filter(|arch| arch != ANY_ARCH),
-            compile_only: target.compile_only || self.compile_only,
-            reset: command(self.reset, folder)?,
-            ..target
-        })
+        Ok(Target { wrapper: command(self.wrapper, folder)?, reset: command(self.reset, folder)?, ..target })
     }
 
     /// With `compile-only`, HIP and CUDA open no device, so only `arch` can say what they compile for.
@@ -205,7 +237,12 @@ impl Own {
             ("device", self.device.is_some(), driver),
             ("location", self.location.is_some(), driver),
             ("reset", !self.reset.is_empty(), driver),
+            ("hardware", self.hardware, driver),
+            ("flags", !self.flags.is_empty(), self.api.entry().is_none_or(|entry| entry.front_end.is_none())),
         ];
+        if self.hardware && self.wrapper.is_empty() {
+            return Err("`hardware` needs `wrapper`: without one, the driver says whether it has a card".into());
+        }
         if let Some((key, ..)) = keys.iter().find(|(_, given, applies)| *given && !applies) {
             return Err(format!("`{key}` does not apply to api = \"{}\"", self.api));
         }
@@ -218,21 +255,6 @@ impl Own {
             None => Ok(()),
         }
     }
-}
-
-/// Adds the compilers that `dir/bin` holds.
-fn with_tools(mut target: Target, dir: PathBuf, cache: &Cache) -> Result<Target, String> {
-    let has = |tool| dir.join("bin").join(tool).is_file();
-    if has("llc") || has("clang") {
-        target = target.with_llvm(dir.clone(), has("clang"), None, cache);
-    }
-    if has("glslangValidator") {
-        target = target.with_glslang(dir.clone(), cache);
-    }
-    if target.languages.is_empty() {
-        return Err(format!("{} holds none of bin/llc, bin/clang and bin/glslangValidator", dir.display()));
-    }
-    Ok(target)
 }
 
 fn existing(folder: &Path, path: &Path) -> Result<PathBuf, String> {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::variables::{has_driver_prefix, is_list, is_recorded, names_drivers, replaces_driver};
-use super::{Api, Origin, Target};
+use super::{Origin, Target};
+use crate::backend::Api;
 use crate::input::Files;
 
 fn process_variables() -> impl Iterator<Item = (String, String)> {
@@ -83,16 +84,7 @@ fn joined(first: &str, second: &str, separator: &str) -> String {
 
 /// Turns off the disk caches of an API's drivers, which would hide the compiler under test.
 pub(super) fn without_disk_caches(api: Api) -> BTreeMap<String, String> {
-    const MESA: (&str, &str) = ("MESA_SHADER_CACHE_DISABLE", "true");
-    const CUDA: (&str, &str) = ("CUDA_CACHE_DISABLE", "1");
-    const ROCM: (&str, &str) = ("AMD_COMGR_CACHE", "0");
-    variables(match api {
-        Api::Toolchain => &[],
-        Api::Vulkan => &[MESA, ("__GL_SHADER_DISK_CACHE", "0"), ("AMD_VK_USE_PIPELINE_CACHE", "0")],
-        Api::Opencl => &[MESA, CUDA, ROCM, ("POCL_KERNEL_CACHE", "0"), ("NEO_CACHE_PERSISTENT", "0")],
-        Api::Hip => &[ROCM],
-        Api::Cuda => &[CUDA],
-    })
+    variables(api.entry().map_or(&[], |entry| entry.no_disk_cache))
 }
 
 /// The library that an OpenCL `.icd` file names. ocl-icd could be given the file itself, but Khronos's loader could not.

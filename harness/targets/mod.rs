@@ -4,36 +4,23 @@ mod build;
 pub mod catalog;
 mod config;
 mod environment;
-mod identity;
+mod name;
 mod pinned;
-pub mod pins;
 mod system;
 mod variables;
 
 pub use environment::user_variables;
-pub use identity::*;
-pub use pinned::FIRST_WITH_HLSL;
+pub use name::TargetName;
 pub use variables::{is_recorded, picks_cards};
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::job::{Language, words};
-
-words! {
-    /// The back end that drives a target.
-    #[derive(Default)]
-    Api {
-        #[default]
-        Toolchain = "toolchain",
-        Vulkan = "vulkan",
-        Opencl = "opencl",
-        Hip = "hip",
-        Cuda = "cuda",
-    }
-}
+use crate::backend::{Api, CompilerPart, DeviceChoice, ExecutorPart, Parts, SPIRV_TOOLS, Source};
+use crate::job::words;
+use crate::pins::{Cache, Pin};
 
 words! {
     /// How a target gets onto the machine.
@@ -51,35 +38,18 @@ words! {
     }
 }
 
-/// All that a worker needs to start a compiler or driver.
+/// A compiler, an executor, or one of each, and how its workers are started.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Target {
-    pub name: String,
-    pub api: Api,
+    pub name: TargetName,
+    /// Of a composed target, that of its executor.
     pub origin: Origin,
-    /// The pins that must be installed before it starts.
-    pub pins: Vec<String>,
-    /// The API's loader or runtime, by absolute path. `None` takes the system's.
-    pub library: Option<PathBuf>,
-    /// Set in its worker.
+    pub parts: Parts,
+    /// Set in its workers.
     pub env: BTreeMap<String, String>,
-    /// Which of the driver's devices it is.
-    pub device: DeviceChoice,
-    /// The processor, in LLVM's words, where the target is one fixed chip.
-    pub arch: Option<String>,
-    /// Whether it must never be given work to execute: an offline compiler, or a driver on an absent chip.
-    pub compile_only: bool,
-    /// The languages whose cases are its tests.
-    pub languages: Vec<Language>,
-    /// The folder whose `bin/` holds `llc` and `clang`: a toolchain's own, or the HLSL compiler of a composed target.
-    pub llvm: Option<PathBuf>,
-    /// The major version of that LLVM, where it is known without running it.
-    pub llvm_version: Option<u32>,
-    /// The folder whose `bin/` holds glslang and SPIRV-Tools.
-    pub spirv_tools: Option<PathBuf>,
-    /// The folder whose `bin/` holds the glslang under test, where that is not the one beside SPIRV-Tools.
-    pub glslang: Option<PathBuf>,
-    /// The user's command that brings the device back after it was lost: a program and its arguments.
+    /// The user's command that starts its workers: a program and its arguments, before those of the worker.
+    pub wrapper: Vec<String>,
+    /// The user's command that brings the device back after it was lost.
     pub reset: Vec<String>,
 }
 
@@ -89,42 +59,77 @@ pub fn without_card_number(name: &str) -> &str {
 }
 
 impl Target {
-    /// What every target of an API starts from.
-    fn of_api(name: &str, api: Api, origin: Origin, cache: &pins::Cache) -> Self {
-        let languages = match api {
-            Api::Toolchain => vec![],
-            Api::Vulkan => vec![Language::Glsl, Language::SpirvAsm],
-            Api::Opencl => vec![Language::OpenclC],
-            Api::Hip => vec![Language::Hip],
-            Api::Cuda => vec![Language::Hip, Language::Cuda],
-        };
-        let target = Self {
-            name: name.to_owned(),
-            api,
-            origin,
-            env: environment::without_disk_caches(api),
-            compile_only: api == Api::Toolchain,
-            languages,
-            ..Self::default()
-        };
-        if api == Api::Vulkan { target.with_spirv_tools(cache) } else { target }
+    fn of_compilers(name: &str, origin: Origin, compilers: Vec<CompilerPart>) -> Self {
+        let parts = Parts { compilers, executor: None };
+        Self { name: name.into(), origin, env: environment::without_disk_caches(parts.api()), parts, ..Self::default() }
     }
 
-    /// Keeps to the one driver that `icd` names, whose identity has the word `driver`.
-    fn with_driver(mut self, driver: &str, icd: &Path) -> Self {
-        self.env.extend(environment::only_driver(self.api, icd));
-        if self.api == Api::Vulkan {
+    /// `part` gets its name and its front end here.
+    fn of_executor(name: &str, origin: Origin, part: ExecutorPart, cache: &Cache) -> Self {
+        let (front_end_name, source) = match Pin::named(SPIRV_TOOLS).filter(|_| cache.has_pins) {
+            Some(pin) => (SPIRV_TOOLS, Source::Pin(pin)),
+            None => (system::GLSLANG, Source::System),
+        };
+        let kind = part.api.entry().and_then(|entry| entry.front_end);
+        let front_end = kind.map(|kind| CompilerPart::new(front_end_name, kind, source, cache));
+        let env = environment::without_disk_caches(part.api);
+        let executor = Some(ExecutorPart { name: name.into(), front_end, ..part });
+        Self { name: name.into(), origin, env, parts: Parts { compilers: Vec::new(), executor }, ..Self::default() }
+    }
+
+    /// Keeps to the one driver that `icd` names.
+    fn with_driver(mut self, icd: &Path) -> Self {
+        self.env.extend(environment::only_driver(self.parts.api(), icd));
+        if self.parts.api() == Api::Vulkan {
             // The system's implicit layers are no part of the driver. Older loaders know only Mesa's own switch.
             let no_layers = [("VK_LOADER_LAYERS_DISABLE", "~implicit~"), ("NODEVICE_SELECT", "1")];
             self.env.extend(environment::variables(&no_layers));
         }
-        self.device.driver = Some(driver.to_owned());
         self
     }
 
-    /// Whether it is a compiler for any processor, rather than the driver of one device. A Vulkan or OpenCL
-    /// driver always compiles for one device, even if that device is a shim.
-    pub fn is_offline(&self) -> bool {
-        self.compile_only && self.arch.is_none() && !matches!(self.api, Api::Vulkan | Api::Opencl)
+    /// Which of its driver's devices it is. A compiler chooses none.
+    pub fn device(&self) -> &DeviceChoice {
+        const NONE: &DeviceChoice = &DeviceChoice { driver: None, device: None, location: None };
+        self.parts.executor.as_ref().map_or(NONE, |executor| &executor.device)
+    }
+
+    /// The same target on another of its driver's devices.
+    pub fn on(&self, device: DeviceChoice) -> Self {
+        let mut target = self.clone();
+        target.parts.executor = target.parts.executor.map(|executor| ExecutorPart { device, ..executor });
+        target
+    }
+
+    /// Gives it, and its executor, another name.
+    pub fn rename(&mut self, name: TargetName) {
+        self.parts.executor.iter_mut().for_each(|executor| executor.name = name.last_part().into());
+        self.name = name;
+    }
+
+    /// This compiler's code on `device`. The error says why the two do not compose.
+    pub fn compose(&self, device: &Self) -> Result<Self, String> {
+        if self.parts.executor.is_some() {
+            return Err(format!("{} is not a compiler, so it cannot stand before `+`", self.name));
+        }
+        let entry = device.parts.executor.as_ref().and_then(|executor| executor.api.entry());
+        let Some(entry) = entry.filter(|_| !device.parts.is_composed()) else {
+            return Err(format!("{} is not a device, so it cannot run {}'s code", device.name, self.name));
+        };
+        let mut compilers = self.parts.compilers.clone();
+        for compiler in &mut compilers {
+            let makes = compiler.kind.entry().makes;
+            compiler.languages.retain(|&language| makes(language).iter().any(|kind| entry.loads.contains(kind)));
+        }
+        compilers.retain(|compiler| !compiler.languages.is_empty());
+        if compilers.is_empty() {
+            return Err(format!("{} makes no code that {} loads", self.name, device.name));
+        }
+        let mut target = device.clone();
+        target.name = TargetName::composed(&self.name, &device.name);
+        target.parts.compilers = compilers;
+        target.env = self.env.clone().into_iter().chain(target.env).collect();
+        target.wrapper = [&self.wrapper[..], &device.wrapper].concat();
+        Ok(target)
     }
 }

@@ -1,12 +1,16 @@
-//! Drivers from the system's packages: software drivers, and Mesa's AMD drivers on chips that are not there.
+//! Drivers from the system's packages: software drivers, Mesa's AMD drivers under a drm-shim, and glslang.
 
 use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::catalog::{Entry, Missing};
 use super::environment::{opencl_library, variables};
-use super::pins::Cache;
-use super::{Api, Origin, Target};
+use super::{Origin, Target};
+use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source};
+use crate::pins::Cache;
+
+/// The system's glslang and SPIRV-Tools, which serve on a host with no pins.
+pub(super) const GLSLANG: &str = "glslang-system";
 
 /// Each chip of the amdgpu shim that RADV is tested on, with its processor: one for each generation.
 const RADV_CHIPS: &[(&str, &str)] = &[
@@ -26,9 +30,11 @@ const CLOVER_R600_CHIPS: &[(&str, &str)] =
 type Found = Result<PathBuf, Missing>;
 
 pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
-    let entry = |name: &str, api, driver, icd: &Found, env: &[(&str, &str)]| {
-        let mut target = Target::of_api(name, api, Origin::System, cache);
-        target = target.with_driver(driver, icd.as_deref().unwrap_or(Path::new("")));
+    let entry = |name: &str, api, driver: &str, icd: &Found, env: &[(&str, &str)]| {
+        let device = DeviceChoice { driver: Some(String::from(driver)), ..DeviceChoice::default() };
+        let part = ExecutorPart { api, device, ..ExecutorPart::default() };
+        let mut target = Target::of_executor(name, Origin::System, part, cache);
+        target = target.with_driver(icd.as_deref().unwrap_or(Path::new("")));
         target.env.extend(variables(env));
         Entry { target, missing: icd.clone().err() }
     };
@@ -48,9 +54,10 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
     let (amdgpu, radeon) = (shim("amdgpu"), shim("radeon"));
     for (compiler, debug) in [("aco", ""), ("llvm", "llvm")] {
         for &(chip, arch) in RADV_CHIPS {
-            let env = [("AMDGPU_GPU_ID", chip), ("RADV_DEBUG", debug), ("GAUNTLET_RADV_COMPILER", compiler)];
-            let radv = entry(&format!("radv-{compiler}-{chip}"), Api::Vulkan, "radv", &radv, &env);
-            entries.push(on_drm_shim(radv, arch, &amdgpu));
+            let env = [("AMDGPU_GPU_ID", chip), ("RADV_DEBUG", debug)];
+            let mut radv = entry(&format!("radv-{compiler}-{chip}"), Api::Vulkan, "radv", &radv, &env);
+            executor(&mut radv).shader_compiler = Some(compiler.into());
+            entries.push(under_shim(radv, arch, &amdgpu));
         }
     }
     for (chips, driver, variable, shim) in [
@@ -60,25 +67,36 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
         for &(chip, arch) in chips {
             let env = [("MESA_LOADER_DRIVER_OVERRIDE", driver), (variable, &chip.to_uppercase())];
             let clover = entry(&format!("clover-{chip}"), Api::Opencl, "clover", &clover, &env);
-            entries.push(on_drm_shim(clover, arch, shim));
+            entries.push(under_shim(clover, arch, shim));
         }
+    }
+    if !cache.has_pins {
+        let glslang = CompilerPart::new(GLSLANG, CompilerKind::Glslang, Source::System, cache);
+        let missing = glslang.languages.is_empty().then(|| Missing {
+            why: "glslangValidator is not installed".into(),
+            install: apt("glslang-tools spirv-tools"),
+        });
+        entries.push(Entry { target: Target::of_compilers(GLSLANG, Origin::System, vec![glslang]), missing });
     }
     entries
 }
 
+fn executor(entry: &mut Entry) -> &mut ExecutorPart {
+    entry.target.parts.executor.as_mut().expect("a system driver is an executor")
+}
+
 /// Keeps a driver that also serves cards from picking one.
 fn on_cpu(mut entry: Entry) -> Entry {
-    entry.target.device.device = Some("cpu".into());
+    executor(&mut entry).device.device = Some("cpu".into());
     entry
 }
 
 /// Puts a shim in the kernel driver's place. Under it nothing executes, yet every call reports success.
-fn on_drm_shim(Entry { mut target, missing }: Entry, arch: &str, shim: &Found) -> Entry {
-    target.env.extend(shim.iter().map(|shim| ("LD_PRELOAD".to_owned(), shim.display().to_string())));
-    Entry {
-        target: Target { arch: Some(arch.to_owned()), compile_only: true, ..target },
-        missing: missing.or(shim.clone().err()),
-    }
+fn under_shim(mut entry: Entry, arch: &str, shim: &Found) -> Entry {
+    entry.target.env.extend(shim.iter().map(|shim| ("LD_PRELOAD".to_owned(), shim.display().to_string())));
+    let part = executor(&mut entry);
+    (part.arch, part.compile_only) = (Some(arch.to_owned()), true);
+    Entry { missing: entry.missing.or(shim.clone().err()), ..entry }
 }
 
 fn vulkan_manifest(driver: &str) -> Found {

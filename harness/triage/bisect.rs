@@ -100,7 +100,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
             Some(Stop::Crashed { output, .. }) => running_pass(output).map(str::to_owned),
             _ if status == Status::Bad
                 && matches!(finding.outcome, Outcome::Wrong | Outcome::Invalid)
-                && target.llvm.is_some() =>
+                && target.parts.compiler(crate::backend::CompilerKind::Llvm).is_some() =>
             {
                 first_bad_pass(&subject.job, finding, &|job| runner.try_job(target, job).ok())
             }
@@ -108,7 +108,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
         };
         let version = runner.start(target).0.identity.map(|identity| identity.version);
         Version {
-            target: target.name.clone(),
+            target: target.name.to_string(),
             version,
             outcome: finding.outcome,
             signature: left_out.unwrap_or_else(|| finding.signature.clone()),

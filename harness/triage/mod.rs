@@ -35,7 +35,7 @@ impl Subject {
     pub fn attempt(&self, runner: &Runner, target: &Target) -> Result<Attempt, String> {
         let test = Test { name: self.name(), scenario: &self.scenario, case: &self.case, target };
         let llvm_version = runner.start(target).0.identity.and_then(|identity| identity.llvm_version);
-        let takes_it = self.case.needs.language.is_none_or(|language| target.languages.contains(&language));
+        let takes_it = self.case.needs.language.is_none_or(|language| target.parts.takes(language));
         let refusal = (!takes_it).then(|| format!("{} does not take this language", target.name));
         match refusal.or_else(|| test.skip(llvm_version)) {
             Some(why) => Ok(Attempt::of(oracle::stopped(&Stop::Unsupported(why), Phase::Init))),

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use super::{Deadlines, Worker, interrupted};
-use crate::backend::toolchain::memory_limit;
+use crate::backend::memory_limit;
 use crate::job::{Part, Phase};
 use crate::process;
 

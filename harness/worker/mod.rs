@@ -19,10 +19,11 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, mem, thread};
 
+use crate::backend::{Identity, Listing};
 use crate::input::is_shortage;
 use crate::job::{Observation, Part, Phase, Stop, Work};
 use crate::process::{self, Log};
-use crate::targets::{Identity, Listing, Target};
+use crate::targets::Target;
 use link::{Cutoff, Link, Progress};
 use protocol::{MARKER, Reply, Request};
 
@@ -68,7 +69,10 @@ pub struct Worker {
 impl Worker {
     /// Starts a process in the target's environment. No driver is loaded yet, so a failure is not the target's.
     pub fn spawn(target: &Target) -> Result<Self, Stop> {
-        Self::try_spawn(target).map_err(|error| Stop::Incomplete(format!("cannot start a worker: {error}")))
+        Self::try_spawn(target).map_err(|error| match target.wrapper.first() {
+            Some(wrapper) => Stop::from_io(&format!("cannot start the wrapper {wrapper}"), &error),
+            None => Stop::Incomplete(format!("cannot start a worker: {error}")),
+        })
     }
 
     fn try_spawn(target: &Target) -> io::Result<Self> {
@@ -77,8 +81,12 @@ impl Worker {
         let (output, printed) = io::pipe()?;
         let scratch = tempfile::Builder::new().prefix("gauntlet-").tempdir()?;
         // Unlike the executable's path, this still names the same program after it has been rebuilt.
-        let mut command = Command::new("/proc/self/exe");
-        command.arg0(env::args_os().next().unwrap_or_default()).arg(MARKER).arg(scratch.path());
+        let mut command = Command::new(target.wrapper.first().map_or("/proc/self/exe", String::as_str));
+        match target.wrapper.split_first() {
+            Some((_, arguments)) => command.args(arguments).arg(format!("/proc/{}/exe", std::process::id())),
+            None => command.arg0(env::args_os().next().unwrap_or_default()),
+        };
+        command.arg(MARKER).arg(scratch.path());
         for (name, _) in env::vars_os().filter(|(name, _)| !target.inherits(&name.to_string_lossy())) {
             command.env_remove(name);
         }
@@ -90,7 +98,8 @@ impl Worker {
 
     /// Lists the devices of the target's driver.
     pub fn enumerate(&mut self, target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
-        let listing = self.devices(&Request::Enumerate(Cow::Borrowed(target)), deadlines)?;
+        let Some(executor) = &target.parts.executor else { return Ok(Listing::default()) };
+        let listing = self.devices(&Request::Enumerate(Cow::Borrowed(executor)), deadlines)?;
         // A driver that cannot write its files may list nothing, and report no error.
         self.check_room().map_err(Stop::Incomplete)?;
         Ok(listing)
@@ -98,7 +107,7 @@ impl Worker {
 
     /// Starts the target's compiler or driver.
     pub fn open(&mut self, target: &Target, deadlines: Deadlines) -> Result<Identity, Stop> {
-        self.devices(&Request::Open(Cow::Borrowed(target)), deadlines)?.devices.pop().ok_or_else(out_of_turn)
+        self.devices(&Request::Open(Cow::Borrowed(&target.parts)), deadlines)?.devices.pop().ok_or_else(out_of_turn)
     }
 
     fn devices(&mut self, request: &Request, deadlines: Deadlines) -> Result<Listing, Stop> {
@@ -115,7 +124,7 @@ impl Worker {
     /// Performs `work` on the open target. A worker that dies or passes a deadline is an observation too.
     pub fn perform(&mut self, work: &Work, deadlines: Deadlines) -> Observation {
         let mut progress = Progress::default();
-        progress.enter(Phase::Compile, Part::Target);
+        progress.enter(Phase::Compile, Part::Executor);
         let mut seen = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut progress, deadlines) {
             Ok(Reply::Performed(seen)) => seen,
             other => {

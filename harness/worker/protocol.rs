@@ -9,16 +9,16 @@ use postcard::de_flavors::Flavor;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::backend::{ExecutorPart, Listing, Parts};
 use crate::job::{Observation, Part, Phase, Stop, Work};
-use crate::targets::{Listing, Target};
 
 /// The first argument of a process that is to be a worker.
 pub const MARKER: &str = "--gauntlet-worker";
 
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
-    Enumerate(Cow<'a, Target>),
-    Open(Cow<'a, Target>),
+    Enumerate(Cow<'a, ExecutorPart>),
+    Open(Cow<'a, Parts>),
     Perform(Cow<'a, Work>),
 }
 

@@ -8,11 +8,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{env, fs, process, thread};
 
 use super::protocol::{self, MARKER, Reply, Request};
-use crate::backend::{self, Backend, Recorder};
+use crate::backend::{self, Recorder, Session};
 use crate::input::is_shortage;
 use crate::job::{Observation, Stop, Work};
 use crate::process::{kill_descendants, kill_family, poll};
-use crate::targets::Api;
 
 /// If this process was started as a worker, serves the parent and never returns.
 pub fn serve_if_worker() {
@@ -50,20 +49,18 @@ fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
 
     let send = |reply: &Reply| protocol::send(&mut &*socket, reply);
     let mut requests = BufReader::new(socket);
-    let mut opened: Option<(Api, Box<dyn Backend>)> = None;
+    let mut opened = None;
     loop {
         let reply = match protocol::receive(&mut requests)? {
-            Request::Enumerate(target) => Reply::Devices(guarded(|| (backend::driver(target.api).enumerate)(&target))),
-            Request::Open(target) => Reply::Devices(guarded(|| {
-                let (_, backend) = opened.insert((target.api, (backend::driver(target.api).open)(&target)?));
-                Ok([backend.identity()].into_iter().collect())
+            Request::Enumerate(executor) => Reply::Devices(guarded(|| backend::enumerate(&executor))),
+            Request::Open(parts) => Reply::Devices(guarded(|| {
+                Ok([opened.insert(Session::open(&parts)?).identity.clone()].into_iter().collect())
             })),
             Request::Perform(work) => {
-                let (api, backend) = opened.as_mut().ok_or_else(|| io::Error::other("no target is open"))?;
-                let mut seen = perform(backend.as_mut(), &work, &send);
-                drop(work);
+                let session = opened.as_mut().ok_or_else(|| io::Error::other("no target is open"))?;
+                let mut seen = perform(session, work.into_owned(), &send);
                 // A driver may keep a helper process, but a compiler that has ended may not.
-                if *api == Api::Toolchain {
+                if session.runs_only_tools() {
                     remove_strays();
                 }
                 for bytes in std::mem::take(&mut seen.readbacks) {
@@ -80,11 +77,11 @@ fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
     }
 }
 
-fn perform(backend: &mut dyn Backend, work: &Work, send: &dyn Fn(&Reply) -> io::Result<()>) -> Observation {
+fn perform(session: &mut Session, work: Work, send: &dyn Fn(&Reply) -> io::Result<()>) -> Observation {
     // A lost connection shows again when the answer is sent.
     let mut on_phase = |phase, part| drop(send(&Reply::Entered(phase, part)));
     let mut recorder = Recorder::new(&mut on_phase);
-    recorder.seen.stop = guarded(|| backend.perform(work, &mut recorder)).err();
+    recorder.seen.stop = guarded(|| session.perform(work, &mut recorder)).err();
     recorder.seen
 }
 

@@ -11,10 +11,11 @@ use cudarc::driver::sys::CUdevice_attribute_enum::*;
 use cudarc::driver::sys::CUfunction_attribute_enum::*;
 use cudarc::driver::sys::{self, CUdevice, CUresult};
 
+use crate::backend::Identity;
 use crate::backend::hip_cuda::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
-use crate::backend::{library, loader_message};
+use crate::backend::library;
+use crate::backend::library::loader_message;
 use crate::job::Stop;
-use crate::targets::Identity;
 
 /// Turns the result of a call into the reason why work stops.
 fn called<T>(function: &str, result: Result<T, DriverError>) -> Result<T, Stop> {

@@ -2,54 +2,70 @@
 
 mod card;
 mod nvrtc;
-mod ptx;
 mod release;
 
 use self::card::Device;
 use self::nvrtc::Nvrtc;
-use super::hip_cuda::{self, Card, Engine};
-use super::{Backend, Driver};
-use crate::job::Stop;
-use crate::targets::{Api, Identity, Listing, Target};
+use super::executor::Opened;
+use super::hip_cuda::{self, CardExecutor, RuntimeCompiler};
+use super::{Api, CompilerEntry, CompilerKind, ExecutorEntry, ExecutorPart, Identity, Listing};
+use crate::job::{CodeKind, Language, Stop};
 
-pub(super) const DRIVER: Driver = Driver { enumerate, open };
+pub(super) const NO_DISK_CACHE: (&str, &str) = ("CUDA_CACHE_DISABLE", "1");
 
-fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    if target.compile_only {
-        return Ok(Listing::from_iter([of_compiler(&Nvrtc::offline().map_err(Stop::Error)?, target)]));
-    }
-    let (cards, broken) = cards(target)?;
+pub(super) const COMPILER: CompilerEntry = CompilerEntry {
+    api: Api::Cuda,
+    driver: "nvidia",
+    pins: &[],
+    programs: &[],
+    library: None,
+    languages: |_| vec![Language::Hip, Language::Cuda],
+    makes: |_| &[CodeKind::Ptx],
+    flags_for: |flags, _| flags.to_vec(),
+    invocation: None,
+    open: |part| {
+        let nvrtc = Nvrtc::offline().map_err(Stop::Error)?;
+        Ok(Box::new(RuntimeCompiler::new(of_compiler(&nvrtc, part.arch.as_deref()), nvrtc, None)))
+    },
+};
+
+pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
+    loads: &[CodeKind::Ptx],
+    languages: &[Language::Hip, Language::Cuda],
+    front_end: None,
+    runtime_compiler: Some(CompilerKind::Nvrtc),
+    no_disk_cache: &[NO_DISK_CACHE],
+    enumerate,
+    open,
+};
+
+fn enumerate(part: &ExecutorPart) -> Result<Listing, Stop> {
+    let (cards, broken) = cards(part)?;
     Ok(Listing { devices: cards.into_iter().map(|(identity, ..)| identity).collect(), broken })
 }
 
-fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    if target.compile_only {
-        let compiler = Nvrtc::offline().map_err(Stop::Error)?;
-        return Ok(Engine::start(of_compiler(&compiler, target), Box::new(compiler), target.arch.clone(), None));
-    }
-    let (cards, broken) = cards(target)?;
-    let (identity, compiler, device) = (cards.into_iter().find(|(identity, ..)| target.device.fits(identity)))
-        .ok_or_else(|| {
-            Stop::Error([vec![format!("no CUDA device fits {}", target.name)], broken].concat().join("; "))
-        })?;
+fn open(part: &ExecutorPart) -> Opened {
+    let (cards, broken) = cards(part)?;
+    let (identity, nvrtc, device) = (cards.into_iter().find(|(identity, ..)| part.device.fits(identity)))
+        .ok_or_else(|| Stop::Error([vec![format!("no CUDA device fits {}", part.name)], broken].concat().join("; ")))?;
     device.make_current()?;
-    let arch = identity.arch.clone();
-    Ok(Engine::start(identity, Box::new(compiler), arch, Some(Box::new(device) as Box<dyn Card>)))
+    let compiler = RuntimeCompiler::new(identity.clone(), nvrtc, None);
+    Ok(Box::new(CardExecutor { identity, compiler, card: Box::new(device) }))
 }
 
 /// A card, with the NVRTC that compiles for it.
 type Usable = (Identity, Nvrtc, Device);
 
 /// The cards that can be used, and why the driver or any other card cannot.
-fn cards(target: &Target) -> Result<(Vec<Usable>, Vec<String>), Stop> {
+fn cards(part: &ExecutorPart) -> Result<(Vec<Usable>, Vec<String>), Stop> {
     let (mut cards, mut broken) = (Vec::new(), Vec::new());
-    match card::load_driver(target.library.as_deref()) {
+    match card::load_driver(part.library.as_deref()) {
         Ok(true) => {}
         absent => return Ok((cards, absent.err().into_iter().collect())),
     }
     for device in Device::all()? {
         match Nvrtc::for_card(&device.arch(), device.driver_major()) {
-            Ok(compiler) => cards.push((device.identity(of_compiler(&compiler, target)), compiler, device)),
+            Ok(compiler) => cards.push((device.identity(of_compiler(&compiler, None)), compiler, device)),
             Err(why) => broken.push(format!("no NVRTC serves the card at {}: {why}", device.location())),
         }
     }
@@ -57,14 +73,14 @@ fn cards(target: &Target) -> Result<(Vec<Usable>, Vec<String>), Stop> {
 }
 
 /// What is known without a card.
-fn of_compiler(nvrtc: &Nvrtc, target: &Target) -> Identity {
+fn of_compiler(nvrtc: &Nvrtc, arch: Option<&str>) -> Identity {
     Identity {
         api: Api::Cuda,
-        driver: "nvidia".into(),
-        device: target.arch.clone().unwrap_or_default(),
+        driver: COMPILER.driver.into(),
+        device: arch.unwrap_or_default().into(),
         version: nvrtc.version(),
         description: "NVRTC".into(),
-        arch: target.arch.clone(),
+        arch: arch.map(Into::into),
         features: hip_cuda::features(),
         ..Identity::default()
     }

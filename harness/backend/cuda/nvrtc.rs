@@ -3,12 +3,11 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::ptr;
 
-use super::ptx;
 use super::release::Release;
 use crate::backend::Recorder;
-use crate::backend::hip_cuda::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
+use crate::backend::code::{Code, ptx_kernels, stats};
+use crate::backend::hip_cuda::{Handle, RUNTIME_HEADER, Rtc, c_string, compile_failure, text_of};
 use crate::backend::library::{self, functions};
-use crate::backend::toolchain::stats;
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Program, Stop};
 
@@ -97,7 +96,7 @@ impl Functions {
     }
 }
 
-impl Compiler for Nvrtc {
+impl Rtc for Nvrtc {
     fn compile(&self, source: &Program, arch: Option<&str>, _: &mut Recorder) -> Result<Code, Stop> {
         let (nvrtc, version) = (&self.functions, self.release.version);
         let architecture = self.release.architecture(arch, self.has_card).map_err(Stop::Unsupported)?;
@@ -121,10 +120,10 @@ impl Compiler for Nvrtc {
         if image.is_empty() {
             return Err(Stop::Invalid("NVRTC gave no code".into()));
         }
-        let kernels = ptx::kernels(&text).map_err(Stop::Invalid)?;
+        let kernels = ptx_kernels(&text).map_err(Stop::Invalid)?;
         let stats = stats::of(CodeKind::Ptx, text.as_bytes());
         let artifact = Artifact { kind: CodeKind::Ptx, text, stats, digest: digest(&image), ..Artifact::default() };
-        Ok(Code { image, kernels, artifact })
+        Ok(Code { image, kernels, artifact, ..Code::default() })
     }
 }
 

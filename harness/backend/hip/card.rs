@@ -5,9 +5,9 @@ use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::ptr;
 
 use super::api::{Properties, Runtime, static_text};
+use crate::backend::Identity;
 use crate::backend::hip_cuda::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
 use crate::job::Stop;
-use crate::targets::Identity;
 
 /// `hipErrorInsufficientDriver`, `hipErrorNoDevice` and `hipErrorInvalidDevice`: how versions say that there is no card.
 const NO_CARD: [c_uint; 3] = [35, 100, 101];

@@ -8,7 +8,7 @@ use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, Symbol
 
 use super::api::Comgr;
 use super::comgr::{Node, processor_of};
-use crate::backend::hip_cuda::{Code, Parameter, Signature};
+use crate::backend::code::{Code, Parameter, Signature};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind};
 
@@ -71,7 +71,7 @@ pub(super) fn read(comgr: &Comgr, image: Vec<u8>, processor: &str) -> Result<Cod
         stats,
         ..Artifact::default()
     };
-    Ok(Code { image, kernels, artifact })
+    Ok(Code { image, kernels, artifact, ..Code::default() })
 }
 
 fn bytes_of<'a>(elf: &Elf<'a>, symbol: &impl ObjectSymbol<'a>) -> Option<&'a [u8]> {

@@ -6,62 +6,90 @@ mod code_object;
 mod comgr;
 mod rtc;
 
+use std::path::Path;
+
 use self::api::Installation;
 use self::card::Device;
 use self::rtc::Hiprtc;
-use super::hip_cuda::{self, Card, Engine};
-use super::{Backend, Driver};
-use crate::job::Stop;
-use crate::targets::{Api, Identity, Listing, Target};
+use super::executor::Opened;
+use super::hip_cuda::{self, CardExecutor, RuntimeCompiler};
+use super::{Api, CompilerEntry, CompilerKind, ExecutorEntry, ExecutorPart, Identity, Listing};
+use crate::job::{CodeKind, Language, Stop};
 
-pub(super) const DRIVER: Driver = Driver { enumerate, open };
+pub(super) const NO_DISK_CACHE: (&str, &str) = ("AMD_COMGR_CACHE", "0");
 
-fn enumerate(target: &Target) -> Result<Listing, Stop> {
+pub(super) const COMPILER: CompilerEntry = CompilerEntry {
+    api: Api::Hip,
+    driver: "rocm",
+    pins: &["hiprtc-"],
+    programs: &[],
+    library: Some("lib/libamdhip64.so.6"),
+    languages: |_| vec![Language::Hip],
+    makes: |_| &[CodeKind::Amdgcn],
+    flags_for: |flags, _| flags.to_vec(),
+    invocation: None,
+    open: |part| {
+        let (_, identity, hiprtc) = load(part.path.as_deref())?;
+        let identity = Identity { device: part.arch.clone().unwrap_or_default(), arch: part.arch.clone(), ..identity };
+        Ok(Box::new(RuntimeCompiler::new(identity, hiprtc, None)))
+    },
+};
+
+pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
+    loads: &[CodeKind::Amdgcn],
+    languages: &[Language::Hip],
+    front_end: None,
+    runtime_compiler: Some(CompilerKind::Hiprtc),
+    no_disk_cache: &[NO_DISK_CACHE],
+    enumerate,
+    open,
+};
+
+fn enumerate(part: &ExecutorPart) -> Result<Listing, Stop> {
     let broken = |why| Ok(Listing { devices: Vec::new(), broken: vec![why] });
-    let hip = match Installation::find(target.library.as_deref()) {
+    let hip = match Installation::find(part.library.as_deref()) {
         Ok(Some(hip)) => hip,
         Ok(None) => return Ok(Listing::default()),
         Err(why) => return broken(why),
     };
-    let devices = if target.compile_only { Vec::new() } else { Device::all(hip.runtime)? };
-    if devices.is_empty() && !target.compile_only {
+    let devices = Device::all(hip.runtime)?;
+    if devices.is_empty() {
         return Ok(Listing::default());
     }
-    match hip.rtc().and_then(|_| of_compiler(&hip, target)) {
-        Ok(identity) if target.compile_only => Ok(Listing::from_iter([identity])),
+    match hip.rtc().and_then(|_| of_compiler(&hip)) {
         Ok(identity) => Ok(devices.iter().map(|device| device.identity(identity.clone())).collect()),
         Err(why) => broken(why),
     }
 }
 
-fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let unusable = |why| Stop::Error(format!("cannot use the HIP runtime: {why}"));
-    let hip = (Installation::find(target.library.as_deref()).map_err(unusable)?)
-        .ok_or_else(|| Stop::Error("the HIP runtime (libamdhip64) is not installed".into()))?;
-    let compiler = Box::new(Hiprtc::new(hip.rtc().map_err(unusable)?, hip.comgr().map_err(unusable)?.0));
-    let identity = of_compiler(&hip, target).map_err(unusable)?;
-    if target.compile_only {
-        return Ok(Engine::start(identity, compiler, target.arch.clone(), None));
-    }
+fn open(part: &ExecutorPart) -> Opened {
+    let (hip, identity, hiprtc) = load(part.library.as_deref())?;
     let mut devices = Device::all(hip.runtime)?.into_iter().map(|device| (device.identity(identity.clone()), device));
     let (identity, device) = devices
-        .find(|(identity, _)| target.device.fits(identity))
-        .ok_or_else(|| Stop::Error(format!("no HIP device fits {}", target.name)))?;
+        .find(|(identity, _)| part.device.fits(identity))
+        .ok_or_else(|| Stop::Error(format!("no HIP device fits {}", part.name)))?;
     device.make_current()?;
-    let arch = device.target_id();
-    Ok(Engine::start(identity, compiler, Some(arch), Some(Box::new(device) as Box<dyn Card>)))
+    let compiler = RuntimeCompiler::new(identity.clone(), hiprtc, Some(device.target_id()));
+    Ok(Box::new(CardExecutor { identity, compiler, card: Box::new(device) }))
+}
+
+fn load(library: Option<&Path>) -> Result<(Installation, Identity, Hiprtc), Stop> {
+    let unusable = |why| Stop::Error(format!("cannot use the HIP runtime: {why}"));
+    let hip = (Installation::find(library).map_err(unusable)?)
+        .ok_or_else(|| Stop::Error("the HIP runtime (libamdhip64) is not installed".into()))?;
+    let hiprtc = Hiprtc::new(hip.rtc().map_err(unusable)?, hip.comgr().map_err(unusable)?.0);
+    let identity = of_compiler(&hip).map_err(unusable)?;
+    Ok((hip, identity, hiprtc))
 }
 
 /// What is known without a card.
-fn of_compiler(hip: &Installation, target: &Target) -> Result<Identity, String> {
+fn of_compiler(hip: &Installation) -> Result<Identity, String> {
     let [major, minor, patch] = hip.version;
     Ok(Identity {
         api: Api::Hip,
-        driver: "rocm".into(),
-        device: target.arch.clone().unwrap_or_default(),
+        driver: COMPILER.driver.into(),
         version: format!("{major}.{minor}.{patch}"),
         description: "hiprtc".into(),
-        arch: target.arch.clone(),
         llvm_version: hip.comgr()?.1,
         features: hip_cuda::features(),
         ..Identity::default()

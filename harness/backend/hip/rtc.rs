@@ -6,7 +6,8 @@ use std::ptr;
 use super::api::{Comgr, Rtc, static_text};
 use super::code_object;
 use crate::backend::Recorder;
-use crate::backend::hip_cuda::{Code, Compiler, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
+use crate::backend::code::Code;
+use crate::backend::hip_cuda::{self, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
 use crate::job::{Phase, Program, Stop};
 
 /// That of the other offline compilers.
@@ -24,7 +25,7 @@ impl Hiprtc {
     }
 }
 
-impl Compiler for Hiprtc {
+impl hip_cuda::Rtc for Hiprtc {
     fn compile(&self, source: &Program, arch: Option<&str>, recorder: &mut Recorder) -> Result<Code, Stop> {
         let target_id = arch.unwrap_or(DEFAULT_ARCH);
         let processor = target_id.split(':').next().unwrap_or_default();

@@ -1,10 +1,10 @@
 //! Performs a job's commands on a card.
 
-use std::rc::Rc;
 use std::time::Instant;
 
-use super::{Card, Code, Function, Handle, Limits, Shape, c_string, signature};
+use super::{Card, Function, Handle, Limits, Shape, c_string, signature};
 use crate::backend::Recorder;
+use crate::backend::code::{Code, Signature};
 use crate::backend::guard::GuardedBuffer;
 use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
 
@@ -12,7 +12,7 @@ use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
 const ALIGNMENT: usize = 256;
 
 /// Loads the modules, performs the commands in order, then looks for stray writes.
-pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder: &mut Recorder) -> Result<(), Stop> {
+pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Code], recorder: &mut Recorder) -> Result<(), Stop> {
     let modules: Vec<_> = codes.iter().map(|code| Module::load(card, code)).collect::<Result<_, _>>()?;
     if work.commands.is_empty() {
         return Ok(());
@@ -25,9 +25,11 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Rc<Code>], recorder
     seen.submitted = true;
     for command in &work.commands {
         let seconds = match *command {
-            Command::Launch(ref launch) => {
-                modules[launch.program].run(signature::of_launch(work, launch, codes)?, launch, &memory)
-            }
+            Command::Launch(ref launch) => modules[launch.program].run(
+                signature::of_launch(work, launch, &codes[launch.program])?,
+                launch,
+                &memory,
+            ),
             Command::Write { buffer } => {
                 timed(|| memory[buffer].write(memory[buffer].fenced.offset, &work.buffers[buffer].bytes))
             }
@@ -67,12 +69,12 @@ struct Module<'a> {
 
 impl<'a> Module<'a> {
     fn load(card: &'a dyn Card, code: &Code) -> Result<Self, Stop> {
-        // SAFETY: the engine pairs a card with the compiler of its own API.
+        // SAFETY: the code is of a kind that this card loads, and has passed its validator.
         Ok(Self { card, handle: unsafe { card.load(&code.image) }? })
     }
 
     /// Runs one of its kernels to the end, and returns the seconds that it took.
-    fn run(&self, kernel: &signature::Signature, launch: &Launch, memory: &[Memory]) -> Result<f64, Stop> {
+    fn run(&self, kernel: &Signature, launch: &Launch, memory: &[Memory]) -> Result<f64, Stop> {
         // SAFETY: the module is loaded for as long as `self` lives.
         let function = unsafe { self.card.function(self.handle, &c_string(&kernel.symbol)?) }?;
         let shape = shape(launch, &function, self.card.limits())?;

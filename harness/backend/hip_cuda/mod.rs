@@ -1,98 +1,100 @@
-//! What HIP and CUDA share: a source is compiled at run time to a module, which a card loads and launches.
+//! What HIP and CUDA share: a run-time compiler, and a card that loads modules and launches their kernels.
 
 mod card;
 mod launch;
 mod signature;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ffi::{CStr, CString};
-use std::rc::Rc;
 
 pub(super) use self::card::{Card, Function, Handle, Limits, Shape, failure};
-pub(super) use self::signature::{Packed, Parameter, Signature};
-use super::{Backend, Recorder, can_reuse, messages};
-use crate::job::{Artifact, Command, PORTABLE_FEATURES, Phase, Program, Stop, Work};
-use crate::targets::Identity;
+pub(super) use self::signature::Packed;
+use super::code::Code;
+use super::compiler::{Compiler, Request};
+use super::executor::Executor;
+use super::{Identity, Recorder, messages};
+use crate::job::{Command, PORTABLE_FEATURES, Program, Stop, Work};
 
 /// Both compilers have this header's contents built in, and may not find the file. They are given an empty one.
 pub(super) const RUNTIME_HEADER: &CStr = c"hip/hip_runtime.h";
 
-/// A compiled program.
-pub(super) struct Code {
-    /// What a card loads.
-    pub image: Vec<u8>,
-    pub kernels: Vec<Signature>,
-    pub artifact: Artifact,
-}
-
 /// hiprtc or NVRTC.
-pub(super) trait Compiler {
+pub(super) trait Rtc {
     /// `arch` is the processor, or `None` for the compiler's default.
     fn compile(&self, source: &Program, arch: Option<&str>, recorder: &mut Recorder) -> Result<Code, Stop>;
 }
 
-pub(super) struct Engine {
+pub(super) struct RuntimeCompiler {
     identity: Identity,
-    compiler: Box<dyn Compiler>,
-    /// The card's processor as the compiler is told it, which may have options after its name.
-    arch: Option<String>,
-    /// `None` on a target that only compiles.
-    card: Option<Box<dyn Card>>,
-    /// The last job's programs, with their processor. Cases that share a source come one after another.
-    last: Vec<(Program, Option<String>, Rc<Code>)>,
+    rtc: Box<dyn Rtc>,
+    /// A card's processor as the compiler is told it, which may have options after its name.
+    target_id: Option<String>,
+    /// The last program, with its processor. Cases that share a source come one after another.
+    last: RefCell<Option<(Program, Option<String>, Code)>>,
 }
 
-impl Engine {
-    pub(super) fn start(
-        identity: Identity,
-        compiler: Box<dyn Compiler>,
-        arch: Option<String>,
-        card: Option<Box<dyn Card>>,
-    ) -> Box<dyn Backend> {
-        Box::new(Self { identity, compiler, arch, card, last: Vec::new() })
-    }
-
-    /// Compiles each program of `work`, and records an artifact for each compile.
-    fn compile_all(&mut self, work: &Work, recorder: &mut Recorder) -> Result<Vec<Rc<Code>>, Stop> {
-        let arch = self.arch.clone().or_else(|| work.arch.clone());
-        let last = std::mem::take(&mut self.last);
-        for (index, source) in work.programs.iter().enumerate() {
-            let kept = last.iter().find(|(built, built_for, _)| can_reuse(built, source) && *built_for == arch);
-            let mut compile = || {
-                recorder.enter(Phase::Compile);
-                let code = match kept {
-                    Some((.., code)) => Rc::clone(code),
-                    None => Rc::new(self.compiler.compile(source, arch.as_deref(), recorder)?),
-                };
-                recorder.seen.artifacts.push(Artifact { program: index, ..code.artifact.clone() });
-                Ok::<_, Stop>(code)
-            };
-            for _ in 1..source.compiles {
-                compile()?;
-            }
-            let code = compile()?;
-            self.last.push((source.clone(), arch.clone(), code));
-        }
-        Ok(self.last.iter().map(|(.., code)| Rc::clone(code)).collect())
+impl RuntimeCompiler {
+    pub(super) fn new(identity: Identity, rtc: impl Rtc + 'static, target_id: Option<String>) -> Self {
+        Self { identity, rtc: Box::new(rtc), target_id, last: RefCell::default() }
     }
 }
 
-impl Backend for Engine {
+impl Compiler for RuntimeCompiler {
     fn identity(&self) -> Identity {
         self.identity.clone()
     }
 
-    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        if let Some(feature) = work.requires.iter().find(|name| !self.identity.features.contains(*name)) {
-            return Err(Stop::Unsupported(format!("the device lacks {feature}")));
-        }
-        let codes = self.compile_all(work, recorder)?;
+    fn compile(&self, &Request { work, program, arch }: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
+        check_features(&self.identity, work)?;
+        let arch = self.target_id.as_deref().or(arch);
+        let kept =
+            self.last.take().filter(|(built, built_for, _)| built.serves_for(program) && built_for.as_deref() == arch);
+        let code = kept.map_or_else(|| self.rtc.compile(program, arch, recorder), |(.., code)| Ok(code))?;
+        self.last.replace(Some((program.clone(), arch.map(str::to_owned), code.clone())));
         for command in &work.commands {
-            if let Command::Launch(launch) = command {
-                signature::of_launch(work, launch, &codes)?;
+            if let Command::Launch(launch) = command
+                && work.programs[launch.program] == *program
+            {
+                signature::of_launch(work, launch, &code)?;
             }
         }
-        self.card.as_deref().map_or(Ok(()), |card| launch::perform(card, work, &codes, recorder))
+        Ok(code)
+    }
+}
+
+/// A card, with the run-time compiler that serves it.
+pub(super) struct CardExecutor {
+    pub identity: Identity,
+    pub compiler: RuntimeCompiler,
+    pub card: Box<dyn Card>,
+}
+
+impl Executor for CardExecutor {
+    fn identity(&self) -> Identity {
+        self.identity.clone()
+    }
+
+    fn check(&self, work: &Work) -> Result<(), Stop> {
+        check_features(&self.identity, work)
+    }
+
+    fn compiler(&self) -> Option<&dyn Compiler> {
+        Some(&self.compiler)
+    }
+
+    fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+        if codes.iter().any(|code| code.image.is_empty()) {
+            return Err(Stop::Unsupported("the compiler's output is nothing that a card loads".into()));
+        }
+        launch::perform(self.card.as_ref(), work, &codes, recorder)
+    }
+}
+
+fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
+    match work.requires.iter().find(|name| !identity.features.contains(*name)) {
+        Some(feature) => Err(Stop::Unsupported(format!("the device lacks {feature}"))),
+        None => Ok(()),
     }
 }
 

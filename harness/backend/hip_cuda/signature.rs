@@ -1,22 +1,7 @@
-//! A kernel's parameters as its compiler laid them out. Neither API checks arguments against them.
+//! Holds a launch's arguments against a kernel's parameters, which neither API does.
 
-use std::rc::Rc;
-
-use super::Code;
+use crate::backend::code::{Code, Parameter, Signature};
 use crate::job::{Arg, Launch, Stop, Work};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Signature {
-    /// Mangled, unless the kernel is `extern "C"`.
-    pub symbol: String,
-    pub parameters: Vec<Parameter>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Parameter {
-    pub offset: usize,
-    pub size: usize,
-}
 
 /// A launch's arguments, in the layout of the kernel's parameters.
 pub struct Packed {
@@ -25,12 +10,12 @@ pub struct Packed {
 }
 
 /// The kernel that a launch runs, if it takes the launch's arguments.
-pub(super) fn of_launch<'a>(work: &Work, launch: &Launch, codes: &'a [Rc<Code>]) -> Result<&'a Signature, Stop> {
+pub(super) fn of_launch<'a>(work: &Work, launch: &Launch, code: &'a Code) -> Result<&'a Signature, Stop> {
     if launch.offset.iter().any(|&offset| offset != 0) {
         return Err(Stop::Unsupported("only OpenCL has a global offset".into()));
     }
     let entry = launch.entry.as_deref().or(work.programs[launch.program].entry.as_deref());
-    let kernel = find(&codes[launch.program].kernels, entry)?;
+    let kernel = find(&code.kernels, entry)?;
     kernel.pack(&launch.args, |_| 0)?;
     Ok(kernel)
 }
@@ -50,7 +35,7 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
 
 impl Signature {
     /// `address` gives each buffer's place on the card.
-    pub(super) fn pack(&self, args: &[Arg], address: impl Fn(usize) -> u64) -> Result<Packed, Stop> {
+    pub(in crate::backend) fn pack(&self, args: &[Arg], address: impl Fn(usize) -> u64) -> Result<Packed, Stop> {
         let mut values = Vec::new();
         for (index, arg) in args.iter().enumerate() {
             let bytes = match arg {

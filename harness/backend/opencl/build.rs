@@ -9,11 +9,11 @@ use opencl3::program::{Program as ClProgram, build_program};
 
 use super::error::Call;
 use super::{Session, clover, language};
-use crate::backend::toolchain::stats;
-use crate::backend::{Recorder, can_reuse, messages};
+use crate::backend::Identity;
+use crate::backend::code::stats;
+use crate::backend::{Recorder, messages};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Command, Language, Program, Stop, Work};
-use crate::targets::Identity;
 
 pub(super) struct Built {
     source: Program,
@@ -55,7 +55,7 @@ impl Builder {
             for _ in 1..source.compiles {
                 note(&self.build(session, source)?)?;
             }
-            let built = match last.iter().find(|built| can_reuse(&built.source, source)) {
+            let built = match last.iter().find(|built| built.source.serves_for(source)) {
                 Some(built) => Rc::clone(built),
                 None => Rc::new(self.build(session, source)?),
             };

@@ -8,8 +8,8 @@ use opencl3::device::{CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_
 use opencl3::platform::Platform;
 use regex::Regex;
 
+use crate::backend::{Api, Identity};
 use crate::job::{DEVICE_PATTERN, PLATFORM_PATTERN};
-use crate::targets::{Api, Identity};
 
 /// A part of a platform's name, and the word for its driver. The first that fits counts.
 const PLATFORMS: &[(&str, &str)] = &[
@@ -108,6 +108,7 @@ pub(super) fn of(platform: &Platform, device: &Device) -> Result<Identity> {
         details.extend(device.board_name_amd().map(|board| ("board".into(), board)));
     }
     Ok(Identity {
+        compilers: Vec::new(),
         api: Api::Opencl,
         driver,
         device: chip,

@@ -27,11 +27,26 @@ use opencl3::platform::{Platform, get_platforms};
 use self::error::Call;
 use self::launch::Kernels;
 use self::memory::Memory;
-use super::{Backend, Driver, Recorder, library};
-use crate::job::{Command, Observation, Phase, Stop, Work};
-use crate::targets::{Identity, Listing, Target};
+use super::code::Code;
+use super::executor::{Executor, Opened};
+use super::{ExecutorEntry, ExecutorPart, Identity, Listing, Recorder, cuda, hip, library, vulkan};
+use crate::job::{Command, Language, Observation, Phase, Stop, Work};
 
-pub(super) const DRIVER: Driver = Driver { enumerate, open };
+pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
+    loads: &[],
+    languages: &[Language::OpenclC],
+    front_end: None,
+    runtime_compiler: None,
+    no_disk_cache: &[
+        vulkan::NO_MESA_CACHE,
+        cuda::NO_DISK_CACHE,
+        hip::NO_DISK_CACHE,
+        ("POCL_KERNEL_CACHE", "0"),
+        ("NEO_CACHE_PERSISTENT", "0"),
+    ],
+    enumerate,
+    open,
+};
 
 /// A device with its context and its in-order queue.
 struct Session {
@@ -48,16 +63,16 @@ struct OpenCl {
     reports: Option<oclgrind::Reports>,
 }
 
-fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    let (found, broken) = devices(target)?;
+fn enumerate(part: &ExecutorPart) -> Result<Listing, Stop> {
+    let (found, broken) = devices(part)?;
     Ok(Listing { devices: found.into_iter().map(|(.., identity)| identity).collect(), broken })
 }
 
-fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let (found, broken) = devices(target)?;
+fn open(part: &ExecutorPart) -> Opened {
+    let (found, broken) = devices(part)?;
     let (platform, device, identity) =
-        found.into_iter().find(|(.., identity)| target.device.fits(identity)).ok_or_else(|| {
-            Stop::Error([vec![format!("no OpenCL device fits {}", target.name)], broken].concat().join("; "))
+        found.into_iter().find(|(.., identity)| part.device.fits(identity)).ok_or_else(|| {
+            Stop::Error([vec![format!("no OpenCL device fits {}", part.name)], broken].concat().join("; "))
         })?;
     // Oclgrind reads its settings when a context is made.
     let reports = (identity.driver == "oclgrind").then(oclgrind::Reports::enable).transpose()?;
@@ -69,21 +84,24 @@ fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
     Ok(Box::new(OpenCl {
         builder: build::Builder::new(&identity)?,
         session: Session { identity, device, queue, context },
-        compile_only: target.compile_only,
+        compile_only: part.compile_only,
         reports,
     }))
 }
 
-impl Backend for OpenCl {
+impl Executor for OpenCl {
     fn identity(&self) -> Identity {
         self.session.identity.clone()
     }
 
-    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        if let Some(feature) = work.requires.iter().find(|name| !identity::offers(&self.session.identity, name)) {
-            return Err(Stop::Unsupported(format!("the device lacks {feature}")));
+    fn check(&self, work: &Work) -> Result<(), Stop> {
+        match work.requires.iter().find(|name| !identity::offers(&self.session.identity, name)) {
+            Some(feature) => Err(Stop::Unsupported(format!("the device lacks {feature}"))),
+            None => Ok(()),
         }
-        recorder.enter(Phase::Compile);
+    }
+
+    fn execute(&mut self, _: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
         let programs = self.builder.build_all(&self.session, work, recorder)?;
         let kernels = Kernels::new(&self.session, work, &programs)?;
         if self.compile_only || work.commands.is_empty() {
@@ -127,14 +145,14 @@ fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen:
 type Found = (Platform, Device, Identity);
 
 /// Every device that the target's loader offers, and why any installed driver offers none.
-fn devices(target: &Target) -> Result<(Vec<Found>, Vec<String>), Stop> {
+fn devices(part: &ExecutorPart) -> Result<(Vec<Found>, Vec<String>), Stop> {
     // With its cache off PoCL still works in that folder, and a worker that is killed would leave files there.
     if env::var_os("POCL_KERNEL_CACHE").is_some_and(|on| on == "0") && env::var_os("POCL_CACHE_DIR").is_none() {
         set_variable("POCL_CACHE_DIR", env::temp_dir());
     }
-    let _loader = target.library.as_deref().map(choose_loader).transpose()?;
+    let _loader = part.library.as_deref().map(choose_loader).transpose()?;
     // A loader of the target's own has its own folder of drivers, and its own search path for their libraries.
-    let installed = if target.library.is_none() { icd::installed() } else { Vec::new() };
+    let installed = if part.library.is_none() { icd::installed() } else { Vec::new() };
     let (mut found, mut broken) = (Vec::new(), Vec::new());
     let platforms = match get_platforms() {
         Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => {
@@ -187,7 +205,7 @@ fn choose_loader(path: &Path) -> Result<libloading::Library, Stop> {
         return Err(refuse("its path must be UTF-8 and hold no `;`".into()));
     }
     // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
-    let library = unsafe { libloading::Library::new(path) }.map_err(|error| refuse(super::loader_message(&error)))?;
+    let library = unsafe { libloading::Library::new(path) }.map_err(|error| refuse(library::loader_message(&error)))?;
     // SAFETY: the symbol is only looked up.
     if unsafe { library.get::<*const ()>("clGetPlatformIDs") }.is_err() {
         return Err(refuse("it has no clGetPlatformIDs; name a vendor's driver in OCL_ICD_VENDORS instead".into()));

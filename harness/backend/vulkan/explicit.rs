@@ -7,10 +7,9 @@ use ash::vk::DescriptorType;
 use super::plan::Plan;
 use super::spirv::Module;
 use super::{features, needs};
-use crate::backend::{Recorder, toolchain};
+use crate::backend::{Parts, Recorder, Session};
 use crate::job::pipeline::{self, Constants, Pipeline};
 use crate::job::{Command, Stop, Work};
-use crate::targets::Target;
 
 pub struct Explicit {
     /// The SPIR-V of each program, and then of the engine's own vertex shader, if it is used.
@@ -26,12 +25,11 @@ pub struct Explicit {
 
 impl Explicit {
     /// Runs the front ends, but no driver.
-    pub fn of(target: &Target, work: &Work) -> Result<Self, Stop> {
+    pub fn of(parts: &Parts, work: &Work) -> Result<Self, Stop> {
         let mut ignore = |_, _| {};
         let mut recorder = Recorder::new(&mut ignore);
-        let modules = (0..work.programs.len())
-            .map(|index| toolchain::to_spirv(target, work, index, &mut recorder).map(Module::new));
-        let plan = Plan::new(work, modules.collect::<Result<_, _>>()?)?;
+        let codes = Session::with_executor(parts, None)?.compile_all(&mut work.clone(), &mut recorder)?;
+        let plan = Plan::new(work, codes.iter().map(Module::of).collect())?;
         let mut commands = plan.commands.clone();
         for command in &mut commands {
             if let Command::Pipeline(

@@ -6,9 +6,9 @@ use ash::vk;
 
 use super::adapter::Adapter;
 use super::instance::text;
+use crate::backend::{Api, ExecutorPart, Identity};
 use crate::input::hex;
 use crate::job::Stop;
-use crate::targets::{Api, Identity, Target};
 
 /// The word for each `VkDriverId`, from 1 on.
 const DRIVERS: &str = "amdgpu-pro amdvlk radv nvidia intel-windows anv powervr qualcomm mali swiftshader ggp broadcom \
@@ -21,10 +21,7 @@ const RADV_CHIPS: &str = "tahiti=gfx600 pitcairn=gfx601 verde=gfx601 oland=gfx60
     raven2=gfx909 renoir=gfx90c navi10=gfx1010 navi12=gfx1011 navi14=gfx1012 navi21=gfx1030 navi22=gfx1031 \
     navi23=gfx1032 vangogh=gfx1033 navi24=gfx1034 rembrandt=gfx1035 raphael_mendocino=gfx1036 navi31=gfx1100 \
     navi32=gfx1101 navi33=gfx1102 phoenix=gfx1103 phoenix2=gfx1103 strix1=gfx1150 strix_halo=gfx1151 krackan1=gfx1152";
-/// In a target's environment, the back end that RADV must compile with: `aco` or `llvm`.
-const RADV_COMPILER: &str = "GAUNTLET_RADV_COMPILER";
-
-pub(super) fn of(adapter: &Adapter, target: &Target) -> Identity {
+pub(super) fn of(adapter: &Adapter, part: &ExecutorPart) -> Identity {
     let properties = &adapter.properties;
     let (description, info) = (text(properties.device_name_as_c_str()), text(adapter.driver.driver_info_as_c_str()));
     let driver = driver(adapter.driver.driver_id, properties.vendor_id);
@@ -42,28 +39,28 @@ pub(super) fn of(adapter: &Adapter, target: &Target) -> Identity {
     let pci = adapter
         .pci
         .map(|at| format!("{:04x}:{:02x}:{:02x}.{:x}", at.pci_domain, at.pci_bus, at.pci_device, at.pci_function));
-    let arch = target.arch.clone().or_else(|| chip(&driver, &description).filter(|_| target.compile_only));
+    let arch = part.arch.clone().or_else(|| chip(&driver, &description).filter(|_| part.compile_only));
     Identity {
         api: Api::Vulkan,
         driver,
         device: if cpu { "cpu".into() } else { format!("{:04x}", properties.device_id) },
         version: version(&info, properties.vendor_id, properties.driver_version),
         description,
-        hardware: !cpu && !target.compile_only && adapter.memory.memory_type_count > 0,
+        hardware: !cpu && !part.compile_only && adapter.memory.memory_type_count > 0,
         location: pci.or_else(|| (!cpu).then(|| hex(&adapter.uuid))),
         arch,
-        // In a composed target the LLVM under test is clang's.
-        llvm_version: if target.llvm.is_some() { target.llvm_version } else { llvm },
+        llvm_version: llvm,
         features: adapter.offer.names.clone(),
         details,
+        compilers: Vec::new(),
     }
 }
 
 /// A RADV that was built without LLVM ignores the request for it, and compiles with ACO.
-pub(super) fn confirm_compiler(identity: &Identity, target: &Target) -> Result<(), Stop> {
-    match (target.env.get(RADV_COMPILER), identity.details.get("compiler")) {
+pub(super) fn confirm_compiler(identity: &Identity, part: &ExecutorPart) -> Result<(), Stop> {
+    match (&part.shader_compiler, identity.details.get("compiler")) {
         (Some(wanted), Some(found)) if wanted != found => {
-            Err(Stop::Error(format!("{} must compile with {wanted}, but this RADV uses {found}", target.name)))
+            Err(Stop::Error(format!("{} must compile with {wanted}, but this RADV uses {found}", part.name)))
         }
         _ => Ok(()),
     }

@@ -9,8 +9,8 @@ use ash::vk;
 
 use super::device::Call;
 use super::{loader, validation};
+use crate::backend::ExecutorPart;
 use crate::job::{Stop, VULKAN_MINOR};
-use crate::targets::Target;
 
 pub(super) struct Instance {
     pub raw: ash::Instance,
@@ -22,8 +22,8 @@ pub(super) struct Instance {
 
 impl Instance {
     /// An instance without layers, if the machine has a loader and a driver, and the drivers that did not load.
-    pub fn plain(target: &Target) -> Result<(Option<Rc<Self>>, Vec<String>), Stop> {
-        let Some(entry) = load(target)? else { return Ok((None, Vec::new())) };
+    pub fn plain(part: &ExecutorPart) -> Result<(Option<Rc<Self>>, Vec<String>), Stop> {
+        let Some(entry) = load(part)? else { return Ok((None, Vec::new())) };
         let (extensions, mut messenger) = ([ash::ext::debug_utils::NAME.as_ptr()], loader::messenger());
         let created = create(
             &entry,
@@ -40,8 +40,8 @@ impl Instance {
     }
 
     /// An instance under the validation layers.
-    pub fn validating(target: &Target) -> Result<Rc<Self>, Stop> {
-        let entry = load(target)?.ok_or_else(|| Stop::Error("the Vulkan loader went away".into()))?;
+    pub fn validating(part: &ExecutorPart) -> Result<Rc<Self>, Stop> {
+        let entry = load(part)?.ok_or_else(|| Stop::Error("the Vulkan loader went away".into()))?;
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(validation::CHECKS);
         let layers = [validation::LAYER.as_ptr()];
         let extensions = [ash::ext::debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()];
@@ -115,11 +115,11 @@ fn create(entry: &ash::Entry, info: vk::InstanceCreateInfo) -> ash::prelude::VkR
     unsafe { entry.create_instance(&info.application_info(&application), None) }
 }
 
-fn load(target: &Target) -> Result<Option<ash::Entry>, Stop> {
+fn load(part: &ExecutorPart) -> Result<Option<ash::Entry>, Stop> {
     // SAFETY: loading runs the library's initialisers, and running driver code is what a worker is for.
     let loaded =
-        unsafe { target.library.as_ref().map_or_else(|| ash::Entry::load(), |path| ash::Entry::load_from(path)) };
-    match (loaded, &target.library) {
+        unsafe { part.library.as_ref().map_or_else(|| ash::Entry::load(), |path| ash::Entry::load_from(path)) };
+    match (loaded, &part.library) {
         (Err(error), Some(path)) => {
             let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
             Err(Stop::Error(format!("cannot use {} as the Vulkan loader: {cause}", path.display())))

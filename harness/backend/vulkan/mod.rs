@@ -36,67 +36,80 @@ pub use self::explicit::Explicit;
 use self::instance::Instance;
 use self::plan::Plan;
 use self::spirv::Module;
-use super::{Backend, Driver, Recorder, toolchain};
-use crate::job::{Phase, Stop, Work};
-use crate::targets::{Identity, Listing, Target};
+use super::code::Code;
+use super::executor::{Executor, Opened};
+use super::{CompilerKind, ExecutorEntry, ExecutorPart, Identity, Listing, Recorder};
+use crate::job::{CodeKind, Language, Phase, Stop, Work};
 
-pub(super) const DRIVER: Driver = Driver { enumerate, open };
+pub(super) const NO_MESA_CACHE: (&str, &str) = ("MESA_SHADER_CACHE_DISABLE", "true");
+
+pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
+    loads: &[CodeKind::Spirv],
+    languages: &[Language::Glsl, Language::SpirvAsm],
+    front_end: Some(CompilerKind::Glslang),
+    runtime_compiler: None,
+    no_disk_cache: &[NO_MESA_CACHE, ("__GL_SHADER_DISK_CACHE", "0"), ("AMD_VK_USE_PIPELINE_CACHE", "0")],
+    enumerate,
+    open,
+};
 
 /// How many logical devices a software driver keeps. Most jobs share the one without extras. A card keeps one,
 /// since its driver limits how many all processes together can have.
 const KEPT_DEVICES: usize = 3;
 
 struct Vulkan {
-    target: Target,
+    compile_only: bool,
     identity: Identity,
     adapter: Rc<Adapter>,
     /// The most recently used is last.
     devices: Vec<Rc<Device>>,
 }
 
-fn enumerate(target: &Target) -> Result<Listing, Stop> {
-    let (adapters, broken) = adapters(target)?;
-    Ok(Listing { devices: adapters.iter().map(|adapter| identity::of(adapter, target)).collect(), broken })
+fn enumerate(part: &ExecutorPart) -> Result<Listing, Stop> {
+    let (adapters, broken) = adapters(part)?;
+    Ok(Listing { devices: adapters.iter().map(|adapter| identity::of(adapter, part)).collect(), broken })
 }
 
-fn open(target: &Target) -> Result<Box<dyn Backend>, Stop> {
-    let (adapters, broken) = adapters(target)?;
+fn open(part: &ExecutorPart) -> Opened {
+    let (adapters, broken) = adapters(part)?;
     let causes: String = broken.iter().map(|cause| format!("; a driver does not load: {cause}")).collect();
     let (position, mut adapter, identity) = (adapters.into_iter().enumerate())
-        .map(|(position, adapter)| (position, identity::of(&adapter, target), adapter))
-        .find_map(|(position, identity, adapter)| {
-            target.device.fits(&identity).then_some((position, adapter, identity))
-        })
-        .ok_or_else(|| Stop::Error(format!("no Vulkan device fits {}{causes}", target.name)))?;
+        .map(|(position, adapter)| (position, identity::of(&adapter, part), adapter))
+        .find_map(|(position, identity, adapter)| part.device.fits(&identity).then_some((position, adapter, identity)))
+        .ok_or_else(|| Stop::Error(format!("no Vulkan device fits {}{causes}", part.name)))?;
     if adapter.offer.minor == 0 {
         return Err(Stop::Error(format!("{} has only Vulkan 1.0, and 1.1 is needed", identity.description)));
     }
-    identity::confirm_compiler(&identity, target)?;
+    identity::confirm_compiler(&identity, part)?;
     if validation::is_wanted() {
         // The layers join only now, since old ones object to being asked about new features.
-        adapter = adapter.through(Instance::validating(target)?, position)?;
+        adapter = adapter.through(Instance::validating(part)?, position)?;
     }
     let adapter = Rc::new(adapter);
     let devices = vec![Rc::new(Device::new(&adapter, BTreeSet::new())?)];
     validation::findings()?;
-    Ok(Box::new(Vulkan { target: target.clone(), identity, adapter, devices }))
+    Ok(Box::new(Vulkan { compile_only: part.compile_only, identity, adapter, devices }))
 }
 
 /// The devices, and the drivers that did not load.
-fn adapters(target: &Target) -> Result<(Vec<Adapter>, Vec<String>), Stop> {
-    let (instance, broken) = Instance::plain(target)?;
+fn adapters(part: &ExecutorPart) -> Result<(Vec<Adapter>, Vec<String>), Stop> {
+    let (instance, broken) = Instance::plain(part)?;
     let Some(instance) = instance else { return Ok((Vec::new(), broken)) };
     let adapters = instance.physical_devices()?.into_iter().map(|physical| Adapter::new(&instance, physical));
     Ok((adapters.collect::<Result<_, _>>()?, broken))
 }
 
-impl Backend for Vulkan {
+impl Executor for Vulkan {
     fn identity(&self) -> Identity {
         self.identity.clone()
     }
 
-    fn perform(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        let ended = self.attempt(work, recorder);
+    fn check(&self, work: &Work) -> Result<(), Stop> {
+        self.adapter.offer.extras_for(work.requires.iter().map(String::as_str)).map(drop)
+    }
+
+    fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+        let ended = self.attempt(&codes, work, recorder);
         if matches!(ended, Err(Stop::DeviceLost(_))) {
             self.devices.clear();
         }
@@ -107,17 +120,13 @@ impl Backend for Vulkan {
 }
 
 impl Vulkan {
-    fn attempt(&mut self, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
+    fn attempt(&mut self, codes: &[Code], work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
         let mut extras = self.adapter.offer.extras_for(work.requires.iter().map(String::as_str))?;
-        let modules = (0..work.programs.len())
-            .map(|index| toolchain::to_spirv(&self.target, work, index, recorder).map(Module::new))
-            .collect::<Result<Vec<_>, _>>()?;
-        recorder.enter(Phase::Compile);
-        let plan = Plan::new(work, modules)?;
+        let plan = Plan::new(work, codes.iter().map(Module::of).collect())?;
         extras.extend(self.adapter.offer.extras_for(needs::of(&plan).iter().map(String::as_str))?);
 
         // A null device has no memory, and crashes when it is given commands.
-        let executes = !self.target.compile_only && self.adapter.memory.memory_type_count > 0;
+        let executes = !self.compile_only && self.adapter.memory.memory_type_count > 0;
         let scope = Scope::new(self.device(extras)?);
         let mut pipelines = Vec::new();
         for pipeline in &plan.pipelines {

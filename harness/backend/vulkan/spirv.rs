@@ -41,6 +41,10 @@ pub(super) struct Resource {
 }
 
 impl Module {
+    pub fn of(code: &crate::backend::code::Code) -> Self {
+        Self::new(code.image.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    }
+
     pub fn new(words: Vec<u32>) -> Self {
         let mut module = Self { words, definitions: HashMap::new(), decorations: HashMap::new() };
         let (mut definitions, mut decorations) = (HashMap::new(), HashMap::new());

@@ -6,7 +6,6 @@ use crate::expectation::Entry;
 use crate::expectation::proof::PinnedTarget;
 use crate::report::text::{code_cell, line};
 use crate::scenario::Scenario;
-use crate::targets::Api;
 
 /// The cases of one scenario that fail in one way.
 #[derive(Default)]
@@ -48,7 +47,7 @@ pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String 
 /// The last of each family in the lock, but of LLVM the last two: the newest may be packaged without llc.
 fn newest<'a, 'b>(pinned_targets: &'a [PinnedTarget<'b>]) -> Vec<&'a PinnedTarget<'b>> {
     let family = |pin: &PinnedTarget| {
-        let is_glslang = pin.target.api == Api::Toolchain && pin.target.llvm.is_none();
+        let is_glslang = pin.target.parts.compiler(crate::backend::CompilerKind::Glslang).is_some();
         if is_glslang { "glslang".into() } else { pin.target.name.replace(|c: char| c.is_ascii_digit(), "") }
     };
     let mut families = BTreeMap::<_, Vec<_>>::new();

@@ -27,9 +27,11 @@ fn with_llvm_reduce(reduction: &mut Reduction) -> io::Result<()> {
     // The target's own writes IR that the target reads. The next best is the nearest in version.
     let target = reduction.goal.target;
     let mut owners = [&[target], reduction.goal.compilers].concat();
-    owners[1..].sort_by_key(|other| other.llvm_version.unwrap_or(0).abs_diff(target.llvm_version.unwrap_or(u32::MAX)));
-    let mut tools = owners.iter().filter_map(|owner| Some(owner.llvm.as_ref()?.join("bin/llvm-reduce")));
-    let Some(tool) = tools.find(|tool| tool.exists()) else { return Ok(()) };
+    owners[1..].sort_by_key(|other| {
+        other.parts.llvm_version().unwrap_or(0).abs_diff(target.parts.llvm_version().unwrap_or(u32::MAX))
+    });
+    let mut compilers = owners.iter().flat_map(|owner| &owner.parts.compilers);
+    let Some(tool) = compilers.find_map(|part| part.program("llvm-reduce")) else { return Ok(()) };
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("input.ll"), reduction.text())?;
     let mut command = Command::new(tool);
@@ -38,22 +40,22 @@ fn with_llvm_reduce(reduction: &mut Reduction) -> io::Result<()> {
 }
 
 fn with_spirv_reduce(reduction: &mut Reduction) -> io::Result<()> {
-    let Some(tools) = reduction.goal.target.spirv_tools.as_ref().map(|folder| folder.join("bin")) else {
-        return Ok(());
-    };
+    let parts = &reduction.goal.target.parts;
+    let Some(compiler) = parts.front_end().or(parts.compilers.first()) else { return Ok(()) };
+    let tool = |name| compiler.validator(crate::backend::SPIRV_TOOLS, name);
     let environment = reduction.job.work.programs[0].standard.clone().unwrap_or_else(|| "vulkan1.1".into());
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("input.spvasm"), reduction.text())?;
-    let mut assemble = Command::new(tools.join("spirv-as"));
+    let mut assemble = Command::new(tool("spirv-as"));
     assemble.args(["--target-env", &environment, "input.spvasm", "-o", "input.spv"]).current_dir(&folder).output()?;
     let disassemble = |candidate: &Path| {
-        let text = Command::new(tools.join("spirv-dis"))
+        let text = Command::new(tool("spirv-dis"))
             .args(["--no-color", "--no-indent", "--no-header"])
             .arg(candidate)
             .output()?;
         String::from_utf8(text.stdout).map_err(io::Error::other)
     };
-    let mut command = Command::new(tools.join("spirv-reduce"));
+    let mut command = Command::new(tool("spirv-reduce"));
     command.args(["input.spv", "-o", "output.spv", "--step-limit=100000", "--", "./ask"]);
     serve(reduction, "spirv-reduce", command, folder.path(), &disassemble)
 }

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
+use crate::backend::Api;
 use crate::job::{Check, Job, Language, Outcome, Program, Stage};
 use crate::journal::TargetRecord;
 use crate::run::{Attempt, Runner};
 use crate::scenario;
-use crate::targets::{Api, Target};
+use crate::targets::Target;
 use crate::triage::{Subject, left_out, needs_execution};
 use crate::worker::interrupted;
 
@@ -34,7 +35,7 @@ pub struct References<'a> {
 /// An OpenCL target with Oclgrind's check for uninitialised values turned on. That check misjudges built-ins
 /// that write through a pointer, so it is used only for a test that passes it.
 pub fn checking_uninitialised(target: &Target) -> Target {
-    let mut stricter = Target { name: format!("{} --uninitialized", target.name), ..target.clone() };
+    let mut stricter = Target { name: format!("{} --uninitialized", target.name).into(), ..target.clone() };
     stricter.env.insert("OCLGRIND_UNINITIALIZED".into(), "1".into());
     stricter
 }
@@ -141,7 +142,8 @@ impl<'a> Goal<'a> {
         // A later version that refuses the input cleanly shows that it is invalid, and that a crash is the wrong answer to it.
         if self.good.is_none() && self.failure.finding.outcome == Outcome::Crash && self.job.checks.is_empty() {
             let refused = Job { checks: vec![Check::Rejected { diagnostic: None }], ..self.job.clone() };
-            self.good = self.target.llvm_version.and_then(|version| self.newest_that_passes(&refused, Some(version)));
+            self.good =
+                self.target.parts.llvm_version().and_then(|version| self.newest_that_passes(&refused, Some(version)));
             if self.good.is_some() {
                 self.job = refused;
             }
@@ -151,13 +153,13 @@ impl<'a> Goal<'a> {
     fn newest_that_passes(&self, job: &Job, later_than: Option<u32>) -> Option<&'a Target> {
         let fits = |other: &&Target| {
             other.name != self.target.name
-                && other.languages.contains(&job.work.programs[0].language)
-                && (later_than.is_none() || other.llvm_version > later_than)
+                && other.parts.takes(job.work.programs[0].language)
+                && (later_than.is_none() || other.parts.llvm_version() > later_than)
         };
         let mut others: Vec<_> = self.compilers.iter().copied().filter(fits).collect();
         // One that has llc comes first, so that IR meets the same tool on both sides.
         others.sort_by_key(|other| {
-            (other.llvm.as_ref().is_some_and(|llvm| llvm.join("bin/llc").exists()), other.llvm_version)
+            (other.parts.compilers.iter().any(|part| part.program("llc").is_some()), other.parts.llvm_version())
         });
         others.into_iter().rev().find(|other| self.passes_on(other, job))
     }
@@ -206,12 +208,12 @@ impl<'a> Goal<'a> {
     /// The same job with a front end's output for its source, where the failure is not the front end's.
     pub(super) fn lowered(&self, job: &Job) -> Option<Job> {
         let source = &job.work.programs[0];
-        let glslang = self.compilers.iter().find(|other| other.llvm.is_none() && other.glslang.is_none());
+        let glslang = self.compilers.iter().find(|other| other.name == crate::backend::SPIRV_TOOLS);
         let (front_end, language) = match source.language {
-            Language::OpenclC | Language::Hip | Language::Cuda if self.target.api == Api::Toolchain => {
+            Language::OpenclC | Language::Hip | Language::Cuda if self.target.parts.api() == Api::Toolchain => {
                 (self.target, Language::LlvmIr)
             }
-            Language::Glsl if !self.target.is_offline() && source.stage == Stage::Compute => {
+            Language::Glsl if !self.target.parts.is_offline() && source.stage == Stage::Compute => {
                 (*glslang?, Language::SpirvAsm)
             }
             _ => return None,

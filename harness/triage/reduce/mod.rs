@@ -95,7 +95,7 @@ impl<'a> Reduction<'a> {
         if lowered.is_none() || !reduction.is_valid || size(reduction.text()) > before {
             reduction.shrink(original);
         }
-        let good = reduction.goal.good.map(|good| good.name.clone());
+        let good = reduction.goal.good.map(|good| good.name.to_string());
         let stopped = reduction.is_over();
         if let Some(why) = reduction.goal.unanswered.take() {
             let message = format!("holds the best so far, but the reduction could not go on: {why}");

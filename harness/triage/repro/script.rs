@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::private::Private;
 use super::{Failure, amber};
-use crate::backend::toolchain::{Invocation, validator};
+use crate::backend::Api;
+use crate::backend::CompilerPart;
 use crate::job::{Check, CodeKind, EXTENSIONS, IsaCheck, Language, Outcome, Part, Phase, Program};
+use crate::pins::Pin;
 use crate::report::text::line;
-use crate::targets::pins::Pin;
-use crate::targets::{Api, Target};
+use crate::targets::Target;
 
 /// Marks where the shell is to put the home folder, and the user's name, in a word that is quoted.
 const HOME: &str = "\u{1}";
@@ -28,9 +29,11 @@ impl Script {
     pub fn of(failure: &Failure, filter: Option<&str>, private: &Private) -> Self {
         let mut script = Self::default();
         let (target, attempt) = (failure.target, &failure.attempt);
-        let in_compiler = target.api == Api::Toolchain
-            || attempt.seen.stop.is_some() && attempt.seen.part != Part::Target
-            || target.llvm.is_some() && attempt.finding.outcome == Outcome::Accepted;
+        let in_compiler = target.parts.api() == Api::Toolchain
+            || attempt.seen.stop.is_some()
+                && attempt.seen.part != Part::Executor
+                && target.parts.compilers.iter().all(|part| part.kind.entry().invocation.is_some())
+            || target.parts.is_composed() && attempt.finding.outcome == Outcome::Accepted;
         if in_compiler {
             script.compile(failure, private);
         } else {
@@ -64,18 +67,21 @@ impl Script {
     }
 
     fn compile(&mut self, failure: &Failure, private: &Private) {
-        let (job, identity) = (&failure.subject.job, failure.record.identity.as_ref());
-        let llvm_version = failure.target.llvm_version.or(identity.and_then(|identity| identity.llvm_version));
-        let target = Target { llvm_version, ..failure.target.clone() };
-        self.setup.extend(packages(&target));
-        for (index, program) in job.work.programs.iter().enumerate() {
-            let Ok(compiler) = Invocation::of(&target, &job.work, program) else { continue };
+        let (job, identity, parts) = (&failure.subject.job, failure.record.identity.as_ref(), &failure.target.parts);
+        self.setup.extend(packages(failure.target));
+        let mut work = job.work.clone();
+        parts.add_flags(&mut work);
+        let arch = identity.and_then(|identity| identity.arch.as_deref()).or(parts.arch()).or(job.work.arch.as_deref());
+        for (index, program) in work.programs.iter().enumerate() {
+            let Some((_, part)) = parts.compiler_for(program) else { continue };
+            // An LLVM of the user's has told its version by now.
+            let asked = identity.and_then(|identity| identity.llvm_version).map(|major| format!("{major}.0"));
+            let part = CompilerPart { version: part.version.clone().or(asked), ..part.clone() };
+            let Some((compiler, validators)) = part.commands(&work, index, arch) else { continue };
             let input = self.add_source(program, index, compiler.input.clone());
             let output = if compiler.makes == CodeKind::Spirv { "output.spv" } else { "output.s" };
             self.command(&compiler.argv(output), &input, deadline(failure), private);
-            if let (CodeKind::Spirv, Ok(argv)) = (compiler.makes, validator(&target, &job.work, program)) {
-                self.command(&argv, output, "", private);
-            }
+            validators.iter().for_each(|argv| self.command(argv, output, "", private));
         }
         if matches!(failure.attempt.finding.outcome, Outcome::Wrong | Outcome::Accepted) {
             self.commands.extend(job.checks.iter().filter_map(rule));
@@ -91,7 +97,7 @@ impl Script {
             failure.record.environment.iter().map(|(name, value)| format!("export {name}={}", quoted(value, private))),
         );
         let seen = &failure.attempt.seen;
-        let written = match target.api {
+        let written = match target.parts.api() {
             _ if !seen.overruns.is_empty() || !seen.modified.is_empty() => {
                 Err("neither Amber nor piglit checks for stray writes".into())
             }
@@ -100,7 +106,7 @@ impl Script {
                 .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester")),
             _ => Err("neither Amber nor piglit runs HIP or CUDA".into()),
         };
-        let arch = job.work.arch.as_ref().or(target.arch.as_ref());
+        let arch = job.work.arch.as_deref().or(target.parts.arch());
         match (written, job.work.programs.as_slice()) {
             (Ok((file, text, tool)), _) => {
                 let tool = self.tool(Path::new(tool), private);
@@ -118,7 +124,7 @@ impl Script {
                     && failure.attempt.finding.phase == Phase::Compile =>
             {
                 let input = self.add_source(program, 0, program.text.clone());
-                let (tool, flags, flag) = match target.api {
+                let (tool, flags, flag) = match target.parts.api() {
                     Api::Cuda => ("nvcc", "-x cu -cubin", "-arch"),
                     _ => ("hipcc", "-x hip -include hip/hip_runtime.h --genco", "--offload-arch"),
                 };
@@ -191,7 +197,7 @@ fn packages(target: &Target) -> Vec<String> {
         let packages: String = pin.packages().filter_map(|package| specification(package.file_name())).collect();
         format!("# To get {0}: micromamba create --prefix ./{0} --channel conda-forge{packages}", pin.name)
     };
-    target.pins.iter().filter_map(|pin| Pin::named(pin)).map(command).collect()
+    target.parts.pins().iter().filter_map(|pin| Pin::named(pin)).map(command).collect()
 }
 
 /// One word for the shell, in which the user's home folder and name are left to the shell to fill in.

@@ -6,7 +6,7 @@ mod features;
 use ash::vk::DescriptorType;
 
 use self::expect::{Storage, number};
-use crate::backend::{Explicit, toolchain};
+use crate::backend::{Explicit, code};
 use crate::job::pipeline::{self, ClearValue, Constants, Descriptor, Graphics, Level, Range, Shader};
 use crate::job::{Check, Command, Job, Language, Phase, Scalar, Stage, ValueCheck};
 use crate::oracle;
@@ -25,7 +25,7 @@ pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
         return Ok(own);
     }
     let job = &subject.job;
-    let explicit = Explicit::of(target, &job.work).map_err(|stop| {
+    let explicit = Explicit::of(&target.parts, &job.work).map_err(|stop| {
         format!("its shaders give no pipeline: {}", oracle::stopped(&stop, Phase::Compile).signature)
     })?;
     let mut writer = Writer { job, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
@@ -88,7 +88,8 @@ impl Writer<'_> {
             (
                 "SPIRV-ASM",
                 without_end(
-                    &toolchain::disassemble(target, &bytes).or_else(|_| unsaid("SPIR-V that does not disassemble"))?,
+                    &code::disassemble(target.parts.front_end().ok_or("the device has no front end")?, &bytes)
+                        .or_else(|_| unsaid("SPIR-V that does not disassemble"))?,
                 ),
             )
         };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::backend::hip_cuda::{Parameter, Signature};
+use super::signature::{Parameter, Signature};
 
 static ENTRY: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^[^/\n]*\.entry\s+([\w$%]+)\s*(?:\(([^)]*)\))?").expect("a valid pattern"));
@@ -13,7 +13,7 @@ static PARAMETER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.[bfsu](\d{1,3})\s[^\[]*(?:\[(\d{1,6})\])?").expect("a valid pattern"));
 
 /// Arguments are passed one by one, so the parameters are simply laid end to end.
-pub(super) fn kernels(ptx: &str) -> Result<Vec<Signature>, String> {
+pub fn kernels(ptx: &str) -> Result<Vec<Signature>, String> {
     let kernels = ENTRY.captures_iter(ptx).map(|entry| {
         let declarations = entry.get(2).map_or("", |list| list.as_str()).split(',').map(str::trim);
         let (mut parameters, mut offset) = (Vec::new(), 0);

@@ -1,13 +1,19 @@
-//! One call of a compiler, as data.
+//! Runs compilers and validators that are programs. Each call is one process.
+
+mod child;
+mod ending;
+mod version;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::child::{self, MAX_OUTPUT};
-use super::{ending, llvm, spirv};
-use crate::job::{CodeKind, Language, Program, Stop, Work};
-use crate::targets::Target;
+use self::child::MAX_OUTPUT;
+pub use self::child::memory_limit;
+pub(super) use self::child::{Stdout, run};
+pub(super) use self::ending::{LACKS, ignored, judge};
+pub(super) use self::version::identify;
+use crate::job::{CodeKind, Stop};
 
 /// A compiler, its arguments and its standard input. No name or path of a scenario is among the arguments.
 #[derive(Clone, Debug, Default)]
@@ -21,21 +27,13 @@ pub struct Invocation {
     pub input: String,
     /// SPIR-V is binary, and the others are assembly.
     pub makes: CodeKind,
+    /// The environment that SPIR-V is for, as SPIRV-Tools names it.
+    pub environment: &'static str,
     /// The processor and the `+features` that were asked for.
     pub asked: Vec<String>,
 }
 
 impl Invocation {
-    /// How `target` compiles `program`. It starts nothing. An LLVM of unknown version is taken for the newest.
-    pub fn of(target: &Target, work: &Work, program: &Program) -> Result<Self, Stop> {
-        match (program.language, &target.llvm) {
-            (Language::Glsl, _) | (Language::Hlsl, None) => spirv::glslang(target, program),
-            (Language::SpirvAsm, _) => spirv::assembler(target, program),
-            (_, Some(folder)) => llvm::invocation(&llvm::Llvm::at(folder, target.llvm_version), work, program),
-            (_, None) => Err(Stop::Unsupported(format!("{} has no LLVM", target.name))),
-        }
-    }
-
     /// The whole command line, writing to the file `output`. Assembly may go to `-`.
     pub fn argv(&self, output: &str) -> Vec<String> {
         let mut argv = vec![self.tool.display().to_string()];
@@ -76,12 +74,6 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
         File::open(path)?.take(MAX_OUTPUT as u64 + 1).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
-}
-
-/// The path of a tool below the folder that holds `bin/`.
-pub(super) fn tool(folder: Option<&Path>, name: &str) -> Result<PathBuf, Stop> {
-    let absent = || Stop::Error(format!("the case needs {name}, which the target does not have"));
-    Ok(folder.ok_or_else(absent)?.join("bin").join(name))
 }
 
 /// A list of arguments, from anything that can be printed.

@@ -21,12 +21,12 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// What a tool's standard output carries.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stdout {
+pub enum Stdout {
     Output,
     Messages,
 }
 
-pub(super) struct Ended {
+pub struct Ended {
     pub status: ExitStatus,
     pub output: Vec<u8>,
     /// The start and the end of what it printed.
@@ -35,7 +35,7 @@ pub(super) struct Ended {
 
 /// Runs `argv` on `input`. The command line and the messages go to the log as they come, so a hang has them too.
 /// A tool that the machine failed, or that was killed from outside, gives [`Stop::Incomplete`].
-pub(super) fn run(argv: &[String], input: &[u8], stdout: Stdout) -> Result<Ended, Stop> {
+pub fn run(argv: &[String], input: &[u8], stdout: Stdout) -> Result<Ended, Stop> {
     let quoted = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
     let _ = io::stderr().write_all(format!("$ {quoted}\n").as_bytes());
     let limit = memory_limit()?;
@@ -130,7 +130,7 @@ impl Running {
         Ok(Ended { status, output: std::mem::take(&mut self.output), messages: self.messages.text() })
     }
 
-    /// Waits at most `limit` for news, and empties each pipe once.
+    /// Waits at most `limit` for output, and empties each pipe once.
     fn read(&mut self, limit: Duration) -> Result<(), Stop> {
         let [output, messages] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd));
         let exit = self.exit.as_ref().map_or(-1, AsRawFd::as_raw_fd);

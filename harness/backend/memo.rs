@@ -4,27 +4,31 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::Invocation;
+use super::CompilerPart;
+use super::code::{self, Code};
+use super::compiler::Request;
 use crate::input::digest;
-use crate::job::{Program, Stop};
-use crate::targets::pins::Cache;
+use crate::job::{CodeKind, Stop};
+use crate::pins::Cache;
 
 /// The validated module that `build` gives, from the cache if it was built before. A tool's path holds
 /// the hash of its pin. A cache that is damaged or cannot be written only costs the time.
 pub(super) fn remembered(
-    compiler: &Invocation,
-    validator: &[String],
-    program: &Program,
-    build: impl FnOnce() -> Result<Vec<u8>, Stop>,
-) -> Result<Vec<u8>, Stop> {
-    // A flag may bring in a file that the key does not cover.
-    let Some(cache) = Cache::locate().ok().filter(|_| program.flags.is_empty()) else { return build() };
-    let key = digest(format!("{:?}{validator:?}{:?}{}", compiler.argv(""), program.passes, compiler.input));
+    front_end: &CompilerPart,
+    request: &Request,
+    build: impl FnOnce() -> Result<Code, Stop>,
+) -> Result<Code, Stop> {
+    // The system's tools may change, and a flag may bring in a file that the key does not cover.
+    let cache = Cache::locate().ok().filter(|_| front_end.version.is_some() && request.program.flags.is_empty());
+    let (Some(cache), Some(invocation)) = (cache, front_end.kind.entry().invocation) else { return build() };
+    let compiler = invocation(front_end, request)?;
+    let validators = code::validator_commands(&compiler, front_end, request.work);
+    let key = digest(format!("{:?}{validators:?}{:?}{}", compiler.argv(""), request.program.passes, compiler.input));
     let path = cache.root.join("spirv").join(key);
     if let Some(module) = load(&path) {
-        return Ok(module);
+        return Ok(Code::of_kind(CodeKind::Spirv, module));
     }
-    build().inspect(|module| drop(store(&path, module)))
+    build().inspect(|code| drop(store(&path, &code.image)))
 }
 
 /// A file is the module's hash in hexadecimal, and then the module.

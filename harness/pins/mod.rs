@@ -26,6 +26,8 @@ pub const BUNDLED: &str = "packages";
 #[derive(Clone, Debug)]
 pub struct Cache {
     pub root: PathBuf,
+    /// Whether pins run on this host. Where they do not, the system's tools serve.
+    pub has_pins: bool,
 }
 
 /// How an installation is getting on.
@@ -50,7 +52,9 @@ pub enum FetchError {
     NoCache,
     #[error("there is no pin named {0}")]
     UnknownPin(String),
-    #[error("pins are built for x86-64 Linux; name a toolchain of this machine with --toolchain NAME=DIR")]
+    #[error(
+        "pins need x86-64 Linux, and GAUNTLET_NO_PINS unset; name a toolchain of this machine with --toolchain NAME=DIR"
+    )]
     Platform,
     #[error("{0} is not in the cache, and --offline forbids fetching it; run `gauntlet fetch {0}` with a network")]
     Offline(String),
@@ -81,7 +85,8 @@ impl Cache {
             .or_else(|| Some(variable("XDG_CACHE_HOME").filter(|path| path.is_absolute())?.join("gpu-gauntlet")))
             .or_else(|| Some(env::home_dir()?.join(".cache/gpu-gauntlet")))
             .ok_or(FetchError::NoCache)?;
-        Ok(Self { root: std::path::absolute(&root).map_err(FetchError::writing(&root))? })
+        let has_pins = cfg!(all(target_os = "linux", target_arch = "x86_64")) && variable("GAUNTLET_NO_PINS").is_none();
+        Ok(Self { root: std::path::absolute(&root).map_err(FetchError::writing(&root))?, has_pins })
     }
 
     /// The folder that a pin is, or will be, installed in.
@@ -153,7 +158,7 @@ impl Cache {
         if pins.is_empty() {
             return Ok(());
         }
-        if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        if !self.has_pins {
             return Err(FetchError::Platform);
         }
         if !offline {

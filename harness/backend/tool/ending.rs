@@ -10,7 +10,7 @@ use crate::job::Stop;
 use crate::process;
 
 /// The start of the `#error` with which a prelude reports a missing feature.
-pub(super) const LACKS: &str = "the processor lacks";
+pub const LACKS: &str = "the processor lacks";
 
 /// How lines begin that only a dying LLVM prints.
 const CRASH_MARKERS: &[&str] =
@@ -50,7 +50,7 @@ pub(super) fn interruption(ended: &Ended, input: &[u8]) -> Option<Stop> {
 }
 
 /// `asked` are the processor and the features that the command line named.
-pub(super) fn judge(ended: &Ended, asked: &[String]) -> Result<(), Stop> {
+pub fn judge(ended: &Ended, asked: &[String]) -> Result<(), Stop> {
     let Ended { status, messages, .. } = ended;
     if !status.success()
         && let Some(how) = death(ended)
@@ -68,7 +68,7 @@ pub(super) fn judge(ended: &Ended, asked: &[String]) -> Result<(), Stop> {
 }
 
 /// The processor or feature that LLVM says it does not know, and goes on without.
-pub(super) fn ignored<'a>(messages: &str, asked: &'a [String]) -> Option<&'a String> {
+pub fn ignored<'a>(messages: &str, asked: &'a [String]) -> Option<&'a String> {
     asked.iter().find(|name| own_lines(messages).any(|line| line.contains(&format!("'{name}' is not a recognized "))))
 }
 

@@ -1,30 +1,92 @@
-//! The command lines of llc and clang.
+//! LLVM: llc and clang.
+
+mod processor;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::ending::{self, LACKS};
-use super::invocation::{Invocation, args};
-use super::processor::Processor;
-use super::spirv::Environment;
+use self::processor::Processor;
+use super::{Compiler, CompilerEntry, Request, Source};
+use crate::backend::code::Code;
+use crate::backend::code::spirv::Environment;
+use crate::backend::part::major;
+use crate::backend::tool::{self, Invocation, LACKS, args};
+use crate::backend::{Api, CompilerPart, Identity, Recorder};
 use crate::job::{CodeKind, Language, Program, Stage, Stop, Work};
-use crate::targets::{FIRST_WITH_HLSL, Target};
 
+/// The first clang that compiles HLSL resources to SPIR-V.
+const FIRST_WITH_HLSL: u32 = 20;
 /// The first clang that compiles HIP to assembly with no ROCm beside it.
 const FIRST_WITH_HIP: u32 = 13;
 /// The first LLVM that reads `ptr` by default.
 const FIRST_WITH_OPAQUE_POINTERS: u32 = 15;
 
-pub(super) struct Llvm {
+pub const ENTRY: CompilerEntry = CompilerEntry {
+    api: Api::Toolchain,
+    driver: "llvm",
+    pins: &["llvm-"],
+    programs: &["llc", "clang"],
+    library: None,
+    languages,
+    makes: |language| if language == Language::Hlsl { &[CodeKind::Spirv] } else { &[CodeKind::Amdgcn, CodeKind::Ptx] },
+    flags_for,
+    invocation: Some(|part, request| invocation(&Llvm::of(part, part.llvm_version()), request)),
+    open: |part| {
+        let identity = tool::identify(part, "LLVM")?;
+        Ok(Box::new(Started { llvm: Llvm::of(part, identity.llvm_version), identity }))
+    },
+};
+
+fn languages(source: Source) -> Vec<Language> {
+    let has_clang = source.has("clang", "clang");
+    let has_hlsl = source.pin().and_then(|pin| major(&pin.version)).is_none_or(|major| major >= FIRST_WITH_HLSL);
+    let mut languages = Vec::from_iter((has_clang || source.has("llc", "llvm-tools")).then_some(Language::LlvmIr));
+    if has_clang {
+        languages.extend([Language::OpenclC, Language::Hip, Language::Cuda]);
+        languages.extend(has_hlsl.then_some(Language::Hlsl));
+    }
+    languages
+}
+
+/// The user writes flags as clang takes them. IR meets only the back end, which gets those that are for it.
+fn flags_for(flags: &[String], language: Language) -> Vec<String> {
+    let is_for_back_end = |(at, flag): &(usize, &String)| {
+        at.checked_sub(1).is_some_and(|before| flags[before] == "-mllvm")
+            || flag.starts_with("-O")
+            || flag.starts_with("-mattr=")
+    };
+    let flags = flags.iter().enumerate().filter(|flag| language != Language::LlvmIr || is_for_back_end(flag));
+    flags.map(|(_, flag)| flag.clone()).collect()
+}
+
+struct Started {
+    llvm: Llvm,
+    identity: Identity,
+}
+
+impl Compiler for Started {
+    fn identity(&self) -> Identity {
+        self.identity.clone()
+    }
+
+    fn compile(&self, request: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
+        let invocation = invocation(&self.llvm, request)?;
+        let output = invocation.run().map_err(|stop| reclassify_as_skip(&self.llvm, &invocation, stop))?;
+        Code::of(&invocation, output, recorder)
+    }
+}
+
+struct Llvm {
     llc: Option<PathBuf>,
     clang: PathBuf,
     version: u32,
 }
 
 impl Llvm {
-    pub fn at(folder: &Path, version: Option<u32>) -> Self {
-        let llc = Some(folder.join("bin/llc")).filter(|llc| llc.exists());
-        Self { llc, clang: folder.join("bin/clang"), version: version.unwrap_or(u32::MAX) }
+    /// One of unknown version is taken for the newest.
+    fn of(part: &CompilerPart, version: Option<u32>) -> Self {
+        let clang = part.program("clang").unwrap_or_else(|| part.path.clone().unwrap_or_default().join("bin/clang"));
+        Self { llc: part.program("llc"), clang, version: version.unwrap_or(u32::MAX) }
     }
 
     fn at_least(&self, version: u32, task: &str) -> Result<(), Stop> {
@@ -36,11 +98,11 @@ impl Llvm {
     }
 }
 
-pub(super) fn invocation(llvm: &Llvm, work: &Work, program: &Program) -> Result<Invocation, Stop> {
+fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result<Invocation, Stop> {
     if program.language == Language::Hlsl {
         return hlsl(llvm, program);
     }
-    let processor = Processor::of(work.arch.as_deref(), program);
+    let processor = Processor::of(arch, program);
     let features =
         program.flags.iter().filter_map(|flag| flag.strip_prefix("-mattr=")).flat_map(|list| list.split(','));
     let (tool, args, prelude) = match (program.language, &llvm.llc) {
@@ -61,6 +123,16 @@ pub(super) fn invocation(llvm: &Llvm, work: &Work, program: &Program) -> Result<
         output_flag: "-o",
         input: with_prelude(&prelude, program),
         makes: processor.kind,
+        // The triple may be OpenCL's as well as Vulkan's.
+        environment: match processor.kind {
+            CodeKind::Spirv => {
+                Environment::named(
+                    program.standard.as_deref().filter(|_| program.language == Language::LlvmIr).unwrap_or("spv1.6"),
+                )?
+                .name
+            }
+            _ => "",
+        },
         asked: processor.name.into_iter().chain(features.map(String::from)).collect(),
     })
 }
@@ -184,6 +256,9 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         Stage::Geometry => "gs",
         Stage::Fragment => "ps",
     };
+    // clang has no environment before Vulkan 1.2.
+    let wanted = Environment::named(program.standard.as_deref().unwrap_or("vulkan1.3"))?;
+    let environment = Environment::named(&format!("vulkan1.{}", wanted.vulkan.max(2)))?.name;
     let mut args = args![
         "--driver-mode=dxc",
         "--no-default-config",
@@ -192,7 +267,7 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         // Leaves validation to the pinned spirv-val, whatever is on the search path.
         "-Vd",
         "-Qunused-arguments",
-        format!("-fspv-target-env={}", Environment::for_clang(program)?.vulkan()),
+        format!("-fspv-target-env={environment}"),
         format!("-T{profile}_6_5"),
         format!("-E{}", program.entry.as_deref().filter(|entry| !entry.is_empty()).unwrap_or("main")),
     ];
@@ -209,14 +284,15 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         output_flag: "-Fo",
         input: with_prelude(include_str!("prelude/hlsl.h"), program),
         makes: CodeKind::Spirv,
+        environment,
         asked: Vec::new(),
     })
 }
 
 /// Turns a failure into a skip where the compiler declares that it lacks what the case needs.
-pub(super) fn reclassify_as_skip(target: &Target, compiler: &Invocation, stop: Stop) -> Stop {
+fn reclassify_as_skip(llvm: &Llvm, compiler: &Invocation, stop: Stop) -> Stop {
     let is_llc = compiler.name() == "llc";
-    let is_old = target.llvm_version.is_some_and(|version| version < FIRST_WITH_OPAQUE_POINTERS);
+    let is_old = llvm.version < FIRST_WITH_OPAQUE_POINTERS;
     let may_lack_processor = match &stop {
         Stop::Rejected(message) if is_llc && is_old && stops_at_ptr(message) => {
             return Stop::Unsupported(format!("reading `ptr` takes LLVM {FIRST_WITH_OPAQUE_POINTERS} or later"));
@@ -230,7 +306,7 @@ pub(super) fn reclassify_as_skip(target: &Target, compiler: &Invocation, stop: S
         // llc reads its input before it looks at the processor.
         Stop::Rejected(_) => is_llc,
         // It goes on without a processor that it does not know, and often crashes for that reason alone.
-        Stop::Crashed { output, .. } => ending::ignored(output, &compiler.asked).is_some(),
+        Stop::Crashed { output, .. } => tool::ignored(output, &compiler.asked).is_some(),
         _ => false,
     };
     // The failure stands unless the compiler declares the lack on an empty module, and survives that.

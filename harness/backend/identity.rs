@@ -34,6 +34,16 @@ pub struct Identity {
     pub features: BTreeSet<String>,
     /// Whatever else a bug report should say, such as the API version and the shader compiler.
     pub details: BTreeMap<String, String>,
+    /// The compilers that make an executor's code, other than its own.
+    pub compilers: Vec<NamedCompiler>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedCompiler {
+    pub name: String,
+    /// Whether it only serves the executor, and is not under test.
+    pub is_front_end: bool,
+    pub identity: Identity,
 }
 
 /// What the drivers of one API offer.

@@ -1,0 +1,132 @@
+//! The name of a target: `[COMPILER+]NAME[:CARD]`.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+/// It orders, compares and is stored as its text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct TargetName {
+    text: String,
+    /// Where the name after the `+` starts, or 0.
+    last: usize,
+    /// Where the `:` stands, or the length.
+    colon: usize,
+}
+
+impl TargetName {
+    pub fn composed(compiler: &Self, executor: &Self) -> Self {
+        format!("{compiler}+{executor}").into()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The compiler of a composed target.
+    pub fn compiler(&self) -> Option<&str> {
+        Some(&self.text[..self.last.checked_sub(1)?])
+    }
+
+    /// The executor of a composed target, or all of any other name.
+    pub fn last_part(&self) -> &str {
+        &self.text[self.last..]
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        self.compiler().into_iter().chain([self.last_part()])
+    }
+
+    /// The name without the `:1`, `:2`, ... that tells identical cards apart. Expectations go by this name.
+    pub fn model(&self) -> &str {
+        &self.text[..self.colon]
+    }
+
+    /// What follows the colon.
+    pub fn card(&self) -> Option<&str> {
+        self.text.get(self.colon + 1..)
+    }
+
+    /// `+`, `:` and `@` join names, and `/` would make a folder.
+    pub(super) fn is_letter(letter: char) -> bool {
+        letter.is_ascii_alphanumeric() || "._-".contains(letter)
+    }
+}
+
+impl From<String> for TargetName {
+    fn from(text: String) -> Self {
+        let last = text.find('+').map_or(0, |plus| plus + 1);
+        let colon = text[last..].find(':').map_or(text.len(), |colon| last + colon);
+        Self { text, last, colon }
+    }
+}
+
+impl From<&str> for TargetName {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<TargetName> for String {
+    fn from(name: TargetName) -> Self {
+        name.text
+    }
+}
+
+impl Deref for TargetName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Borrow<str> for TargetName {
+    fn borrow(&self) -> &str {
+        &self.text
+    }
+}
+
+impl std::hash::Hash for TargetName {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+impl PartialEq<&str> for TargetName {
+    fn eq(&self, other: &&str) -> bool {
+        self.text == *other
+    }
+}
+
+impl PartialEq<String> for TargetName {
+    fn eq(&self, other: &String) -> bool {
+        self.text == *other
+    }
+}
+
+impl fmt::Display for TargetName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_comes_apart() {
+        let name = TargetName::from("llvm-22+cuda-sm_90:1");
+        assert_eq!((name.compiler(), name.last_part()), (Some("llvm-22"), "cuda-sm_90:1"));
+        assert_eq!((name.model(), name.card()), ("llvm-22+cuda-sm_90", Some("1")));
+        let plain = TargetName::from("pocl-7");
+        assert_eq!(
+            (plain.compiler(), plain.last_part(), plain.model(), plain.card()),
+            (None, "pocl-7", "pocl-7", None)
+        );
+    }
+}
