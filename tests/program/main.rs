@@ -29,6 +29,7 @@ mod made_up;
 mod mutation;
 mod opencl;
 mod pack;
+mod parts;
 mod piglit;
 mod radv;
 mod reports;
