@@ -14,7 +14,7 @@ use crate::job::{Artifact, Check, CodeKind, IsaCheck, Job, Observation, Stage};
 use crate::oracle::{examine, snapshot::Stored};
 use crate::pins::Cache;
 use crate::report::deqp::import::Import;
-use crate::scenario::{LoneSource, Root, Suite, write};
+use crate::scenario::{LoneSource, Root, Suite, with_program};
 use crate::targets::catalog::Catalog;
 
 /// How many cases of one input are lowered.
@@ -38,7 +38,11 @@ fn jobs(path: &Path) -> Vec<Job> {
         .iter()
         .flat_map(|scenario| &scenario.cases)
         .take(CASES)
-        .filter_map(|case| (case.lower)().ok())
+        .filter_map(|case| {
+            let job = (case.lower)().ok()?;
+            let _ = with_program(case, &job, "", &[]);
+            Some(job)
+        })
         .collect()
 }
 
@@ -59,11 +63,7 @@ pub fn scenario(input: &[u8]) -> bool {
     for name in ["k.cl", "k.comp", "k.frag", "k.ll"] {
         let _ = fs::write(folder.path().join(name), "#version 450\n${ext}\n");
     }
-    let jobs = jobs(&path);
-    for job in &jobs {
-        let _ = write(job, "again", "", &[]);
-    }
-    !jobs.is_empty()
+    !jobs(&path).is_empty()
 }
 
 /// piglit's tests, AmberScript and VkScript.

@@ -2,7 +2,7 @@
 
 use crate::job::{Buffer, Observation, Stop, StrayWrite, allocate};
 
-/// The least length of a fence, in bytes.
+/// The least length of a guard, in bytes.
 const LENGTH: usize = 256;
 const BYTE: u8 = 0xa7;
 /// An input is read back in pieces of this many bytes, so that checking it needs no second copy.
@@ -20,12 +20,12 @@ pub struct GuardedBuffer {
 impl GuardedBuffer {
     /// `alignment` is that of an offset into an allocation.
     pub fn new(buffer: &Buffer, alignment: usize) -> Self {
-        let fence = if buffer.guarded { LENGTH } else { 0 };
-        let offset = fence.next_multiple_of(alignment.max(1));
-        Self { offset, length: buffer.bytes.len(), after: fence }
+        let guard = if buffer.guarded { LENGTH } else { 0 };
+        let offset = guard.next_multiple_of(alignment.max(1));
+        Self { offset, length: buffer.bytes.len(), after: guard }
     }
 
-    /// A buffer with no fences, whatever it asks for.
+    /// A buffer with no guards, whatever it asks for.
     pub fn bare(buffer: &Buffer) -> Self {
         Self { offset: 0, length: buffer.bytes.len(), after: 0 }
     }
@@ -37,8 +37,8 @@ impl GuardedBuffer {
 
     /// Gives the allocation its initial bytes. `write` copies a slice to an offset into it.
     pub fn fill(self, contents: &[u8], mut write: impl FnMut(usize, &[u8]) -> Result<(), Stop>) -> Result<(), Stop> {
-        let fence = vec![BYTE; self.offset.max(self.after)];
-        let [before, after] = self.fences().map(|(offset, length)| (offset, &fence[..length]));
+        let guard = vec![BYTE; self.offset.max(self.after)];
+        let [before, after] = self.guards().map(|(offset, length)| (offset, &guard[..length]));
         let mut parts = [before, (self.offset, contents), after].into_iter().filter(|(_, bytes)| !bytes.is_empty());
         parts.try_for_each(|(offset, bytes)| write(offset, bytes))
     }
@@ -48,8 +48,8 @@ impl GuardedBuffer {
         allocate(self.length, 0xcd).map_err(|error| Stop::from_io("cannot allocate memory to read a buffer", &error))
     }
 
-    /// The offset and length of each fence.
-    fn fences(self) -> [(usize, usize); 2] {
+    /// The offset and length of each guard.
+    fn guards(self) -> [(usize, usize); 2] {
         [(0, self.offset), (self.offset + self.length, self.after)]
     }
 
@@ -79,7 +79,7 @@ impl GuardedBuffer {
             Ok::<_, Stop>(())
         };
         let [mut outside, mut inside] = [StrayWrite { buffer: index, ..StrayWrite::default() }; 2];
-        for (offset, length) in self.fences() {
+        for (offset, length) in self.guards() {
             compare(&mut outside, offset, &vec![BYTE; length])?;
         }
         if buffer.read_only {
@@ -98,27 +98,27 @@ mod tests {
     #[test]
     fn any_changed_byte_of_an_input_or_its_guards_is_found() {
         let buffer = Buffer { bytes: vec![1; 2 * PIECE + 3], guarded: true, read_only: true, ..Buffer::default() };
-        let fenced = GuardedBuffer::new(&buffer, 512);
+        let guarded = GuardedBuffer::new(&buffer, 512);
         let inspect = |changed: Option<usize>| {
-            let (mut memory, mut seen) = (vec![0; fenced.size()], Observation::default());
+            let (mut memory, mut seen) = (vec![0; guarded.size()], Observation::default());
             let write = |at: usize, bytes: &[u8]| {
                 memory[at..][..bytes.len()].copy_from_slice(bytes);
                 Ok(())
             };
-            fenced.fill(&buffer.bytes, write).unwrap();
+            guarded.fill(&buffer.bytes, write).unwrap();
             changed.into_iter().for_each(|at| memory[at] ^= 1);
             let read = |at: usize, into: &mut [u8]| {
                 assert!((1..=PIECE).contains(&into.len()));
                 into.copy_from_slice(&memory[at..][..into.len()]);
                 Ok(())
             };
-            fenced.inspect(7, &buffer, &mut seen, read).unwrap();
+            guarded.inspect(7, &buffer, &mut seen, read).unwrap();
             let places = |strays: Vec<StrayWrite>| strays.iter().map(|at| (at.buffer, at.changed, at.first)).collect();
             (places(seen.overruns), places(seen.modified))
         };
         assert_eq!(inspect(None), (vec![], vec![]));
         let end = 512 + buffer.bytes.len();
-        for (at, word) in [(0, 0), (511, 127), (end, 128), (fenced.size() - 1, 191)] {
+        for (at, word) in [(0, 0), (511, 127), (end, 128), (guarded.size() - 1, 191)] {
             assert_eq!(inspect(Some(at)), (vec![(7, 1, word)], vec![]));
         }
         for at in [512, 512 + PIECE, end - 1] {

@@ -23,7 +23,12 @@ pub(super) fn remembered(
     let (Some(cache), Some(invocation)) = (cache, front_end.kind.entry().invocation) else { return build() };
     let compiler = invocation(front_end, request)?;
     let validators = code::validator_commands(&compiler, front_end, request.work);
-    let key = digest(format!("{:?}{validators:?}{:?}{}", compiler.argv(""), request.program.passes, compiler.input));
+    let key = digest(format!(
+        "{:?}{validators:?}{:?}{}",
+        compiler.argv(""),
+        request.program.passes,
+        digest(request.program.source.bytes())
+    ));
     let path = cache.root.join("spirv").join(key);
     if let Some(module) = load(&path) {
         return Ok(Code::of_kind(CodeKind::Spirv, module));

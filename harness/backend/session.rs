@@ -28,11 +28,6 @@ fn entry(executor: &ExecutorPart) -> &'static ExecutorEntry {
 impl Session {
     pub fn open(parts: &Parts) -> Result<Self, Stop> {
         let executor = parts.executor.as_ref().map(|part| (entry(part).open)(part)).transpose()?;
-        Self::with_executor(parts, executor)
-    }
-
-    /// Starts the compilers alone.
-    pub(super) fn with_executor(parts: &Parts, executor: Option<Box<dyn Executor>>) -> Result<Self, Stop> {
         let open = |part: &CompilerPart| Ok((part.clone(), (part.kind.entry().open)(part)?));
         let compilers = parts.compilers.iter().chain(parts.front_end()).map(open).collect::<Result<_, Stop>>()?;
         let mut session = Self { parts: parts.clone(), compilers, executor, identity: Identity::default() };
@@ -55,6 +50,13 @@ impl Session {
     pub fn perform(&mut self, mut work: Work, recorder: &mut Recorder) -> Result<(), Stop> {
         self.executor.iter().try_for_each(|executor| executor.check(&work))?;
         let codes = self.compile_all(&mut work, recorder)?;
+        if work.wants_modules {
+            for (code, program) in codes.iter().zip(&work.programs) {
+                let Some((_, part)) = self.parts.compiler_for(program) else { continue };
+                recorder.seen.modules.push((code.image.clone().into(), code::listing(code, part)?));
+            }
+            return Ok(());
+        }
         let Some(executor) = &mut self.executor else { return Ok(()) };
         recorder.seen.part = Part::Executor;
         recorder.enter(Phase::Compile);
@@ -62,7 +64,7 @@ impl Session {
     }
 
     /// The validated code of each program. It gives each program the user's flags for its compiler.
-    pub(super) fn compile_all(&self, work: &mut Work, recorder: &mut Recorder) -> Result<Vec<Code>, Stop> {
+    fn compile_all(&self, work: &mut Work, recorder: &mut Recorder) -> Result<Vec<Code>, Stop> {
         let parts = if work.is_canary && self.executor.is_some() {
             &Parts { compilers: Vec::new(), ..self.parts.clone() }
         } else {

@@ -34,9 +34,10 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
         return Err(does_not_fail(&subject.name(), &target.name, &attempt));
     }
     let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
-    let failure =
-        Failure { subject: &subject, target, record: runner.start(target).0, attempt, own: flags.own_targets()? };
-    for name in failure.write(&output)? {
+    let (record, own) = (runner.start(target).0, flags.own_targets()?);
+    let failure = Failure { subject: &subject, target, record, attempt, own };
+    let said = failure.component().map_or(said.clone(), |component| format!("{said}\n  component: {component}"));
+    for name in failure.write(&runner, &output)? {
         let file = output.join(name);
         writeln!(io::stderr(), "warning: {} holds your home folder or user name, as the test does", file.display())?;
     }

@@ -12,7 +12,7 @@ use super::entry::{Entry, Kind, RawEntry};
 use super::index::Index;
 use super::version::VersionRange;
 use crate::input::{Problem, parse_toml};
-use crate::job::requirement;
+use crate::job::feature;
 use crate::scenario::Suite;
 
 /// The version of the format of expectation files.
@@ -76,7 +76,7 @@ impl File {
         let by_name = || Match::named(&path.file_stem().unwrap_or_default().to_string_lossy());
         let about = raw.about.map_or_else(by_name, Spanned::into_inner);
         let requires = raw.requires.iter().map(|word| {
-            (requirement(word.get_ref()).unwrap_or_else(|_| word.get_ref().clone()), line_at(word.span().start))
+            (feature(word.get_ref()).unwrap_or_else(|_| word.get_ref().clone()), line_at(word.span().start))
         });
         Ok(Self {
             path: path.to_owned(),
@@ -130,7 +130,8 @@ impl File {
         let of_match = impossible.then(|| "no version is in this `version` range".to_owned());
         let of_match =
             of_match.into_iter().chain(self.about.misspelt_driver(drivers)).map(|why| (self.about_line, why));
-        let of_requires = self.requires.iter().filter_map(|(word, line)| Some((*line, requirement(word).err()?)));
+        let of_requires =
+            self.requires.iter().filter_map(|(word, line)| Some((*line, feature(word).err()?.to_string())));
         let of_entries = self.entries.iter().filter_map(|entry| Some((entry.line, entry.mistake()?.to_owned())));
         of_match
             .chain(of_requires)

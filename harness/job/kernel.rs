@@ -1,6 +1,8 @@
-//! Launching a kernel with positional arguments, the form that every API shares.
+//! Launching a kernel or a compute shader.
 
 use serde::{Deserialize, Serialize};
+
+use super::pipeline::{Binding, Constants, Descriptor, Subgroups};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
@@ -16,6 +18,7 @@ pub struct Launch {
     pub threads: Vec<u32>,
     /// OpenCL's global offset, or empty.
     pub offset: Vec<u32>,
+    pub subgroups: Subgroups,
 }
 
 /// Argument N of a kernel.
@@ -31,31 +34,31 @@ pub enum Arg {
     Local(usize),
     /// A null pointer.
     Null,
-    /// An OpenCL image. No other API takes it.
-    Image(ImageArg),
-    /// An OpenCL sampler. No other API takes it.
-    Sampler(SamplerArg),
+    /// An index into [`super::Work::images`].
+    Image(usize),
+    /// An index into [`super::Work::samplers`].
+    Sampler(usize),
+    /// Descriptors at a set and binding of their own, whatever the argument's position.
+    Binding(Binding),
+    /// The whole push constant block.
+    PushConstants(Constants),
+    /// The id and the bytes of a specialisation constant.
+    Specialisation(u32, Vec<u8>),
 }
 
-/// A two-dimensional image whose texels, tightly packed, are a buffer's contents. What the kernel
-/// writes to the image is in the buffer afterwards.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ImageArg {
-    /// An index into [`super::Work::buffers`].
-    pub buffer: usize,
-    pub width: usize,
-    pub height: usize,
-    /// The value of a `cl_channel_order`, such as `CL_RGBA`.
-    pub channel_order: u32,
-    /// The value of a `cl_channel_type`, such as `CL_FLOAT`.
-    pub channel_type: u32,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct SamplerArg {
-    pub normalized: bool,
-    /// The value of a `cl_addressing_mode`, such as `CL_ADDRESS_CLAMP`.
-    pub addressing: u32,
-    /// The value of a `cl_filter_mode`, such as `CL_FILTER_LINEAR`.
-    pub filter: u32,
+/// The descriptors and push constants that arguments are to a shader. A shader declares its own work-group memory,
+/// and a null pointer leaves its binding empty.
+pub fn shader_interface(args: &[Arg]) -> (Vec<Binding>, Constants) {
+    let (mut bindings, mut members, mut block) = (Vec::new(), Vec::new(), None);
+    for (binding, arg) in (0..).zip(args) {
+        let by_position = |descriptor| Binding { set: 0, binding, descriptors: vec![descriptor] };
+        match arg {
+            &Arg::Buffer(buffer) => bindings.push(by_position(Descriptor::Declared { buffer })),
+            Arg::Binding(binding) => bindings.push(binding.clone()),
+            Arg::Value(bytes) => members.push(bytes.clone()),
+            Arg::PushConstants(constants) => block = Some(constants.clone()),
+            Arg::Local(_) | Arg::Null | Arg::Image(_) | Arg::Sampler(_) | Arg::Specialisation(..) => {}
+        }
+    }
+    (bindings, block.unwrap_or(Constants::Members(members)))
 }

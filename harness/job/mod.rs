@@ -12,6 +12,7 @@ pub mod pipeline;
 mod program;
 pub mod registry;
 mod requirement;
+mod standard;
 
 pub use data::*;
 pub use element_set::*;
@@ -22,8 +23,11 @@ pub use observation::*;
 pub use outcome::*;
 pub use program::*;
 pub use requirement::*;
+pub use standard::*;
 
 use serde::{Deserialize, Serialize};
+
+use pipeline::{ClearValue, Constants, Draw, Image, Level, Pipeline, Place, Sampler};
 
 /// What to do, and what must be true afterwards.
 #[derive(Clone, Debug, Default)]
@@ -42,35 +46,57 @@ pub struct Job {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Work {
     /// What the device must offer; one that it lacks ends the job in a skip that names it.
-    /// Either one of [`PORTABLE_FEATURES`], or a feature, extension or version in the API's own words,
-    /// spelled as [`requirement()`] gives it.
-    pub requires: Vec<String>,
+    pub requires: Vec<Requirement>,
     /// The processor that an offline compiler compiles for. `None` takes its default.
     pub arch: Option<String>,
     pub programs: Vec<Program>,
     pub buffers: Vec<Buffer>,
-    /// Images, samplers and pipelines with explicit state. Only Vulkan takes them.
-    pub objects: pipeline::Objects,
+    pub images: Vec<Image>,
+    pub samplers: Vec<Sampler>,
+    /// What the draws use.
+    pub pipelines: Vec<Pipeline>,
     pub commands: Vec<Command>,
     /// Whether [`Observation::artifacts`] must hold the compiled code, where the driver gives it.
     pub wants_code: bool,
+    /// Ends the work before the executor gets it, with the SPIR-V in [`Observation::modules`].
+    pub wants_modules: bool,
     /// A canary shows that an executor works, so the compiler under test has no part in it.
     pub is_canary: bool,
 }
 
-/// One step of a job. Each sees the results of all before it.
+impl Work {
+    /// The features, extensions and versions among [`Self::requires`].
+    pub fn features(&self) -> impl Iterator<Item = &str> {
+        self.requires.iter().filter_map(Requirement::feature)
+    }
+}
+
+/// One step of a job. Each sees the results of all before it. A back end refuses those that its API lacks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     /// Runs a kernel or compute shader and waits for it.
     Launch(Launch),
+    /// Draws with one of [`Work::pipelines`].
+    Draw { pipeline: usize, constants: Constants, draw: Draw },
+    /// Fills a level with the part of `value` that its format has.
+    Clear { image: Level, value: ClearValue },
     /// Copies a buffer's initial contents to the device again.
     Write { buffer: usize },
+    /// Overwrites a part of a buffer.
+    Update {
+        buffer: usize,
+        offset: usize,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
+    /// Copies as many bytes as both hold.
+    Copy { from: Place, to: Place },
     /// Copies a buffer to the host, as the next of [`Observation::readbacks`].
     Read { buffer: usize },
     /// As `Read`, but by mapping the buffer, where the API can.
     Map { buffer: usize },
-    /// Works on [`Work::objects`].
-    Pipeline(pipeline::Command),
+    /// As `Read`, for a level of an image.
+    ReadImage(Level),
 }
 
 /// One thing that must hold of an observation.

@@ -16,6 +16,8 @@ pub struct Observation {
     /// Why the work did not reach its end, if it did not.
     pub stop: Option<Stop>,
     pub artifacts: Vec<Artifact>,
+    /// The SPIR-V of each program and its disassembly, if [`super::Work::wants_modules`].
+    pub modules: Vec<(ByteBuf, String)>,
     /// Whether the commands were given to a device. False on a target that only compiles.
     pub submitted: bool,
     /// What each reading command returned, in order, without guard bytes.

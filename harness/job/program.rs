@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{SpirvEnv, Standard, Stop};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Language {
@@ -12,7 +14,7 @@ pub enum Language {
     Cuda,
     Glsl,
     Hlsl,
-    /// Or a finished module: its words in hexadecimal, one a line.
+    /// Also the language of a binary module.
     SpirvAsm,
     LlvmIr,
 }
@@ -42,8 +44,34 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("ll", Language::LlvmIr, Stage::Compute),
 ];
 
-/// As a [`Program::standard`], the newest version 1.x of OpenCL C that the target has.
-pub const NEWEST_OPENCL_C_1: &str = "CL1";
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Source {
+    /// The scenario's own includes and matrix values are already in it.
+    Text(String),
+    /// A binary SPIR-V module, which needs no assembler.
+    Spirv(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl<T: Into<String>> From<T> for Source {
+    fn from(text: T) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl Source {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Spirv(module) => module,
+        }
+    }
+}
 
 /// One translation unit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,14 +80,12 @@ pub struct Program {
     pub name: String,
     pub language: Language,
     pub stage: Stage,
-    /// The whole source: the scenario's own includes and matrix values are already in it.
-    pub text: String,
+    pub source: Source,
     /// `None` means the only kernel, or `main` in a shader.
     pub entry: Option<String>,
     /// Optimisation level, 0 to 3. `None` takes the compiler's usual one.
     pub opt: Option<u8>,
-    /// The OpenCL C version, such as `CL2.0`, or the SPIR-V environment, such as `vulkan1.1` or `spv1.4`.
-    pub standard: Option<String>,
+    pub standard: Option<Standard>,
     /// Further arguments for the compiler.
     pub flags: Vec<String>,
     /// Flags of spirv-opt, each a pass that the SPIR-V goes through before a device gets it.
@@ -71,9 +97,30 @@ pub struct Program {
 impl Program {
     /// Whether a kernel compiler's output for this program serves for `wanted`. The name and the entry play no part in it.
     pub fn serves_for(&self, wanted: &Self) -> bool {
-        let Self { language, opt, standard, flags, text, .. } = self;
+        let Self { language, opt, standard, flags, source, .. } = self;
         wanted.compiles <= 1
-            && (language, opt, standard, flags, text)
-                == (&wanted.language, &wanted.opt, &wanted.standard, &wanted.flags, &wanted.text)
+            && (language, opt, standard, flags, source)
+                == (&wanted.language, &wanted.opt, &wanted.standard, &wanted.flags, &wanted.source)
+    }
+
+    /// Its source text. A binary module has none.
+    pub fn text(&self) -> &str {
+        if let Source::Text(text) = &self.source { text } else { "" }
+    }
+
+    /// Its standard, in a language that compiles to SPIR-V.
+    pub fn spirv_env(&self, default: SpirvEnv) -> Result<SpirvEnv, Stop> {
+        match self.standard {
+            None => Ok(default),
+            Some(Standard::Spirv(environment)) => Ok(environment),
+            Some(other) => {
+                Err(Stop::Error(format!("{other} is not a SPIR-V environment; name one such as vulkan1.2 or spv1.4")))
+            }
+        }
+    }
+
+    /// The file extension for its language and stage.
+    pub fn extension(&self) -> Option<&'static str> {
+        EXTENSIONS.iter().find(|kind| (kind.1, kind.2) == (self.language, self.stage)).map(|kind| kind.0)
     }
 }

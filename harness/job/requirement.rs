@@ -1,7 +1,10 @@
 //! The words that a test may require of a device. A misspelt one would be a skip on every device for ever.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
 
 use super::registry::{OPENCL, VULKAN};
 use crate::input::nearest;
@@ -9,10 +12,40 @@ use crate::input::nearest;
 /// Features that every back end translates into its own API's terms.
 pub const PORTABLE_FEATURES: &[&str] = &["f16", "f64", "i8", "i16", "i64", "atomic-i64", "subgroups"];
 
-/// A requirement that starts with this goes on with a regular expression for an OpenCL device's name.
-pub const DEVICE_PATTERN: &str = "a name that matches ";
-/// The same, for the name of its platform.
-pub const PLATFORM_PATTERN: &str = "a platform that matches ";
+/// Something that a device must offer to run a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Requirement {
+    /// One of [`PORTABLE_FEATURES`], or a feature, extension or version of an API, as [`feature()`] spells it.
+    Feature(String),
+    /// A regular expression for the name of an OpenCL device.
+    DeviceName(String),
+    /// The same, for the name of its platform.
+    PlatformName(String),
+}
+
+impl Requirement {
+    pub fn feature(&self) -> Option<&str> {
+        if let Self::Feature(name) = self { Some(name) } else { None }
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Feature(name) => f.write_str(name),
+            Self::DeviceName(pattern) => write!(f, "a name that matches {pattern}"),
+            Self::PlatformName(pattern) => write!(f, "a platform that matches {pattern}"),
+        }
+    }
+}
+
+/// A word that no device can offer.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("unknown feature or extension `{word}`; {hint}")]
+pub struct UnknownFeature {
+    word: String,
+    hint: String,
+}
 
 /// The newest version of Vulkan, 1.N, that a job can use.
 pub const VULKAN_MINOR: u32 = 3;
@@ -54,21 +87,18 @@ static ALL_WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
     VULKAN_WORDS.clone().into_iter().chain(others.map(|word| (word.to_lowercase(), word.to_owned()))).collect()
 });
 
-/// The spelling that devices have for a word of `requires`, or why no device can offer it.
-pub fn requirement(word: &str) -> Result<String, String> {
-    if word.starts_with(DEVICE_PATTERN) || word.starts_with(PLATFORM_PATTERN) {
-        return Ok(word.to_owned());
-    }
+/// The spelling that devices have for a word of `requires`.
+pub fn feature(word: &str) -> Result<String, UnknownFeature> {
     look_up(word, &ALL_WORDS, &["VK_", "cl_", "cles_", "__opencl_c_"])
 }
 
-/// As [`requirement`], for a script that only Vulkan runs.
-pub fn vulkan_requirement(word: &str) -> Result<String, String> {
+/// As [`feature`], for a script that only Vulkan runs.
+pub fn vulkan_feature(word: &str) -> Result<String, UnknownFeature> {
     look_up(word, &VULKAN_WORDS, &["VK_"])
 }
 
 /// Devices list their extensions by name, so a word with one of `extension_prefixes` may be newer than our lists.
-fn look_up(word: &str, known: &Vocabulary, extension_prefixes: &[&str]) -> Result<String, String> {
+fn look_up(word: &str, known: &Vocabulary, extension_prefixes: &[&str]) -> Result<String, UnknownFeature> {
     // AmberScript writes a feature after the name of its structure, which adds nothing.
     let name = match word.split_once('.') {
         Some((structure, member))
@@ -84,9 +114,9 @@ fn look_up(word: &str, known: &Vocabulary, extension_prefixes: &[&str]) -> Resul
         return Ok(found.clone());
     }
     let shown: String = word.chars().take(80).flat_map(char::escape_debug).collect();
-    let unknown = |hint: &str| Err(format!("unknown feature or extension `{shown}`{hint}"));
+    let unknown = |hint: &str| Err(UnknownFeature { word: shown.clone(), hint: hint.to_owned() });
     if name.contains([' ', ',']) {
-        return unknown("; list each word on its own");
+        return unknown("list each word on its own");
     }
     let (name, mut words) = (&name[..name.floor_char_boundary(256)], known.values().map(String::as_str));
     let is_extension = extension_prefixes.iter().any(|prefix| name.starts_with(prefix))
@@ -105,9 +135,9 @@ fn look_up(word: &str, known: &Vocabulary, extension_prefixes: &[&str]) -> Resul
         None => nearest(name, words),
     };
     match meant {
-        Some(meant) => unknown(&format!("; did you mean `{meant}`?")),
+        Some(meant) => unknown(&format!("did you mean `{meant}`?")),
         None if is_extension => Ok(word.to_owned()),
-        None => unknown("; `gauntlet targets --json` lists what each device offers"),
+        None => unknown("`gauntlet targets --json` lists what each device offers"),
     }
 }
 
@@ -144,9 +174,8 @@ mod tests {
             ("vk_khr_ray_query", "VK_KHR_ray_query"),
             ("CL2.0", "CL2.0"),
             ("vulkan1.3", "vulkan1.3"),
-            ("a name that matches ^AMD", "a name that matches ^AMD"),
         ] {
-            assert_eq!(requirement(word).as_deref(), Ok(spelling));
+            assert_eq!(feature(word).as_deref(), Ok(spelling));
         }
     }
 
@@ -168,10 +197,10 @@ mod tests {
             ("vulkan1.9", "`vulkan1."),
             ("####", "gauntlet targets --json"),
         ] {
-            let message = requirement(word).unwrap_err();
+            let message = feature(word).unwrap_err().to_string();
             assert!(message.contains(hint), "{message}");
         }
-        assert!(vulkan_requirement("cl_khr_fp64").is_err());
+        assert!(vulkan_feature("cl_khr_fp64").is_err());
     }
 
     #[test]
@@ -180,7 +209,7 @@ mod tests {
         for word in
             newer.into_iter().chain(["VK_EXT_depth_clamp_enable", "cl_acme_tensor_cores", "__opencl_c_quantum_bits"])
         {
-            assert_eq!(requirement(word).as_deref(), Ok(word));
+            assert_eq!(feature(word).as_deref(), Ok(word));
         }
     }
 }

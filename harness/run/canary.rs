@@ -52,7 +52,7 @@ pub fn job(target: &Target) -> Job {
         ..Launch::default()
     };
     let work = Work {
-        programs: vec![Program { name: name.into(), language, text: text.into(), ..Program::default() }],
+        programs: vec![Program { name: name.into(), language, source: text.into(), ..Program::default() }],
         buffers: vec![buffer("input", bytes(&given)), buffer("output", bytes(&|_| u32::MAX))],
         commands: vec![Command::Launch(launch), Command::Read { buffer: 1 }],
         is_canary: true,

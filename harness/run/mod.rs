@@ -16,6 +16,7 @@ mod started;
 
 pub use crate::process::in_parallel;
 pub use attempt::Attempt;
+pub use component::component;
 pub use retry::log_of;
 pub use runner::{Prepare, Runner, Settings};
 

@@ -1,6 +1,6 @@
 //! Shows that an executed test can fail, for a check that cannot is worse than none.
 
-use crate::job::pipeline::{self, PixelCheck, PixelRule};
+use crate::job::pipeline::{PixelCheck, PixelRule};
 use crate::job::{Check, Command, Comparison, Job, Observation, Outcome, Phase, ValueCheck};
 use crate::oracle::{self, Finding, snapshot::Stored};
 
@@ -57,13 +57,8 @@ pub fn mutate(
 fn idle(job: &Job) -> Job {
     let mut idle = job.clone();
     idle.work.programs.clear();
-    idle.work.objects.pipelines.clear();
-    idle.work.commands.retain(|command| {
-        !matches!(
-            command,
-            Command::Launch(_) | Command::Pipeline(pipeline::Command::Dispatch { .. } | pipeline::Command::Draw { .. })
-        )
-    });
+    idle.work.pipelines.clear();
+    idle.work.commands.retain(|command| !matches!(command, Command::Launch(_) | Command::Draw { .. }));
     idle.checks.retain(|check| matches!(check, Check::Values(_) | Check::Pixels(_)));
     idle
 }

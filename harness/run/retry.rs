@@ -236,7 +236,7 @@ pub fn log_of(attempts: &[Attempt]) -> String {
 
 fn source_of(job: &Job) -> String {
     match job.work.programs.as_slice() {
-        [only] => only.text.clone(),
-        several => several.iter().map(|program| format!("=== {}\n{}\n", program.name, program.text)).collect(),
+        [only] => only.text().to_owned(),
+        several => several.iter().map(|program| format!("=== {}\n{}\n", program.name, program.text())).collect(),
     }
 }

@@ -3,16 +3,38 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::load::{Fingerprint, parse};
-use super::{Case, LoneSource, Scenario};
+use super::load::parse;
+use super::record::{Inexpressible, Record, TestFiles};
+use super::{Case, Fingerprint, LoneSource, Scenario, native, piglit};
 use crate::input::{Files, Problem, recording_reads, without_dots};
+use crate::job::{Job, Program, Source};
 
-/// The files of `case`, each under a relative path that keeps their layout. Of a `scenario.toml`, only that
-/// case is written. Every other file is copied byte for byte.
-pub fn extract(files: Files, scenario: &Scenario, case: &Case) -> Result<Vec<(String, Vec<u8>)>, Problem> {
-    let file = &scenario.file;
-    let own = match &case.recipe {
-        Some(recipe) => recipe.alone(scenario, &case.name).into_bytes(),
+/// `case` as a test of its own that compiles the program of `job` exactly as it is. If `job` has no commands, the test
+/// only compiles. The file that holds the program comes first, and a `scenario.toml` last.
+pub fn with_program(case: &Case, job: &Job, title: &str, bugs: &[String]) -> Result<TestFiles, Inexpressible> {
+    match (&job.work.programs[..], &case.record) {
+        ([] | [_, _, ..], _) => Inexpressible::because("it has several programs"),
+        ([Program { source: Source::Spirv(_), .. }], _) => Inexpressible::because("its shader is a binary module"),
+        (_, Some(record)) => record.with_program(job, title, bugs),
+        (_, None) => native::CompileOnly.with_program(job, title, bugs),
+    }
+}
+
+/// A file for piglit's own tester. A test that came from piglit keeps its own header.
+pub fn as_piglit(case: &Case, job: &Job) -> Result<String, Inexpressible> {
+    match with_program(case, job, "", &[]).as_deref() {
+        Ok([(_, whole)]) => Ok(String::from_utf8_lossy(whole).into_owned()),
+        _ => piglit::write(job),
+    }
+}
+
+/// The files of `case`, whose job is `job`, each under a relative path that keeps their layout. The other cases of its
+/// file are left out. Every other file is copied byte for byte.
+pub fn extract(files: Files, scenario: &Scenario, case: &Case, job: &Job) -> Result<TestFiles, Problem> {
+    let Scenario { file, title, bugs, .. } = scenario;
+    let own = match case.record.as_ref().map(|record| record.alone(&case.name, title, bugs)) {
+        Some(Some(text)) => text.into_bytes(),
+        Some(None) => return with_program(case, job, title, bugs).map_err(|why| Problem::in_file(file, why)),
         None => files.bytes(file)?,
     };
     let text = crate::input::source_text(file, &own)?;

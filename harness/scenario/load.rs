@@ -4,26 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
+use super::fingerprint::Fingerprint;
 use super::source::{Kind, Missing, Source};
 use super::{Case, LoneSource, Needs, Root, Scenario, Suite, amber, name_from, native, piglit, processor};
-use crate::input::{Files, Problem, hex, source_text};
+use crate::input::{Files, Problem, source_text};
 use crate::job::{EXTENSIONS, Job};
 
 /// The most problems that are reported for one file.
 const MAX_PROBLEMS: usize = 100;
-
-/// A hash of a sequence of texts.
-#[derive(Default)]
-pub(super) struct Fingerprint(Sha256);
-
-impl Fingerprint {
-    pub fn add(&mut self, bytes: impl AsRef<[u8]>) {
-        self.0.update((bytes.as_ref().len() as u64).to_le_bytes());
-        self.0.update(bytes);
-    }
-}
 
 /// A file that may be a scenario.
 struct Candidate {
@@ -188,12 +176,13 @@ fn lone_cases(
             format!("compile.{}{}", kind.extension, arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default());
         let (needs, program) =
             (Needs { language: Some(kind.language), arch: arch.clone(), ..Needs::default() }, program.clone());
-        Case::new(name, needs, move || {
+        let case = Case::new(name, needs, move || {
             let mut job = Job::default();
             job.work.arch.clone_from(&arch);
             job.work.programs.push((*program).clone());
             Ok(job)
-        })
+        });
+        Case { record: Some(Arc::new(native::CompileOnly)), ..case }
     };
     Ok(archs.into_iter().map(case).collect())
 }
@@ -256,7 +245,7 @@ impl Suite {
             let message = "holds no test: there is no scenario.toml, AmberScript, VkScript or piglit test in it";
             return Err(Problem::in_file(&empty.path, message));
         }
-        suite.digest = hex(&fingerprint.0.finalize());
+        suite.digest = fingerprint.finish();
         Ok(suite)
     }
 }

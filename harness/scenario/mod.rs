@@ -2,11 +2,13 @@
 
 mod amber;
 mod extract;
+mod fingerprint;
 mod load;
 mod name;
 mod native;
 mod number;
 mod piglit;
+mod record;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -17,12 +19,12 @@ use std::time::Duration;
 
 use crate::input::{Files, Problem};
 use crate::job::{Job, Language};
-pub use extract::extract;
-use load::Fingerprint;
+pub use extract::{as_piglit, extract, with_program};
+use fingerprint::Fingerprint;
 pub use name::name_from;
 use name::{is_plain, processor, unknown};
-pub use native::{schema, write};
-pub use piglit::write as write_piglit;
+pub use native::schema;
+pub use record::Inexpressible;
 
 /// The most bytes that the buffers of one case may take together. A fuzzer needs every input to be quick.
 const MAX_BUFFER_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 1 << 30 };
@@ -51,8 +53,8 @@ pub struct Case {
     pub throughput: bool,
     /// Builds the job. Buffers are filled only now, so that a plan of any size stays small.
     pub lower: Arc<dyn Fn() -> Result<Job, Problem> + Send + Sync>,
-    /// What `lower` builds from, for a case of a `scenario.toml`.
-    pub(crate) recipe: Option<Arc<native::Recipe>>,
+    /// What the loader read. An Amber script has none, since its file is its only case.
+    record: Option<Arc<dyn record::Record>>,
 }
 
 /// What decides the targets on which a case is a test.
@@ -71,7 +73,7 @@ pub struct Needs {
 
 impl Case {
     pub fn new(name: String, needs: Needs, lower: impl Fn() -> Result<Job, Problem> + Send + Sync + 'static) -> Self {
-        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower), recipe: None }
+        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower), record: None }
     }
 }
 

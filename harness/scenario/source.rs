@@ -42,7 +42,7 @@ pub struct Source {
 }
 
 /// The file that a line includes in quotes.
-pub fn included(line: &str) -> Option<&str> {
+fn included(line: &str) -> Option<&str> {
     let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
     rest.trim_start().strip_prefix('"')?.split_once('"').map(|(name, _)| name)
 }
@@ -119,7 +119,7 @@ impl Source {
             name: format!("{stem}.{}", kind.extension),
             language: kind.language,
             stage: kind.stage,
-            text,
+            source: text.into(),
             ..Program::default()
         }
     }

@@ -112,7 +112,7 @@ fn a_matrix_names_its_cases_and_fills_their_sources() {
             "b-u8-O2.ll.sm_70"
         ]
     );
-    let text = |case: usize| &jobs[case].1.work.programs[0].text;
+    let text = |case: usize| jobs[case].1.work.programs[0].text();
     assert_eq!(text(0), "#define T u8\n#define N 2\n#define OP +\n#define V uchar2\ncl ${x}\nend");
     assert_eq!(text(1), "// first\n#version 450\n#define T u8\n#define N 2\n#define V u8vec2\nend");
     assert_eq!(text(3), "ll");
@@ -185,6 +185,7 @@ fn what_would_be_ignored_or_misread_is_refused() {
         ("standard = { c = 'x' }", "unknown extension `c`"),
         ("arch = '-o/tmp/x'", "not the name of a processor"),
         ("entry = '--help'", "must be one word"),
+        ("standard = 'CL1.3'", "unknown standard `CL1.3`"),
         ("standard = 'CL1.2 -w'", "must be one word"),
         ("define.N = 46\nrequires = 'shaderInt${N}'", "did you mean"),
         ("min-llvm = '20 * 10'", "outside the limits"),
@@ -250,18 +251,14 @@ pub fn shipped() -> Suite {
 }
 
 #[test]
-fn a_job_that_is_written_back_loads_as_the_same_job() {
-    let shipped = shipped();
-    let firsts = shipped.scenarios.iter().map(|scenario| (scenario.name.clone(), (scenario.cases[0].lower)().unwrap()));
-    let plain =
-        firsts.filter(|(_, job)| !job.work.commands.iter().any(|command| matches!(command, Command::Pipeline(_))));
-    for (name, job) in jobs(&with_cases(ARGUMENTS)).into_iter().chain(plain) {
-        let files = write(&job, "again", "title", &[]).unwrap();
-        assert!(
-            essence(&jobs(&load(&files))[0].1) == essence(&job),
-            "{name}:\n{}",
-            String::from_utf8_lossy(&files[0].1)
-        );
+fn a_case_that_is_written_with_its_program_loads_as_the_same_job() {
+    let (own, shipped) = (with_cases(ARGUMENTS), shipped());
+    for scenario in own.scenarios.iter().chain(&shipped.scenarios) {
+        let (case, mut job) = (&scenario.cases[0], (scenario.cases[0].lower)().unwrap());
+        let [program] = &mut job.work.programs[..] else { continue };
+        program.source = "${not a formula}\n#include \"absent.h\"\n".into();
+        let again = jobs(&load(&with_program(case, &job, "title", &[]).unwrap()));
+        assert!(again.len() == 1 && essence(&again[0].1) == essence(&job), "{}", scenario.name);
     }
 }
 
@@ -273,8 +270,9 @@ fn an_extracted_case_is_the_only_test_of_its_scenario_and_the_same_job() {
     let shipped = shipped();
     for scenario in own.scenarios.iter().chain(&shipped.scenarios) {
         let case = scenario.cases.last().unwrap();
-        let again = jobs(&load(&extract(Files::Disk, scenario, case).unwrap()));
-        assert!(again.len() == 1 && essence(&again[0].1) == essence(&(case.lower)().unwrap()), "{}", scenario.name);
+        let job = (case.lower)().unwrap();
+        let again = jobs(&load(&extract(Files::Disk, scenario, case, &job).unwrap()));
+        assert!(again.len() == 1 && essence(&again[0].1) == essence(&job), "{}", scenario.name);
     }
 }
 
@@ -283,14 +281,8 @@ fn only_an_input_with_no_expected_value_must_stay_unchanged() {
     let buffers = ["input = 1", "input = 1, expect = 'any'", "input = 1, expect = 2", "lanes = 1"];
     let arguments = buffers.map(|keys| format!("{{ type = 'u32', count = 2, {keys} }}")).join(", ");
     let (_, job) = jobs(&with_cases(&format!("[[case]]\nname = 'a'\nsource = 'k.cl'\narg = [{arguments}]"))).remove(0);
-    let (_, written) = jobs(&load(&write(&job, "again", "title", &[]).unwrap())).remove(0);
-    for job in [job, written] {
-        assert_eq!(
-            job.work.buffers.iter().map(|buffer| buffer.read_only).collect::<Vec<_>>(),
-            [true, false, false, false]
-        );
-        assert_eq!(parts(&job).1.len(), 1);
-    }
+    let read_only: Vec<_> = job.work.buffers.iter().map(|buffer| buffer.read_only).collect();
+    assert_eq!((read_only, parts(&job).1.len()), (vec![true, false, false, false], 1));
 }
 
 #[test]

@@ -133,7 +133,7 @@ impl Worker {
                 Observation { phase, part, stop, submitted: phase == Phase::Execute, ..Observation::default() }
             }
         };
-        let images = work.objects.images.iter().map(|image| image.bytes.len());
+        let images = work.images.iter().map(|image| image.bytes.len());
         let case_bytes = work.buffers.iter().map(|buffer| buffer.bytes.len()).chain(images).sum::<usize>();
         seen.stop = seen.stop.map(|stop| self.blame(stop, case_bytes as u64, progress.growth));
         seen

@@ -7,11 +7,10 @@ pub(super) mod stats;
 
 pub(super) use self::ptx::kernels as ptx_kernels;
 pub use self::signature::{Parameter, Signature};
-pub use self::spirv::disassemble;
 use super::tool::Invocation;
 use super::{CompilerPart, Recorder};
 use crate::input::digest;
-use crate::job::{Artifact, CodeKind, Phase, Program, Stop, Work};
+use crate::job::{Artifact, CodeKind, Phase, Program, SpirvEnv, Stop, Work};
 
 /// What a compiler made of one program. It is empty where the executor takes the source itself.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +21,8 @@ pub struct Code {
     pub image: Vec<u8>,
     /// Its kernels, for an API that does not check arguments.
     pub kernels: Vec<Signature>,
-    /// The environment that SPIR-V is for, as SPIRV-Tools names it.
-    pub environment: &'static str,
+    /// The environment that SPIR-V is for.
+    pub environment: SpirvEnv,
 }
 
 impl Code {
@@ -87,7 +86,7 @@ pub(super) fn validator_commands(invocation: &Invocation, compiler: &CompilerPar
 /// The assembly or disassembly of validated code.
 pub(super) fn listing(code: &Code, compiler: &CompilerPart) -> Result<String, Stop> {
     match code.artifact.kind {
-        CodeKind::Spirv => disassemble(compiler, &code.image),
+        CodeKind::Spirv => spirv::disassemble(compiler, &code.image),
         _ => Ok(code.artifact.text.clone()),
     }
 }

@@ -1,44 +1,12 @@
-//! SPIR-V's environments, and spirv-val, spirv-opt and spirv-dis.
+//! spirv-val, spirv-opt and spirv-dis.
 
 use super::Code;
 use crate::backend::tool::{self, Stdout, args};
 use crate::backend::{CompilerPart, Recorder};
-use crate::job::{CodeKind, Language, Phase, Program, Stop, Work};
+use crate::job::{CodeKind, Language, Phase, Program, SpirvEnv, Stop, Work};
 
 /// The pin that validates all SPIR-V, and that makes it for a Vulkan device.
 pub const SPIRV_TOOLS: &str = "spirv-tools";
-
-/// Each environment by the name that SPIRV-Tools gives it, with the minor versions of Vulkan and of SPIR-V.
-const ENVIRONMENTS: &[Environment] = &[
-    Environment { name: "vulkan1.0", vulkan: 0, spirv: 0 },
-    Environment { name: "vulkan1.1", vulkan: 1, spirv: 3 },
-    Environment { name: "vulkan1.1spv1.4", vulkan: 1, spirv: 4 },
-    Environment { name: "vulkan1.2", vulkan: 2, spirv: 5 },
-    Environment { name: "vulkan1.3", vulkan: 3, spirv: 6 },
-    Environment { name: "vulkan1.4", vulkan: 4, spirv: 6 },
-    Environment { name: "spv1.0", vulkan: 0, spirv: 0 },
-    Environment { name: "spv1.1", vulkan: 1, spirv: 1 },
-    Environment { name: "spv1.2", vulkan: 1, spirv: 2 },
-    Environment { name: "spv1.3", vulkan: 1, spirv: 3 },
-    Environment { name: "spv1.4", vulkan: 1, spirv: 4 },
-    Environment { name: "spv1.5", vulkan: 2, spirv: 5 },
-    Environment { name: "spv1.6", vulkan: 3, spirv: 6 },
-];
-
-#[derive(Clone, Copy)]
-pub struct Environment {
-    pub name: &'static str,
-    pub vulkan: u8,
-    pub spirv: u8,
-}
-
-impl Environment {
-    pub fn named(name: &str) -> Result<Self, Stop> {
-        ENVIRONMENTS.iter().copied().find(|known| known.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Stop::Error(format!("{name:?} is not a SPIR-V environment; name one such as vulkan1.2 or spv1.4"))
-        })
-    }
-}
 
 /// The rules that a device's feature lifts: the feature and its extension, and spirv-val's flag.
 const RELAXATIONS: &[([&str; 2], &str)] = &[
@@ -52,9 +20,9 @@ const RELAXATIONS: &[([&str; 2], &str)] = &[
 ];
 
 /// The command line that validates a module, which it reads from standard input.
-pub(super) fn validator(compiler: &CompilerPart, work: &Work, environment: &str) -> Vec<String> {
+pub(super) fn validator(compiler: &CompilerPart, work: &Work, environment: SpirvEnv) -> Vec<String> {
     let mut argv = args![compiler.validator(SPIRV_TOOLS, "spirv-val").display(), "--target-env", environment];
-    let required = |name: &&str| work.requires.iter().any(|feature| feature == name);
+    let required = |name: &&str| work.features().any(|feature| feature == *name);
     argv.extend(RELAXATIONS.iter().filter(|(names, _)| names.iter().any(required)).map(|(_, flag)| (*flag).to_owned()));
     argv.push("-".into());
     argv
@@ -101,7 +69,7 @@ pub(super) fn validate(
 }
 
 /// The text of a valid module.
-pub fn disassemble(compiler: &CompilerPart, module: &[u8]) -> Result<String, Stop> {
+pub(super) fn disassemble(compiler: &CompilerPart, module: &[u8]) -> Result<String, Stop> {
     let argv = args![compiler.validator(SPIRV_TOOLS, "spirv-dis").display(), "--no-color", "--no-indent", "-"];
     let ended = tool::run(&argv, module, Stdout::Output)?;
     if !ended.status.success() {

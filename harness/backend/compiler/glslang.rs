@@ -2,11 +2,10 @@
 
 use super::{Compiler, CompilerEntry, Request, Source};
 use crate::backend::code::Code;
-use crate::backend::code::spirv::Environment;
 pub use crate::backend::code::spirv::SPIRV_TOOLS;
 use crate::backend::tool::{self, Invocation, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, Language, Program, Stage, Stop};
+use crate::job::{CodeKind, Language, Program, Source as ProgramSource, SpirvEnv, Stage, Stop};
 
 const PROGRAM: &str = "glslangValidator";
 
@@ -45,26 +44,29 @@ impl Compiler for Glslang {
 
     fn compile(&self, request: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
         let invocation = invocation(&self.part, request)?;
-        let module = finished_module(request.program).map_or_else(|| invocation.run(), Ok)?;
+        let module = match &request.program.source {
+            ProgramSource::Spirv(module) => module.clone(),
+            ProgramSource::Text(_) => invocation.run()?,
+        };
         Code::of(&invocation, module, recorder)
     }
 }
 
 fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result<Invocation, Stop> {
-    let environment = Environment::named(program.standard.as_deref().unwrap_or("vulkan1.1"))?;
+    let environment = program.spirv_env(SpirvEnv::default())?;
     let (tool, mut args) = match program.language {
-        Language::SpirvAsm => (part.validator(SPIRV_TOOLS, "spirv-as"), args!["--target-env", environment.name, "-"]),
+        Language::SpirvAsm => (part.validator(SPIRV_TOOLS, "spirv-as"), args!["--target-env", environment, "-"]),
         _ => (
             part.path.as_ref().map_or(PROGRAM.into(), |folder| folder.join("bin").join(PROGRAM)),
             arguments(program, environment),
         ),
     };
     args.extend(program.flags.iter().cloned());
-    let (input, environment) = (program.text.clone(), environment.name);
+    let input = program.text().to_owned();
     Ok(Invocation { tool, args, output_flag: "-o", input, makes: CodeKind::Spirv, environment, asked: Vec::new() })
 }
 
-fn arguments(program: &Program, environment: Environment) -> Vec<String> {
+fn arguments(program: &Program, environment: SpirvEnv) -> Vec<String> {
     let stage = match program.stage {
         Stage::Compute => "comp",
         Stage::Vertex => "vert",
@@ -73,8 +75,8 @@ fn arguments(program: &Program, environment: Environment) -> Vec<String> {
         Stage::Geometry => "geom",
         Stage::Fragment => "frag",
     };
-    let mut args = args!["-V", "--quiet", "--target-env", format!("vulkan1.{}", environment.vulkan)];
-    args.extend(args!["--target-env", format!("spirv1.{}", environment.spirv), "--stdin", "-S", stage]);
+    let mut args = args!["-V", "--quiet", "--target-env", format!("vulkan1.{}", environment.vulkan())];
+    args.extend(args!["--target-env", format!("spirv1.{}", environment.spirv()), "--stdin", "-S", stage]);
     match (program.language, program.entry.as_deref()) {
         (Language::Hlsl, entry) => args.extend(args!["-D", "-e", entry.unwrap_or("main")]),
         (_, None | Some("main")) => {}
@@ -83,11 +85,4 @@ fn arguments(program: &Program, environment: Environment) -> Vec<String> {
     // The one level of optimisation that every version has.
     args.extend(program.opt.filter(|&level| level > 0).map(|_| "-Os".into()));
     args
-}
-
-/// The module of a program that lists its words, and so needs no assembler.
-fn finished_module(program: &Program) -> Option<Vec<u8>> {
-    let text = Some(&program.text).filter(|text| program.language == Language::SpirvAsm && text.starts_with("0x"))?;
-    let words = text.lines().map(|word| u32::from_str_radix(word.strip_prefix("0x")?, 16).ok().map(u32::to_le_bytes));
-    Some(words.collect::<Option<Vec<_>>>()?.concat())
 }

@@ -135,7 +135,7 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(nvrtc: &'a Functions, source: &Program) -> Result<Self, Stop> {
-        let (text, name, mut handle) = (c_string(&source.text)?, c_string(&source.name)?, ptr::null_mut());
+        let (text, name, mut handle) = (c_string(source.text())?, c_string(&source.name)?, ptr::null_mut());
         let (header, header_name) = ([c"".as_ptr()], [RUNTIME_HEADER.as_ptr()]);
         // SAFETY: the strings outlive the call, which copies them, and each list has one entry.
         let status = unsafe {

@@ -52,7 +52,7 @@ impl<'a> Unit<'a> {
     fn new(rtc: &'a Rtc, source: &Program) -> Result<Self, Stop> {
         // hiprtc makes a file of this name, so it is not the scenario's. It refuses an empty header.
         let (name, header, header_name) = (c"kernel.hip".as_ptr(), c"\n".as_ptr(), RUNTIME_HEADER.as_ptr());
-        let (text, mut handle) = (c_string(&format!("{}\n", source.text))?, ptr::null_mut());
+        let (text, mut handle) = (c_string(&format!("{}\n", source.text()))?, ptr::null_mut());
         // SAFETY: the strings outlive the call, which copies them, and each list has one entry.
         let code = unsafe {
             (rtc.hiprtcCreateProgram)(

@@ -39,7 +39,7 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Code], recorder: &m
                 let room = seen.readbacks.push_mut(memory.fenced.readback()?.into());
                 timed(|| memory.read(memory.fenced.offset, room))
             }
-            Command::Pipeline(_) => Err(Stop::Error("only Vulkan has pipelines".into())),
+            _ => Err(Stop::Error("a HIP or CUDA device only launches kernels, and reads and writes buffers".into())),
         };
         seen.seconds.push(seconds?);
     }

@@ -92,7 +92,8 @@ impl Executor for CardExecutor {
 }
 
 fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
-    match work.requires.iter().find(|name| !identity.features.contains(*name)) {
+    match work.requires.iter().find(|required| !required.feature().is_some_and(|name| identity.features.contains(name)))
+    {
         Some(feature) => Err(Stop::Unsupported(format!("the device lacks {feature}"))),
         None => Ok(()),
     }
@@ -109,7 +110,7 @@ pub(super) fn compile_failure(status: u32, log: &str, source: &Program) -> Optio
     match status {
         0 => None,
         1 => Some(Stop::Incomplete("the compiler ran out of memory".into())),
-        _ if let shortage @ Some(_) = messages::shortage(log, source.text.as_bytes()) => shortage,
+        _ if let shortage @ Some(_) = messages::shortage(log, source.text().as_bytes()) => shortage,
         5 => Some(messages::unknown_flag(log)),
         6 if !log.is_empty() => Some(messages::refusal(log)),
         6 => Some(Stop::Crashed { how: "the compiler failed with no message".into(), output: String::new() }),

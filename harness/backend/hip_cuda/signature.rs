@@ -44,6 +44,9 @@ impl Signature {
                 Arg::Value(bytes) => bytes.clone(),
                 Arg::Local(_) => continue,
                 Arg::Image(_) | Arg::Sampler(_) => return Err(Stop::Unsupported("only OpenCL takes images".into())),
+                Arg::Binding(_) | Arg::PushConstants(_) | Arg::Specialisation(..) => {
+                    return Err(Stop::Error("a kernel takes arguments only by position".into()));
+                }
             };
             values.push((index, bytes));
         }

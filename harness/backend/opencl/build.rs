@@ -72,7 +72,7 @@ impl Builder {
         let options = CString::new(language::options(source, &session.identity.features)?)
             .map_err(|_| Stop::Error("a compiler flag holds a NUL character".into()))?;
         // A length of zero would make the driver look for a terminator.
-        let text = if source.text.is_empty() { "\n" } else { &source.text };
+        let text = if source.text().is_empty() { "\n" } else { source.text() };
         let program = ClProgram::create_from_source(&session.context, text).call("clCreateProgramWithSource")?;
         // `Program::build` goes on to a query that OpenCL 1.1 lacks.
         let status = build_program(program.get(), &[session.device.id()], &options, None, ptr::null_mut());
@@ -87,7 +87,7 @@ impl Builder {
 }
 
 fn failed_build(code: i32, log: String, source: &Program) -> Result<(), Stop> {
-    if let Some(shortage) = messages::shortage(&log, source.text.as_bytes()) {
+    if let Some(shortage) = messages::shortage(&log, source.text().as_bytes()) {
         return Err(shortage);
     }
     match code {

@@ -9,7 +9,7 @@ use opencl3::platform::Platform;
 use regex::Regex;
 
 use crate::backend::{Api, Identity};
-use crate::job::{DEVICE_PATTERN, PLATFORM_PATTERN};
+use crate::job::Requirement;
 
 /// A part of a platform's name, and the word for its driver. The first that fits counts.
 const PLATFORMS: &[(&str, &str)] = &[
@@ -165,16 +165,15 @@ fn plain_name(name: &str) -> String {
 }
 
 /// Whether a device meets one of a job's requirements.
-pub(super) fn offers(identity: &Identity, required: &str) -> bool {
-    let named = |prefix, name: &str| {
-        required
-            .strip_prefix(prefix)
-            .and_then(|pattern| Regex::new(pattern).ok())
-            .is_some_and(|pattern| pattern.is_match(name))
-    };
-    identity.features.contains(required)
-        || named(DEVICE_PATTERN, &identity.description)
-        || identity.details.get("platform").is_some_and(|platform| named(PLATFORM_PATTERN, platform))
+pub(super) fn offers(identity: &Identity, required: &Requirement) -> bool {
+    let matches = |pattern: &str, name: &str| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(name));
+    match required {
+        Requirement::Feature(name) => identity.features.contains(name),
+        Requirement::DeviceName(pattern) => matches(pattern, &identity.description),
+        Requirement::PlatformName(pattern) => {
+            identity.details.get("platform").is_some_and(|name| matches(pattern, name))
+        }
+    }
 }
 
 /// The known versions up to the one in a text such as `OpenCL C 1.2 PoCL`.

@@ -1,52 +1,94 @@
-//! Images and samplers as kernel arguments.
+//! Images and samplers on the device.
 
 use std::ptr;
 
-use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, Image, Sampler};
-use opencl3::memory::{cl_image_desc, cl_image_format};
-use opencl3::types::CL_BLOCKING;
+use ash::vk::{Filter, Format as Packed, SamplerAddressMode as Address};
+use opencl3::memory::{self as cl, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, cl_image_desc, cl_image_format};
+use opencl3::types::{CL_BLOCKING, cl_channel_order, cl_channel_type};
 
 use super::Session;
 use super::error::Call;
 use super::limits::within;
-use super::memory::Memory;
-use crate::job::{ImageArg, SamplerArg, Stop};
+use crate::job::pipeline::{Image, Numeric, Sampler, Swizzle};
+use crate::job::{Stop, allocate};
 
-/// Makes an image from what `memory` holds now.
-pub(super) fn create(session: &Session, arg: &ImageArg, memory: &Memory) -> Result<Image, Stop> {
+pub(super) fn create(session: &Session, image: &Image) -> Result<cl::Image, Stop> {
     require_images(session)?;
     // Clover has `clCreateImage` although it reports 1.1. Another such driver has no entry to call.
     if !session.identity.features.contains("opencl-1.2") && session.identity.driver != "clover" {
         return Err(Stop::Unsupported("the device lacks opencl-1.2, through which images are made".into()));
     }
-    let [width, height] = [session.device.image2d_max_width(), session.device.image2d_max_height()];
-    within("texels in a row", arg.width as u64, "CL_DEVICE_IMAGE2D_MAX_WIDTH", width.call("clGetDeviceInfo")? as u64)?;
-    within("rows", arg.height as u64, "CL_DEVICE_IMAGE2D_MAX_HEIGHT", height.call("clGetDeviceInfo")? as u64)?;
+    let (&[width, height], 1, 1) = (&image.size[..], image.levels, image.samples) else {
+        return Err(Stop::Error(format!("{} must have two dimensions, one level and one sample", image.name)));
+    };
+    let [widest, highest] = [session.device.image2d_max_width(), session.device.image2d_max_height()];
+    within("texels in a row", width.into(), "CL_DEVICE_IMAGE2D_MAX_WIDTH", widest.call("clGetDeviceInfo")? as u64)?;
+    within("rows", height.into(), "CL_DEVICE_IMAGE2D_MAX_HEIGHT", highest.call("clGetDeviceInfo")? as u64)?;
     let offered = session
         .context
         .get_supported_image_formats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)
         .call("clGetSupportedImageFormats")?;
-    let wanted = (arg.channel_order, arg.channel_type);
-    let format = offered.iter().find(|f| (f.image_channel_order, f.image_channel_data_type) == wanted);
+    let wanted = order_and_type(image);
+    let format = offered.iter().find(|f| Some((f.image_channel_order, f.image_channel_data_type)) == wanted);
     let format = format.ok_or_else(|| {
-        Stop::Unsupported(format!("the device lacks images of order {:#x} and type {:#x}", wanted.0, wanted.1))
+        Stop::Unsupported(format!("the device lacks {} images with the swizzle {:?}", image.format, image.swizzle))
     })?;
-    let mut texels = memory.readback()?;
-    memory.read(&mut texels)?;
-    // Only the driver knows the size of a texel, and it reads as many bytes as it thinks right.
-    let needed = make(session, format, arg, None)?.element_size().call("clGetImageInfo")? * arg.width * arg.height;
-    if needed != texels.len() {
-        return Err(Stop::Error(format!("an image of {needed} bytes is given {}", texels.len())));
+    // A driver reads and writes as many bytes as its own size of a texel says.
+    let needed =
+        make(session, format, image, None)?.element_size().call("clGetImageInfo")? * width as usize * height as usize;
+    if needed != image.bytes.len() {
+        return Err(Stop::Error(format!("an image of {needed} bytes is given {}", image.bytes.len())));
     }
-    make(session, format, arg, Some(&mut texels))
+    make(session, format, image, Some(&image.bytes))
 }
 
-fn make(session: &Session, format: &cl_image_format, arg: &ImageArg, texels: Option<&mut [u8]>) -> Result<Image, Stop> {
+fn order_and_type(image: &Image) -> Option<(cl_channel_order, cl_channel_type)> {
+    let (components, first) = (image.format.components(), image.format.components().first()?);
+    let channels: String = components.iter().map(|component| component.channel).collect();
+    let (channels, kind) = match (image.format.vk(), first.numeric, first.bits) {
+        (Packed::R5G6B5_UNORM_PACK16, ..) => ("RGB", cl::CL_UNORM_SHORT_565),
+        (Packed::A1R5G5B5_UNORM_PACK16, ..) => ("RGB", cl::CL_UNORM_SHORT_555),
+        (Packed::A2R10G10B10_UNORM_PACK32, ..) => ("RGB", cl::CL_UNORM_INT_101010),
+        (_, Numeric::Snorm, 8) => (&*channels, cl::CL_SNORM_INT8),
+        (_, Numeric::Snorm, 16) => (&*channels, cl::CL_SNORM_INT16),
+        (_, Numeric::Unorm, 8) => (&*channels, cl::CL_UNORM_INT8),
+        (_, Numeric::Unorm, 16) => (&*channels, cl::CL_UNORM_INT16),
+        (_, Numeric::Sint, 8) => (&*channels, cl::CL_SIGNED_INT8),
+        (_, Numeric::Sint, 16) => (&*channels, cl::CL_SIGNED_INT16),
+        (_, Numeric::Sint, 32) => (&*channels, cl::CL_SIGNED_INT32),
+        (_, Numeric::Uint, 8) => (&*channels, cl::CL_UNSIGNED_INT8),
+        (_, Numeric::Uint, 16) => (&*channels, cl::CL_UNSIGNED_INT16),
+        (_, Numeric::Uint, 32) => (&*channels, cl::CL_UNSIGNED_INT32),
+        (_, Numeric::Sfloat, 16) => (&*channels, cl::CL_HALF_FLOAT),
+        (_, Numeric::Sfloat, 32) => (&*channels, cl::CL_FLOAT),
+        _ => return None,
+    };
+    let order = match (channels, image.swizzle) {
+        ("R", Swizzle::Identity) => cl::CL_R,
+        ("RG", Swizzle::Identity) => cl::CL_RG,
+        ("RGB", Swizzle::Identity) => cl::CL_RGB,
+        ("RGBA", Swizzle::Identity) => cl::CL_RGBA,
+        ("BGRA", Swizzle::Identity) => cl::CL_BGRA,
+        ("R", Swizzle::Alpha) => cl::CL_A,
+        ("RG", Swizzle::Alpha) => cl::CL_RA,
+        ("RGBA", Swizzle::AlphaFirst) => cl::CL_ARGB,
+        ("R", Swizzle::Intensity) => cl::CL_INTENSITY,
+        ("R", Swizzle::Luminance) => cl::CL_LUMINANCE,
+        ("R", Swizzle::Padded) => cl::CL_Rx,
+        ("RG", Swizzle::Padded) => cl::CL_RGx,
+        ("RGB", Swizzle::Padded) => cl::CL_RGBx,
+        _ => return None,
+    };
+    Some((order, kind))
+}
+
+fn make(session: &Session, format: &cl_image_format, image: &Image, texels: Option<&[u8]>) -> Result<cl::Image, Stop> {
+    let [image_width, image_height, image_depth] = image.extent(0).map(|size| size as usize);
     let description = cl_image_desc {
         image_type: CL_MEM_OBJECT_IMAGE2D,
-        image_width: arg.width,
-        image_height: arg.height,
-        image_depth: 1,
+        image_width,
+        image_height,
+        image_depth,
         image_array_size: 1,
         image_row_pitch: 0,
         image_slice_pitch: 0,
@@ -54,26 +96,36 @@ fn make(session: &Session, format: &cl_image_format, arg: &ImageArg, texels: Opt
         num_samples: 0,
         buffer: ptr::null_mut(),
     };
-    let (copy, host) = texels.map_or((0, ptr::null_mut()), |texels| (CL_MEM_COPY_HOST_PTR, texels.as_mut_ptr()));
-    // SAFETY: `create` gives texels only after checking their size, and they are copied during the call.
-    unsafe { Image::create(&session.context, CL_MEM_READ_WRITE | copy, format, &description, host.cast()) }
+    let (copy, host) = texels.map_or((0, ptr::null()), |texels| (cl::CL_MEM_COPY_HOST_PTR, texels.as_ptr()));
+    // SAFETY: `create` gives texels only after checking their size, and the call only copies them.
+    unsafe { cl::Image::create(&session.context, CL_MEM_READ_WRITE | copy, format, &description, host as *mut _) }
         .allocated("clCreateImage")
 }
 
-/// Copies an image back into the memory that it was made from.
-pub(super) fn store(session: &Session, arg: &ImageArg, image: &Image, memory: &mut Memory) -> Result<(), Stop> {
-    let mut texels = memory.readback()?;
-    let (origin, region, into) = ([0; 3], [arg.width, arg.height, 1], texels.as_mut_ptr().cast());
-    // SAFETY: `create` checked that the memory is as large as the image, and the read blocks.
-    unsafe { session.queue.enqueue_read_image(image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, into, &[]) }
+/// The texels of `made`, which [`create`] made from `image`.
+pub(super) fn read(session: &Session, image: &Image, made: &cl::Image) -> Result<Vec<u8>, Stop> {
+    let mut texels = allocate(image.bytes.len(), 0xcd)
+        .map_err(|error| Stop::from_io("cannot allocate memory to read an image", &error))?;
+    let (origin, region, into) = ([0; 3], image.extent(0).map(|size| size as usize), texels.as_mut_ptr().cast());
+    // SAFETY: `create` checked that the image has this many bytes, and the read blocks.
+    unsafe { session.queue.enqueue_read_image(made, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, into, &[]) }
         .waited("clEnqueueReadImage")?;
-    memory.write(&texels)
+    Ok(texels)
 }
 
-pub(super) fn sampler(session: &Session, arg: &SamplerArg) -> Result<Sampler, Stop> {
+pub(super) fn sampler(session: &Session, sampler: &Sampler) -> Result<cl::Sampler, Stop> {
     require_images(session)?;
+    let addressing = match sampler.address[0].vk() {
+        _ if sampler.in_bounds => cl::CL_ADDRESS_NONE,
+        Address::CLAMP_TO_EDGE => cl::CL_ADDRESS_CLAMP_TO_EDGE,
+        Address::CLAMP_TO_BORDER => cl::CL_ADDRESS_CLAMP,
+        Address::REPEAT => cl::CL_ADDRESS_REPEAT,
+        Address::MIRRORED_REPEAT => cl::CL_ADDRESS_MIRRORED_REPEAT,
+        other => return Err(Stop::Error(format!("OpenCL has no address mode {other:?}"))),
+    };
+    let filter = if sampler.mag_filter.vk() == Filter::LINEAR { cl::CL_FILTER_LINEAR } else { cl::CL_FILTER_NEAREST };
     #[expect(deprecated, reason = "its replacement needs OpenCL 2.0")]
-    Sampler::create(&session.context, arg.normalized.into(), arg.addressing, arg.filter).call("clCreateSampler")
+    cl::Sampler::create(&session.context, sampler.normalized.into(), addressing, filter).call("clCreateSampler")
 }
 
 fn require_images(session: &Session) -> Result<(), Stop> {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::job::{NEWEST_OPENCL_C_1, Program, Stop};
+use crate::job::Standard::{self, NewestOpenclC1, OpenclC};
+use crate::job::{Program, Stop};
 
 /// The parts of OpenCL C 2.0 that 3.0 made optional, each with the beginnings of the identifiers that
 /// use it. Those with none are needed by any source, since their use cannot be told from its words.
@@ -30,18 +31,19 @@ const C11_ATOMICS: &[&str] =
 
 /// The options of `clBuildProgram` on a device with these features.
 pub(super) fn options(program: &Program, features: &BTreeSet<String>) -> Result<String, Stop> {
-    let mut standard = program.standard.as_deref();
+    let mut standard = program.standard;
     let mut options = Vec::new();
     for flag in &program.flags {
-        match flag.strip_prefix("-cl-std=").filter(|version| is_version(version)) {
+        // Any other value of the flag is passed on as it is, for the compiler to refuse.
+        match [11, 12, 20, 30].map(OpenclC).into_iter().find(|version| *flag == format!("-cl-std={version}")) {
             Some(version) => standard = Some(version),
             None => options.push(flag.clone()),
         }
     }
     if let Some(wanted) = standard {
-        let version = version(wanted, &program.text, features)?;
+        let version = version(wanted, program.text(), features)?;
         // `-cl-std` has no spelling for 1.0, which every later version includes.
-        options.extend((version != "CL1.0").then(|| format!("-cl-std={version}")));
+        options.extend((version != OpenclC(10)).then(|| format!("-cl-std={version}")));
     }
     // OpenCL has no levels: the optimiser is on or off.
     options.extend((program.opt == Some(0)).then(|| "-cl-opt-disable".to_owned()));
@@ -50,30 +52,29 @@ pub(super) fn options(program: &Program, features: &BTreeSet<String>) -> Result<
     Ok(options.join(" "))
 }
 
-/// Any other value of the flag is passed on as it is, for the compiler to refuse.
-fn is_version(word: &str) -> bool {
-    matches!(word, "CL1.1" | "CL1.2" | "CL2.0" | "CL3.0")
-}
-
-fn version<'a>(wanted: &'a str, source: &str, features: &BTreeSet<String>) -> Result<&'a str, Stop> {
-    if wanted == NEWEST_OPENCL_C_1 {
-        return Ok(["CL1.2", "CL1.1"].into_iter().find(|version| features.contains(*version)).unwrap_or("CL1.0"));
+fn version(wanted: Standard, source: &str, features: &BTreeSet<String>) -> Result<Standard, Stop> {
+    let has = |version: Standard| features.contains(&version.to_string());
+    if wanted == NewestOpenclC1 {
+        return Ok([OpenclC(12), OpenclC(11)].into_iter().find(|version| has(*version)).unwrap_or(OpenclC(10)));
     }
-    if features.contains(wanted) {
+    if has(wanted) {
         return Ok(wanted);
     }
     let identifiers = || source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let used = |starts: &[&str]| starts.is_empty() || identifiers().any(|id| starts.iter().any(|s| id.starts_with(s)));
     // ROCm has only 2.0, which is 3.0 with every optional feature but without the macros that announce them.
-    if wanted == "CL3.0" && features.contains("CL2.0") && !used(NEW_IN_3_0) {
-        return Ok("CL2.0");
+    if wanted == OpenclC(30) && has(OpenclC(20)) && !used(NEW_IN_3_0) {
+        return Ok(OpenclC(20));
     }
-    if wanted != "CL2.0" || !features.contains("CL3.0") {
-        return Err(Stop::Unsupported(format!("the device lacks OpenCL C {}", wanted.trim_start_matches("CL"))));
+    if wanted != OpenclC(20) || !has(OpenclC(30)) {
+        return Err(Stop::Unsupported(format!(
+            "the device lacks OpenCL C {}",
+            wanted.to_string().trim_start_matches("CL")
+        )));
     }
     match CORE_IN_2_0.iter().find(|(feature, starts)| !features.contains(*feature) && used(starts)) {
         Some((feature, _)) => Err(Stop::Unsupported(format!("the device lacks OpenCL C 2.0, and {feature} of 3.0"))),
-        None => Ok("CL3.0"),
+        None => Ok(OpenclC(30)),
     }
 }
 
@@ -82,7 +83,7 @@ mod tests {
     use super::*;
 
     fn options_for(standard: &str, text: &str, features: &[&str]) -> Result<String, Stop> {
-        let program = Program { standard: Some(standard.into()), text: text.into(), ..Default::default() };
+        let program = Program { standard: standard.parse().ok(), source: text.into(), ..Default::default() };
         options(&program, &features.iter().map(|name| (*name).to_owned()).collect())
     }
 

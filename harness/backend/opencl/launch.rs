@@ -7,14 +7,22 @@ use std::time::Instant;
 
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
 use opencl3::kernel::{Kernel, create_program_kernels, set_kernel_arg};
-use opencl3::memory::ClMem;
+use opencl3::memory::{ClMem, Image, Sampler};
 use opencl3::types::cl_mem;
 
 use super::build::Built;
 use super::error::Call;
 use super::memory::Memory;
-use super::{Session, image, limits};
+use super::{Session, limits};
+use crate::job::pipeline::Subgroups;
 use crate::job::{Arg, Command, Launch, Stop, Work};
+
+/// The buffers, images and samplers of a job, on the device.
+pub(super) struct Resources<'a> {
+    pub buffers: Vec<Memory<'a>>,
+    pub images: Vec<Image>,
+    pub samplers: Vec<Sampler>,
+}
 
 /// The kernels that a job launches, by program and by the launch's own entry.
 pub(super) struct Kernels<'a>(BTreeMap<(usize, Option<&'a str>), Kernel>);
@@ -36,25 +44,27 @@ impl<'a> Kernels<'a> {
     }
 
     /// Runs a launch to its end, and returns the seconds that it took.
-    pub(super) fn run(&self, session: &Session, launch: &Launch, memory: &mut [Memory]) -> Result<f64, Stop> {
+    pub(super) fn run(&self, session: &Session, launch: &Launch, resources: &Resources) -> Result<f64, Stop> {
         let kernel = &self.0[&(launch.program, launch.entry.as_deref())];
-        let (mut images, mut samplers) = (Vec::new(), Vec::new());
+        if launch.subgroups != Subgroups::default() {
+            return Err(Stop::Error("OpenCL cannot choose the size of a subgroup".into()));
+        }
         for (index, arg) in (0..).zip(&launch.args) {
             // SAFETY: each value has the size that is given with it, and each object outlives the launch.
             unsafe {
                 match arg {
-                    Arg::Buffer(buffer) => kernel.set_arg(index, &memory[*buffer].handle()),
+                    Arg::Buffer(buffer) => kernel.set_arg(index, &resources.buffers[*buffer].handle()),
                     // Of the two ways to say null, this one also gives a `__local` pointer a few bytes, as piglit expects.
                     Arg::Null => kernel.set_arg_local_buffer(index, size_of::<cl_mem>()),
                     Arg::Local(size) => kernel.set_arg_local_buffer(index, *size),
                     Arg::Value(bytes) => {
                         set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast()).map_err(ClError)
                     }
-                    Arg::Image(arg) => {
-                        let (_, image) = images.push_mut((arg, image::create(session, arg, &memory[arg.buffer])?));
-                        kernel.set_arg(index, &image.get())
+                    Arg::Image(image) => kernel.set_arg(index, &resources.images[*image].get()),
+                    Arg::Sampler(sampler) => kernel.set_arg(index, &resources.samplers[*sampler].get()),
+                    Arg::Binding(_) | Arg::PushConstants(_) | Arg::Specialisation(..) => {
+                        return Err(Stop::Error("OpenCL takes arguments only by position".into()));
                     }
-                    Arg::Sampler(arg) => kernel.set_arg(index, &samplers.push_mut(image::sampler(session, arg)?).get()),
                 }
             }
             .call(&format!("clSetKernelArg for argument {index}"))?;
@@ -76,9 +86,6 @@ impl<'a> Kernels<'a> {
         // A command that ended abnormally still lets the queue finish.
         if let status @ ..0 = event.command_execution_status().waited("clGetEventInfo")?.0 {
             return Err(ClError(status)).waited("the kernel");
-        }
-        for (arg, image) in &images {
-            image::store(session, arg, image, &mut memory[arg.buffer])?;
         }
         Ok(seconds)
     }

@@ -49,7 +49,7 @@ pub(super) fn check_arguments(
             Arg::Null => (space != PRIVATE, "a null pointer"),
             // With a handle's size it is also how piglit gives a null pointer.
             Arg::Local(size) => (space == LOCAL || space != PRIVATE && *size == size_of::<cl_mem>(), "local memory"),
-            Arg::Image(_) | Arg::Sampler(_) => continue,
+            _ => continue,
         };
         if !fits {
             let takes = match space {

@@ -13,38 +13,38 @@ use crate::job::{Buffer, Observation, Stop};
 
 pub(super) struct Memory<'a> {
     session: &'a Session,
-    fenced: GuardedBuffer,
-    /// The sub-buffer between the fences, where there are any.
+    guarded: GuardedBuffer,
+    /// The sub-buffer between the guards, where there are any.
     contents: Option<ClBuffer<u8>>,
     allocation: ClBuffer<u8>,
 }
 
 impl<'a> Memory<'a> {
-    pub(super) fn new(session: &'a Session, buffer: &Buffer, fence: bool) -> Result<Self, Stop> {
+    pub(super) fn new(session: &'a Session, buffer: &Buffer, guard: bool) -> Result<Self, Stop> {
         if buffer.bytes.is_empty() {
             return Err(Stop::Error(format!("{} is empty, which OpenCL does not allow", buffer.name)));
         }
         let alignment = session.device.mem_base_addr_align().call("clGetDeviceInfo")? as usize / 8;
-        let fenced = match fence {
+        let guarded = match guard {
             true => GuardedBuffer::new(buffer, alignment),
             false => GuardedBuffer::bare(buffer),
         };
         let limit = session.device.max_mem_alloc_size().call("clGetDeviceInfo")?;
-        if fenced.size() as u64 > limit {
+        if guarded.size() as u64 > limit {
             return Err(Stop::Unsupported(format!("{} exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE ({limit})", buffer.name)));
         }
         // SAFETY: no host pointer is given.
         let mut allocation =
-            unsafe { ClBuffer::create(&session.context, CL_MEM_READ_WRITE, fenced.size(), ptr::null_mut()) }
+            unsafe { ClBuffer::create(&session.context, CL_MEM_READ_WRITE, guarded.size(), ptr::null_mut()) }
                 .allocated("clCreateBuffer")?;
         // Many drivers allocate only now.
-        fenced.fill(&buffer.bytes, |at, bytes| write(session, &mut allocation, at, bytes).allocated(WRITE))?;
-        let contents = (fenced.size() > fenced.length)
+        guarded.fill(&buffer.bytes, |at, bytes| write(session, &mut allocation, at, bytes).allocated(WRITE))?;
+        let contents = (guarded.size() > guarded.length)
             // SAFETY: the region lies inside the allocation, at a multiple of the device's alignment.
-            .then(|| unsafe { allocation.create_sub_buffer(CL_MEM_READ_WRITE, fenced.offset, fenced.length) })
+            .then(|| unsafe { allocation.create_sub_buffer(CL_MEM_READ_WRITE, guarded.offset, guarded.length) })
             .transpose()
             .allocated("clCreateSubBuffer")?;
-        Ok(Self { session, fenced, contents, allocation })
+        Ok(Self { session, guarded, contents, allocation })
     }
 
     /// What a kernel is given.
@@ -53,19 +53,19 @@ impl<'a> Memory<'a> {
     }
 
     pub(super) fn readback(&self) -> Result<Vec<u8>, Stop> {
-        self.fenced.readback()
+        self.guarded.readback()
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Stop> {
-        write(self.session, &mut self.allocation, self.fenced.offset, bytes).waited(WRITE)
+        write(self.session, &mut self.allocation, self.guarded.offset, bytes).waited(WRITE)
     }
 
     pub(super) fn read(&self, into: &mut [u8]) -> Result<(), Stop> {
-        self.read_at(self.fenced.offset, into)
+        self.read_at(self.guarded.offset, into)
     }
 
     pub(super) fn read_mapped(&self, into: &mut [u8]) -> Result<(), Stop> {
-        let (queue, offset, mut mapped) = (&self.session.queue, self.fenced.offset, ptr::null_mut());
+        let (queue, offset, mut mapped) = (&self.session.queue, self.guarded.offset, ptr::null_mut());
         // SAFETY: the map blocks and succeeds before its bytes are copied, and nothing uses them after the unmap.
         unsafe {
             queue
@@ -79,7 +79,7 @@ impl<'a> Memory<'a> {
 
     /// Records stray writes. This is buffer `index` of the job.
     pub(super) fn inspect(&self, index: usize, buffer: &Buffer, seen: &mut Observation) -> Result<(), Stop> {
-        self.fenced.inspect(index, buffer, seen, |offset, into| self.read_at(offset, into))
+        self.guarded.inspect(index, buffer, seen, |offset, into| self.read_at(offset, into))
     }
 
     fn read_at(&self, offset: usize, into: &mut [u8]) -> Result<(), Stop> {

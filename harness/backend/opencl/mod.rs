@@ -25,11 +25,12 @@ use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LO
 use opencl3::platform::{Platform, get_platforms};
 
 use self::error::Call;
-use self::launch::Kernels;
+use self::launch::{Kernels, Resources};
 use self::memory::Memory;
 use super::code::Code;
 use super::executor::{Executor, Opened};
 use super::{ExecutorEntry, ExecutorPart, Identity, Listing, Recorder, cuda, hip, library, vulkan};
+use crate::job::pipeline::Level;
 use crate::job::{Command, Language, Observation, Phase, Stop, Work};
 
 pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
@@ -108,16 +109,20 @@ impl Executor for OpenCl {
             return Ok(());
         }
         recorder.enter(Phase::Execute);
-        // Fences would hide from Oclgrind the very accesses that it reports.
+        // Guard bytes would hide from Oclgrind the very accesses that it reports.
         let ended = execute(&self.session, work, &kernels, self.reports.is_none(), &mut recorder.seen);
         self.reports.as_mut().map_or(Ok(()), oclgrind::Reports::take).and(ended)
     }
 }
 
 /// Performs the commands in order, then looks for stray writes.
-fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen: &mut Observation) -> Result<(), Stop> {
+fn execute(session: &Session, work: &Work, kernels: &Kernels, guard: bool, seen: &mut Observation) -> Result<(), Stop> {
     limits::check_memory(session, &work.buffers)?;
-    let mut memory: Vec<_> = work.buffers.iter().map(|b| Memory::new(session, b, fence)).collect::<Result<_, _>>()?;
+    let mut resources = Resources {
+        buffers: work.buffers.iter().map(|buffer| Memory::new(session, buffer, guard)).collect::<Result<_, _>>()?,
+        images: work.images.iter().map(|image| image::create(session, image)).collect::<Result<_, _>>()?,
+        samplers: work.samplers.iter().map(|sampler| image::sampler(session, sampler)).collect::<Result<_, _>>()?,
+    };
     let timed = |transfer: &mut dyn FnMut() -> Result<(), Stop>| {
         let start = Instant::now();
         transfer().map(|()| start.elapsed().as_secs_f64())
@@ -125,18 +130,24 @@ fn execute(session: &Session, work: &Work, kernels: &Kernels, fence: bool, seen:
     seen.submitted = true;
     for command in &work.commands {
         let seconds = match *command {
-            Command::Launch(ref launch) => kernels.run(session, launch, &mut memory),
-            Command::Write { buffer } => timed(&mut || memory[buffer].write(&work.buffers[buffer].bytes)),
+            Command::Launch(ref launch) => kernels.run(session, launch, &resources),
+            Command::Write { buffer } => timed(&mut || resources.buffers[buffer].write(&work.buffers[buffer].bytes)),
             Command::Read { buffer } | Command::Map { buffer } => {
                 let read = if matches!(command, Command::Map { .. }) { Memory::read_mapped } else { Memory::read };
-                let bytes = seen.readbacks.push_mut(memory[buffer].readback()?.into());
-                timed(&mut || read(&memory[buffer], bytes))
+                let bytes = seen.readbacks.push_mut(resources.buffers[buffer].readback()?.into());
+                timed(&mut || read(&resources.buffers[buffer], bytes))
             }
-            Command::Pipeline(_) => Err(Stop::Error("OpenCL has no pipelines".into())),
+            Command::ReadImage(Level { image, .. }) => timed(&mut || {
+                image::read(session, &work.images[image], &resources.images[image])
+                    .map(|texels| seen.readbacks.push(texels.into()))
+            }),
+            Command::Draw { .. } | Command::Clear { .. } | Command::Update { .. } | Command::Copy { .. } => {
+                Err(Stop::Error("the OpenCL back end cannot draw, clear, update or copy".into()))
+            }
         };
         seen.seconds.push(seconds?);
     }
-    for (index, (memory, buffer)) in memory.iter().zip(&work.buffers).enumerate() {
+    for (index, (memory, buffer)) in resources.buffers.iter().zip(&work.buffers).enumerate() {
         memory.inspect(index, buffer, seen)?;
     }
     Ok(())

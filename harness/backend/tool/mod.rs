@@ -13,7 +13,7 @@ pub use self::child::memory_limit;
 pub(super) use self::child::{Stdout, run};
 pub(super) use self::ending::{LACKS, ignored, judge};
 pub(super) use self::version::identify;
-use crate::job::{CodeKind, Stop};
+use crate::job::{CodeKind, SpirvEnv, Stop};
 
 /// A compiler, its arguments and its standard input. No name or path of a scenario is among the arguments.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +27,8 @@ pub struct Invocation {
     pub input: String,
     /// SPIR-V is binary, and the others are assembly.
     pub makes: CodeKind,
-    /// The environment that SPIR-V is for, as SPIRV-Tools names it.
-    pub environment: &'static str,
+    /// The environment that SPIR-V is for.
+    pub environment: SpirvEnv,
     /// The processor and the `+features` that were asked for.
     pub asked: Vec<String>,
 }

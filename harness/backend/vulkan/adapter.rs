@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ash::vk;
 
-use super::device::Call;
+use super::error::Call;
 use super::features::Offer;
 use super::instance::{self, Instance};
 use crate::job::{GRAPHICS_QUEUE, Stop};
@@ -119,19 +119,4 @@ impl Adapter {
             answer
         })
     }
-}
-
-/// Skips a job that asks for more than one of the device's limits.
-pub(super) fn within(name: &str, wanted: impl TryInto<u64>, limit: impl Into<u64>) -> Result<(), Stop> {
-    let (wanted, limit) = (wanted.try_into().unwrap_or(u64::MAX), limit.into());
-    if wanted <= limit {
-        Ok(())
-    } else {
-        Err(Stop::Unsupported(format!("the device's {name} is {limit}, and {wanted} is needed")))
-    }
-}
-
-/// Skips a job unless the device `has` something.
-pub(super) fn offers(has: bool, what: impl std::fmt::Display) -> Result<(), Stop> {
-    if has { Ok(()) } else { Err(Stop::Unsupported(format!("the device lacks {what}"))) }
 }

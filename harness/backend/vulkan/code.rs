@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use ash::khr::pipeline_executable_properties::Device as Executables;
 use ash::vk;
 
-use super::device::{Call, Scope};
+use super::convert::stage_flag;
+use super::device::Scope;
+use super::error::Call;
 use super::instance::text;
-use super::pipeline::stage_flag;
 use super::plan::Plan;
 use crate::input::digest;
 use crate::job::pipeline::Pipeline;

@@ -1,9 +1,10 @@
 //! Binding a job's resources to a pipeline.
 
-use ash::vk::{self, DescriptorType as Type, FormatFeatureFlags as Feature};
+use ash::vk::{self, FormatFeatureFlags as Feature};
 
-use super::adapter::{offers, within};
-use super::device::{Call, Scope};
+use super::convert::descriptor_type;
+use super::device::Scope;
+use super::error::{Call, offers, within};
 use super::image::{DeviceImage, LAYOUT};
 use super::memory::DeviceBuffer;
 use crate::job::pipeline::{Binding, Descriptor, Format, Level, Range, Sampler};
@@ -21,21 +22,6 @@ pub(super) struct Resources<'a> {
 pub(super) struct Sets {
     pub handles: Vec<vk::DescriptorSet>,
     pub dynamic_offsets: Vec<u32>,
-}
-
-pub(super) fn kind(descriptor: &Descriptor) -> Type {
-    match descriptor {
-        Descriptor::Uniform(Range { dynamic_offset: None, .. }) => Type::UNIFORM_BUFFER,
-        Descriptor::Uniform(_) => Type::UNIFORM_BUFFER_DYNAMIC,
-        Descriptor::Storage(Range { dynamic_offset: None, .. }) | Descriptor::Declared { .. } => Type::STORAGE_BUFFER,
-        Descriptor::Storage(_) => Type::STORAGE_BUFFER_DYNAMIC,
-        Descriptor::UniformTexels { .. } => Type::UNIFORM_TEXEL_BUFFER,
-        Descriptor::StorageTexels { .. } => Type::STORAGE_TEXEL_BUFFER,
-        Descriptor::StorageImage(_) => Type::STORAGE_IMAGE,
-        Descriptor::SampledImage(_) => Type::SAMPLED_IMAGE,
-        Descriptor::CombinedImage { .. } => Type::COMBINED_IMAGE_SAMPLER,
-        Descriptor::Sampler(_) => Type::SAMPLER,
-    }
 }
 
 impl Resources<'_> {
@@ -65,7 +51,7 @@ impl Resources<'_> {
                     .dst_set(handles[binding.set as usize])
                     .dst_binding(binding.binding)
                     .dst_array_element(element)
-                    .descriptor_type(kind(descriptor));
+                    .descriptor_type(descriptor_type(descriptor));
                 self.write(scope, write, descriptor)?;
                 if let Descriptor::Uniform(range) | Descriptor::Storage(range) = descriptor {
                     dynamic_offsets.extend(range.dynamic_offset);
@@ -119,9 +105,9 @@ impl Resources<'_> {
         range: Range,
         (kind, alignment, longest): (&str, u64, u32),
     ) -> Result<vk::DescriptorBufferInfo, Stop> {
-        let DeviceBuffer { handle, fenced, .. } = &self.buffers[range.buffer];
+        let DeviceBuffer { handle, guarded, .. } = &self.buffers[range.buffer];
         let dynamic = u64::from(range.dynamic_offset.unwrap_or(0));
-        let room = (fenced.length as u64).saturating_sub(range.offset).saturating_sub(dynamic);
+        let room = (guarded.length as u64).saturating_sub(range.offset).saturating_sub(dynamic);
         let length = range.length.unwrap_or(room);
         if length == 0 || length > room {
             let name = &self.work.buffers[range.buffer].name;
@@ -134,12 +120,12 @@ impl Resources<'_> {
             offers(aligned, format_args!("a min{kind}BufferOffsetAlignment that divides {offset}"))?;
         }
         within(&format!("max{kind}BufferRange"), length, longest)?;
-        Ok(vk::DescriptorBufferInfo { buffer: *handle, offset: fenced.offset as u64 + range.offset, range: length })
+        Ok(vk::DescriptorBufferInfo { buffer: *handle, offset: guarded.offset as u64 + range.offset, range: length })
     }
 
     fn texels(&self, scope: &Scope, buffer: usize, format: Format, feature: Feature) -> Result<vk::BufferView, Stop> {
-        let DeviceBuffer { handle, fenced, .. } = &self.buffers[buffer];
-        let count = fenced.length / format.size();
+        let DeviceBuffer { handle, guarded, .. } = &self.buffers[buffer];
+        let count = guarded.length / format.size();
         if count == 0 {
             return Err(Stop::Error(format!("{} holds no whole texel", self.work.buffers[buffer].name)));
         }
@@ -151,7 +137,7 @@ impl Resources<'_> {
         let info = vk::BufferViewCreateInfo::default()
             .buffer(*handle)
             .format(format.vk())
-            .offset(fenced.offset as u64)
+            .offset(guarded.offset as u64)
             .range((count * format.size()) as u64);
         // SAFETY: the view lies within the buffer, at an offset that suits every device.
         let view = unsafe { scope.raw.create_buffer_view(&info, None) }.call("vkCreateBufferView")?;
@@ -164,7 +150,7 @@ impl Resources<'_> {
         level: Option<Level>,
         sampler: Option<usize>,
     ) -> Result<vk::DescriptorImageInfo, Stop> {
-        let sampler = sampler.map(|index| &self.work.objects.samplers[index]);
+        let sampler = sampler.map(|index| &self.work.samplers[index]);
         let mut info = vk::DescriptorImageInfo::default().image_layout(LAYOUT);
         if let Some(Level { image, level }) = level {
             info.image_view = self.images[image].texture(scope, level)?;

@@ -6,10 +6,10 @@ use std::ffi::CString;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use ash::prelude::VkResult;
 use ash::vk;
 
 use super::adapter::Adapter;
+use super::error::Call;
 use crate::job::Stop;
 
 pub(super) struct Device {
@@ -77,48 +77,5 @@ impl Deref for Scope {
 impl Drop for Scope {
     fn drop(&mut self) {
         self.destructors.take().into_iter().rev().for_each(|destroy| destroy(&self.device.raw));
-    }
-}
-
-/// Says what the failure of a Vulkan function means for a test.
-pub(super) trait Call<T> {
-    fn call(self, function: &str) -> Result<T, Stop>;
-}
-
-impl<T> Call<T> for VkResult<T> {
-    fn call(self, function: &str) -> Result<T, Stop> {
-        self.map_err(|error| {
-            let message = format!("{function} returned VK_{error:?}");
-            match error {
-                vk::Result::ERROR_DEVICE_LOST => Stop::DeviceLost(message),
-                // The job is within the device's limits, so something else has used up what it needs.
-                vk::Result::ERROR_OUT_OF_HOST_MEMORY
-                | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
-                | vk::Result::ERROR_MEMORY_MAP_FAILED
-                | vk::Result::ERROR_TOO_MANY_OBJECTS => Stop::Incomplete(message),
-                // The shaders have passed their validator.
-                _ if function.ends_with("Pipelines") || function == "vkCreateShaderModule" => Stop::Rejected(message),
-                _ => Stop::Error(message),
-            }
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_failed_call_is_blamed_on_the_right_party() {
-        let failed = |error, function| VkResult::<()>::Err(error).call(function).unwrap_err();
-        let lost = failed(vk::Result::ERROR_DEVICE_LOST, "vkWaitForFences");
-        assert_eq!(lost, Stop::DeviceLost("vkWaitForFences returned VK_ERROR_DEVICE_LOST".into()));
-        assert!(matches!(failed(vk::Result::ERROR_UNKNOWN, "vkCreateComputePipelines"), Stop::Rejected(_)));
-        assert!(matches!(failed(vk::Result::ERROR_UNKNOWN, "vkQueueSubmit"), Stop::Error(_)));
-        for function in ["vkAllocateMemory", "vkQueueSubmit", "vkCreateComputePipelines", "vkCreateDevice"] {
-            for error in [vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, vk::Result::ERROR_OUT_OF_HOST_MEMORY] {
-                assert!(matches!(failed(error, function), Stop::Incomplete(_)));
-            }
-        }
     }
 }

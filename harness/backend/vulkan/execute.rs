@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use ash::vk;
 
-use super::adapter::within;
 use super::descriptors::{Resources, Sets};
-use super::device::{Call, Scope};
+use super::device::Scope;
+use super::error::{Call, within};
 use super::formats;
 use super::graphics::area;
 use super::image::{self, DeviceImage};
@@ -14,7 +14,7 @@ use super::memory::{DeviceBuffer, Staging};
 use super::pipeline::Built;
 use super::plan::Plan;
 use super::queue::Queue;
-use crate::job::pipeline::{self, Constants, Draw, Framebuffer, Level, Place};
+use crate::job::pipeline::{Constants, Draw, Framebuffer, Level, Place};
 use crate::job::{Command, Observation, Stop};
 
 struct Engine<'a> {
@@ -28,16 +28,12 @@ struct Engine<'a> {
 
 pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observation) -> Result<(), Stop> {
     let work = plan.work;
-    let images = work
-        .objects
-        .images
-        .iter()
-        .enumerate()
-        .map(|(index, image)| DeviceImage::new(scope, image, image::usage(plan, index)));
+    let images =
+        work.images.iter().enumerate().map(|(index, image)| DeviceImage::new(scope, image, image::usage(plan, index)));
     let images = images.collect::<Result<Vec<_>, _>>()?;
     plan.pipelines.iter().try_for_each(|pipeline| formats::check(&scope.adapter, plan, pipeline))?;
     let sizes = work.buffers.iter().map(|buffer| DeviceBuffer::layout(buffer).size());
-    let largest = sizes.chain(work.objects.images.iter().map(|image| image.level_bytes(0))).max();
+    let largest = sizes.chain(work.images.iter().map(|image| image.level_bytes(0))).max();
     let queue = Queue::new(scope)?;
     let staging = Staging::new(&queue, largest.unwrap_or(0))?;
     if !scope.adapter.has_executed.get() {
@@ -50,9 +46,9 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
     let mut engine = Engine { plan, built, staging, resources, bound: built.iter().map(|_| None).collect() };
 
     seen.submitted = true;
-    for command in &plan.commands {
+    for (index, command) in work.commands.iter().enumerate() {
         let start = Instant::now();
-        let on_device = engine.perform(command, seen)?;
+        let on_device = engine.perform(index, command, seen)?;
         seen.seconds.push(on_device.unwrap_or_else(|| start.elapsed().as_secs_f64()));
     }
     for (index, buffer) in engine.resources.buffers.iter().enumerate() {
@@ -63,7 +59,7 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
 
 impl Engine<'_> {
     /// For a command that runs a pipeline, returns its seconds without those of preparing it.
-    fn perform(&mut self, command: &Command, seen: &mut Observation) -> Result<Option<f64>, Stop> {
+    fn perform(&mut self, index: usize, command: &Command, seen: &mut Observation) -> Result<Option<f64>, Stop> {
         let Resources { work, buffers, images } = &self.resources;
         match command {
             &Command::Write { buffer } => buffers[buffer].write(&self.staging, 0, &work.buffers[buffer].bytes)?,
@@ -71,30 +67,18 @@ impl Engine<'_> {
             &(Command::Read { buffer } | Command::Map { buffer }) => {
                 seen.readbacks.push(self.read(Place::Buffer(buffer))?.into())
             }
-            Command::Launch(_) => unreachable!("a plan holds no launch"),
-            Command::Pipeline(command) => match command {
-                pipeline::Command::Dispatch { pipeline, constants, groups } => {
-                    return self.dispatch(*pipeline, constants, *groups).map(Some);
-                }
-                pipeline::Command::Draw { pipeline, constants, draw } => {
-                    return self.draw(*pipeline, constants, draw).map(Some);
-                }
-                pipeline::Command::Clear { image, value } => {
-                    images[image.image].clear(self.staging.queue, image.level, value)?
-                }
-                pipeline::Command::Update { buffer, offset, bytes } => {
-                    buffers[*buffer].write(&self.staging, *offset, bytes)?
-                }
-                pipeline::Command::Copy { from, to } => {
-                    let bytes = self.read(*from)?;
-                    match *to {
-                        Place::Buffer(buffer) => self.resources.buffers[buffer].write(&self.staging, 0, &bytes)?,
-                        Place::Image(Level { image, level }) => {
-                            self.resources.images[image].write(&self.staging, level, &bytes)?
-                        }
-                    }
-                }
-                pipeline::Command::ReadImage(level) => seen.readbacks.push(self.read(Place::Image(*level))?.into()),
+            Command::ReadImage(level) => seen.readbacks.push(self.read(Place::Image(*level))?.into()),
+            Command::Launch(launch) => {
+                let (pipeline, constants) = &self.plan.runs[&index];
+                let groups = [0, 1, 2].map(|axis| launch.groups.get(axis).copied().unwrap_or(1));
+                return self.dispatch(*pipeline, constants, groups).map(Some);
+            }
+            Command::Draw { pipeline, constants, draw } => return self.draw(*pipeline, constants, draw).map(Some),
+            Command::Clear { image, value } => images[image.image].clear(self.staging.queue, image.level, value)?,
+            Command::Update { buffer, offset, bytes } => buffers[*buffer].write(&self.staging, *offset, bytes)?,
+            Command::Copy { from, to } => match (self.read(*from)?, *to) {
+                (bytes, Place::Buffer(buffer)) => buffers[buffer].write(&self.staging, 0, &bytes)?,
+                (bytes, Place::Image(Level { image, level })) => images[image].write(&self.staging, level, &bytes)?,
             },
         }
         Ok(None)
@@ -125,7 +109,7 @@ impl Engine<'_> {
             .as_ref()
             .ok_or_else(|| Stop::Error("a compute pipeline cannot draw".into()))?;
         let start = |buffer: usize| {
-            (self.resources.buffers[buffer].handle, self.resources.buffers[buffer].fenced.offset as u64)
+            (self.resources.buffers[buffer].handle, self.resources.buffers[buffer].guarded.offset as u64)
         };
         let (vertices, offsets): (Vec<_>, Vec<_>) = (state.attributes.iter())
             .map(|attribute| (start(attribute.buffer).0, start(attribute.buffer).1 + u64::from(attribute.offset)))

@@ -1,43 +1,33 @@
-//! A job with all that the engine reads from its shaders spelled out, for a runner that reads nothing from them.
+//! A job with all that the back end reads from its shaders spelled out, for a runner that reads nothing from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ash::vk::DescriptorType;
 
 use super::plan::Plan;
 use super::spirv::Module;
 use super::{features, needs};
-use crate::backend::{Parts, Recorder, Session};
-use crate::job::pipeline::{self, Constants, Pipeline};
-use crate::job::{Command, Stop, Work};
+use crate::job::pipeline::{Constants, Pipeline};
+use crate::job::{Stop, Work};
 
 pub struct Explicit {
-    /// The SPIR-V of each program, and then of the engine's own vertex shader, if it is used.
-    pub modules: Vec<Vec<u32>>,
+    /// A shader whose program is not one of the job's is the back end's own vertex shader.
     pub pipelines: Vec<Pipeline>,
     /// For each pipeline, the set, binding and type of every descriptor that its shaders declare.
     pub declared: Vec<Vec<(u32, u32, DescriptorType)>>,
-    /// None is a launch, and no push constants are members.
-    pub commands: Vec<Command>,
+    /// The pipeline and the push constants of each launch and draw, by its index among the commands. None has members.
+    pub runs: BTreeMap<usize, (usize, Constants)>,
     /// Features and extensions, each with whether it is one of `VkPhysicalDeviceFeatures`.
     pub needs: BTreeSet<(String, bool)>,
 }
 
 impl Explicit {
-    /// Runs the front ends, but no driver.
-    pub fn of(parts: &Parts, work: &Work) -> Result<Self, Stop> {
-        let mut ignore = |_, _| {};
-        let mut recorder = Recorder::new(&mut ignore);
-        let codes = Session::with_executor(parts, None)?.compile_all(&mut work.clone(), &mut recorder)?;
-        let plan = Plan::new(work, codes.iter().map(Module::of).collect())?;
-        let mut commands = plan.commands.clone();
-        for command in &mut commands {
-            if let Command::Pipeline(
-                pipeline::Command::Dispatch { pipeline, constants, .. }
-                | pipeline::Command::Draw { pipeline, constants, .. },
-            ) = command
-                && let Constants::Members(values) = constants
-            {
+    /// `modules` holds the validated SPIR-V of each program. This calls no compiler and no driver.
+    pub fn of<'a>(work: &Work, modules: impl Iterator<Item = &'a [u8]>) -> Result<Self, Stop> {
+        let plan = Plan::new(work, modules.map(Module::of).collect())?;
+        let mut runs = plan.runs.clone();
+        for (pipeline, constants) in runs.values_mut() {
+            if let Constants::Members(values) = constants {
                 *constants = Constants::Bytes(plan.lay_out(&plan.pipelines[*pipeline], values)?);
             }
         }
@@ -48,10 +38,10 @@ impl Explicit {
         let needs = needs::of(&plan);
         let needs = needs
             .iter()
-            .chain(&work.requires)
+            .map(String::as_str)
+            .chain(work.features())
             .filter_map(|need| need.split('|').find(|name| !name.starts_with("SPV_")));
         let needs = needs.map(|name| (name.to_owned(), features::is_basic(name))).collect();
-        let modules = plan.modules.into_iter().map(|module| module.words).collect();
-        Ok(Self { modules, pipelines: plan.pipelines, declared, commands, needs })
+        Ok(Self { pipelines: plan.pipelines, declared, runs, needs })
     }
 }

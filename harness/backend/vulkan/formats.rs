@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use ash::vk::{self, FormatFeatureFlags2 as Feature};
 use rspirv::spirv::Op;
 
-use super::adapter::{Adapter, offers};
+use super::adapter::Adapter;
+use super::error::offers;
 use super::plan::Plan;
 use super::spirv::{Module, Resource};
 use crate::job::Stop;
@@ -22,7 +23,6 @@ enum Access {
 
 /// Skips a pipeline whose shaders use a view in a way that its format does not allow.
 pub(super) fn check(adapter: &Adapter, plan: &Plan, pipeline: &Pipeline) -> Result<(), Stop> {
-    let objects = &plan.work.objects;
     for shader in &pipeline.shaders {
         let module = &plan.modules[shader.program];
         let resources = module.resources();
@@ -31,7 +31,7 @@ pub(super) fn check(adapter: &Adapter, plan: &Plan, pipeline: &Pipeline) -> Resu
             let bound: Vec<_> = used.flat_map(|it| descriptors(pipeline, it).map(move |bound| (it, bound))).collect();
             let linear = bound.iter().any(|&(_, descriptor)| match *descriptor {
                 Descriptor::Sampler(sampler) | Descriptor::CombinedImage { sampler, .. } => {
-                    let sampler = &objects.samplers[sampler];
+                    let sampler = &plan.work.samplers[sampler];
                     [sampler.mag_filter, sampler.min_filter].contains(&vk::Filter::LINEAR.into())
                 }
                 _ => false,
@@ -41,7 +41,7 @@ pub(super) fn check(adapter: &Adapter, plan: &Plan, pipeline: &Pipeline) -> Resu
                     Descriptor::StorageTexels { format, .. } => (format, true),
                     Descriptor::StorageImage(image)
                     | Descriptor::SampledImage(image)
-                    | Descriptor::CombinedImage { image, .. } => (objects.images[image.image].format, false),
+                    | Descriptor::CombinedImage { image, .. } => (plan.work.images[image.image].format, false),
                     _ => continue,
                 };
                 let needed = match access {

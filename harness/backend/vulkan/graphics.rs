@@ -2,10 +2,9 @@
 
 use ash::vk;
 
-use super::adapter::{offers, within};
-use super::device::{Call, Scope};
+use super::device::Scope;
+use super::error::{Call, offers, within};
 use super::image::LAYOUT;
-use super::pipeline::Built;
 use super::plan::Plan;
 use crate::job::pipeline::{Blend, Depth, Framebuffer, Graphics, Level, Pipeline, Stencil, StencilFace, Viewport};
 use crate::job::{Stage, Stop};
@@ -18,7 +17,7 @@ pub(super) fn render_pass(
     state: &Graphics,
 ) -> Result<vk::RenderPass, Stop> {
     use vk::FormatFeatureFlags as Feature;
-    let (images, framebuffer) = (&plan.work.objects.images, &state.framebuffer);
+    let (images, framebuffer) = (&plan.work.images, &state.framebuffer);
     let formats = plan.colour_formats(pipeline, framebuffer);
     let mut drawn = framebuffer.colours.iter().flatten().chain(&framebuffer.depth_stencil).map(|it| &images[it.image]);
     if let Some(first) = drawn.next()
@@ -80,7 +79,7 @@ pub(super) fn create(
     plan: &Plan,
     pipeline: &Pipeline,
     state: &Graphics,
-    built: &Built,
+    (layout, pass): (vk::PipelineLayout, vk::RenderPass),
     stages: &[vk::PipelineShaderStageCreateInfo],
     flags: vk::PipelineCreateFlags,
 ) -> Result<vk::Pipeline, Stop> {
@@ -108,8 +107,7 @@ pub(super) fn create(
         vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.patch_points.unwrap_or(3));
     let (viewports, scissors) = ([viewport(state)], [area(&state.framebuffer)]);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
-    let samples =
-        state.framebuffer.attachments().next().map_or(1, |first| plan.work.objects.images[first.image].samples);
+    let samples = state.framebuffer.attachments().next().map_or(1, |first| plan.work.images[first.image].samples);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(samples));
     let (rasterization, depth_stencil) = (rasterization(state), depth_stencil(&state.depth, &state.stencil));
@@ -129,8 +127,8 @@ pub(super) fn create(
         .multisample_state(&multisample)
         .depth_stencil_state(&depth_stencil)
         .color_blend_state(&blend)
-        .layout(built.layout)
-        .render_pass(built.pass);
+        .layout(layout)
+        .render_pass(pass);
     // SAFETY: all that `info` points at outlives the call, and the device has all that the state needs.
     let made = unsafe { scope.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
     Ok(made.map_err(|(_, error)| error).call("vkCreateGraphicsPipelines")?[0])
@@ -171,7 +169,7 @@ fn check(scope: &Scope, plan: &Plan, pipeline: &Pipeline, state: &Graphics) -> R
         within("maxTessellationPatchSize", state.patch_points.unwrap_or(3), limits.max_tessellation_patch_size)?;
     }
     for &Level { image, level } in framebuffer.attachments() {
-        let image = &plan.work.objects.images[image];
+        let image = &plan.work.images[image];
         let [width, height, _] = image.extent(level);
         if image.size.len() > 2 || level >= image.levels || width < framebuffer.width || height < framebuffer.height {
             let Framebuffer { width, height, .. } = framebuffer;

@@ -2,8 +2,8 @@
 
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
 
-use super::adapter::offers;
-use super::device::{Call, Scope};
+use super::device::Scope;
+use super::error::{Call, offers};
 use super::memory::{self, Staging};
 use super::plan::Plan;
 use super::queue::Queue;
@@ -20,7 +20,7 @@ pub(super) struct DeviceImage<'a> {
 
 /// What the job's pipelines do with an image.
 pub(super) fn usage(plan: &Plan, index: usize) -> Usage {
-    let format = plan.work.objects.images[index].format;
+    let format = plan.work.images[index].format;
     let attachment =
         if format.has('D') || format.has('S') { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
     let mut usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use ash::vk;
 
-use super::device::Call;
+use super::error::Call;
 use super::{loader, validation};
 use crate::backend::ExecutorPart;
 use crate::job::{Stop, VULKAN_MINOR};

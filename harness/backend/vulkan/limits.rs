@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
 use rspirv::spirv::{ExecutionMode, Op};
 
-use super::adapter::{Adapter, offers, within};
+use super::adapter::Adapter;
+use super::convert::stage_flag;
 use super::device::Device;
+use super::error::{offers, within};
 use super::matrices;
-use super::pipeline::stage_flag;
 use super::plan::Plan;
 use crate::job::pipeline::{Shader, SubgroupSize};
 use crate::job::{Stage, Stop};

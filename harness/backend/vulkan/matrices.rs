@@ -6,7 +6,7 @@ use std::fmt;
 use ash::vk::{self, ComponentTypeKHR as Component};
 use rspirv::spirv::{CooperativeMatrixOperands as Flags, FPEncoding, Op};
 
-use super::adapter::offers;
+use super::error::offers;
 use super::spirv::Module;
 use crate::job::Stop;
 use crate::job::pipeline::Shader;

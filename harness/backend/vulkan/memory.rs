@@ -2,8 +2,8 @@
 
 use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Property};
 
-use super::adapter::{offers, within};
-use super::device::{Call, Scope};
+use super::device::Scope;
+use super::error::{Call, offers, within};
 use super::plan::Plan;
 use super::queue::Queue;
 use crate::backend::guard::GuardedBuffer;
@@ -19,7 +19,7 @@ pub(super) struct DeviceBuffer {
     pub handle: vk::Buffer,
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
     /// accesses lets a stray write reach the fences.
-    pub fenced: GuardedBuffer,
+    pub guarded: GuardedBuffer,
 }
 
 impl DeviceBuffer {
@@ -38,23 +38,23 @@ impl DeviceBuffer {
                 _ => Usage::empty(),
             };
         }
-        let fenced = Self::layout(buffer);
+        let guarded = Self::layout(buffer);
         let (handle, _) =
-            create(staging.queue.scope, fenced.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
-        let made = Self { handle, fenced };
-        fenced.fill(&buffer.bytes, |at, bytes| made.upload(staging, at, bytes))?;
+            create(staging.queue.scope, guarded.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
+        let made = Self { handle, guarded };
+        guarded.fill(&buffer.bytes, |at, bytes| made.upload(staging, at, bytes))?;
         Ok(made)
     }
 
     /// Overwrites the contents from `offset` on, as far as they reach.
     pub fn write(&self, staging: &Staging, offset: usize, bytes: &[u8]) -> Result<(), Stop> {
-        let room = self.fenced.length.saturating_sub(offset);
-        self.upload(staging, self.fenced.offset + offset, &bytes[..bytes.len().min(room)])
+        let room = self.guarded.length.saturating_sub(offset);
+        self.upload(staging, self.guarded.offset + offset, &bytes[..bytes.len().min(room)])
     }
 
     pub fn read(&self, staging: &Staging) -> Result<Vec<u8>, Stop> {
-        let mut bytes = self.fenced.readback()?;
-        self.download(staging, self.fenced.offset, &mut bytes)?;
+        let mut bytes = self.guarded.readback()?;
+        self.download(staging, self.guarded.offset, &mut bytes)?;
         Ok(bytes)
     }
 
@@ -66,7 +66,7 @@ impl DeviceBuffer {
         buffer: &Buffer,
         seen: &mut Observation,
     ) -> Result<(), Stop> {
-        self.fenced.inspect(index, buffer, seen, |at, into| self.download(staging, at, into))
+        self.guarded.inspect(index, buffer, seen, |at, into| self.download(staging, at, into))
     }
 
     fn upload(&self, staging: &Staging, at: usize, bytes: &[u8]) -> Result<(), Stop> {

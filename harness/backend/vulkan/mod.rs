@@ -5,9 +5,11 @@
 
 mod adapter;
 mod code;
+mod convert;
 mod cover;
 mod descriptors;
 mod device;
+mod error;
 mod execute;
 mod explicit;
 mod features;
@@ -105,7 +107,7 @@ impl Executor for Vulkan {
     }
 
     fn check(&self, work: &Work) -> Result<(), Stop> {
-        self.adapter.offer.extras_for(work.requires.iter().map(String::as_str)).map(drop)
+        self.adapter.offer.extras_for(work.features()).map(drop)
     }
 
     fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
@@ -121,8 +123,8 @@ impl Executor for Vulkan {
 
 impl Vulkan {
     fn attempt(&mut self, codes: &[Code], work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        let mut extras = self.adapter.offer.extras_for(work.requires.iter().map(String::as_str))?;
-        let plan = Plan::new(work, codes.iter().map(Module::of).collect())?;
+        let mut extras = self.adapter.offer.extras_for(work.features())?;
+        let plan = Plan::new(work, codes.iter().map(|code| Module::of(&code.image)).collect())?;
         extras.extend(self.adapter.offer.extras_for(needs::of(&plan).iter().map(String::as_str))?);
 
         // A null device has no memory, and crashes when it is given commands.
@@ -133,7 +135,7 @@ impl Vulkan {
             let built = pipeline::build(&scope, &plan, pipeline, !executes, &mut recorder.seen.artifacts)?;
             pipelines.push(built);
         }
-        if !executes || plan.commands.is_empty() {
+        if !executes || work.commands.is_empty() {
             return Ok(());
         }
         validation::findings()?;

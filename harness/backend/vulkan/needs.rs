@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use ash::vk;
 use rspirv::spirv::{Capability, ExecutionMode, Op, Scope, StorageClass};
 
+use super::convert::stage_flag;
 use super::features::subgroup_stages;
-use super::pipeline::stage_flag;
 use super::plan::Plan;
 use super::spirv::{self, Module};
-use crate::job::pipeline::{Command as PipelineCommand, Draw, Graphics, Indices, Shader};
+use crate::job::pipeline::{Draw, Graphics, Indices, Shader};
 use crate::job::registry::VULKAN;
 use crate::job::{Command, GRAPHICS_QUEUE, Scalar, Stage};
 
@@ -36,14 +36,14 @@ pub(super) fn of(plan: &Plan) -> BTreeSet<String> {
         needs.extend(pipeline.graphics.iter().flat_map(of_state).map(String::from));
     }
     let mirror = vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE.into();
-    if plan.work.objects.samplers.iter().any(|sampler| sampler.address.contains(&mirror)) {
+    if plan.work.samplers.iter().any(|sampler| sampler.address.contains(&mirror)) {
         needs.insert("samplerMirrorClampToEdge|VK_KHR_sampler_mirror_clamp_to_edge".into());
     }
     // Only a queue that draws can clear depth and stencil, or copy to them.
-    if plan.work.objects.images.iter().any(|image| image.format.has('D') || image.format.has('S')) {
+    if plan.work.images.iter().any(|image| image.format.has('D') || image.format.has('S')) {
         needs.insert(GRAPHICS_QUEUE.into());
     }
-    needs.extend(plan.commands.iter().filter_map(of_command).map(String::from));
+    needs.extend(plan.work.commands.iter().filter_map(of_command).map(String::from));
     needs
 }
 
@@ -168,12 +168,8 @@ fn of_state(state: &Graphics) -> impl Iterator<Item = &'static str> {
 
 fn of_command(command: &Command) -> Option<&'static str> {
     match command {
-        Command::Pipeline(PipelineCommand::Draw {
-            draw: Draw { indices: Some(Indices { size: 1, .. }), .. }, ..
-        }) => Some("indexTypeUint8"),
-        Command::Pipeline(PipelineCommand::Clear { value, .. }) if !(0.0..=1.0).contains(&value.depth) => {
-            Some(UNRESTRICTED_DEPTH)
-        }
+        Command::Draw { draw: Draw { indices: Some(Indices { size: 1, .. }), .. }, .. } => Some("indexTypeUint8"),
+        Command::Clear { value, .. } if !(0.0..=1.0).contains(&value.depth) => Some(UNRESTRICTED_DEPTH),
         _ => None,
     }
 }
@@ -205,7 +201,7 @@ mod tests {
     fn a_depth_texture_needs_a_queue_that_draws() {
         for (format, needed) in [(vk::Format::D32_SFLOAT, true), (vk::Format::R32_SFLOAT, false)] {
             let mut work = Work::default();
-            work.objects.images.push(Image::new("texture", format.into(), &[1, 1]));
+            work.images.push(Image::new("texture", format.into(), &[1, 1]));
             assert_eq!(of(&Plan::new(&work, Vec::new()).unwrap()).contains(GRAPHICS_QUEUE), needed);
         }
     }

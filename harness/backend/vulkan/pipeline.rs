@@ -5,13 +5,14 @@ use std::ffi::CString;
 
 use ash::vk;
 
-use super::adapter::within;
-use super::device::{Call, Scope};
+use super::convert::{descriptor_type, stage_flag};
+use super::device::Scope;
+use super::error::{Call, within};
 use super::features::EXECUTABLES;
 use super::plan::Plan;
-use super::{code, descriptors, graphics, limits};
+use super::{code, graphics, limits};
 use crate::job::pipeline::{Pipeline, Shader};
-use crate::job::{Artifact, Stage, Stop};
+use crate::job::{Artifact, Stop};
 
 pub(super) struct Built {
     pub handle: vk::Pipeline,
@@ -24,17 +25,6 @@ pub(super) struct Built {
     pub pushed: vk::ShaderStageFlags,
     /// Null in a compute pipeline.
     pub pass: vk::RenderPass,
-}
-
-pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    match stage {
-        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
-        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
-        Stage::TessellationControl => vk::ShaderStageFlags::TESSELLATION_CONTROL,
-        Stage::TessellationEvaluation => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
-        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
-        Stage::Fragment => vk::ShaderStageFlags::FRAGMENT,
-    }
 }
 
 /// Creates `pipeline` as often as its programs ask. What the driver shows of each compile joins
@@ -84,7 +74,7 @@ pub(super) fn build(
     }
     for _ in 0..if shows { compiles } else { 1 } {
         let handle = match (&pipeline.graphics, stages.as_slice()) {
-            (Some(state), _) => graphics::create(scope, plan, pipeline, state, &built, &stages, flags)?,
+            (Some(state), _) => graphics::create(scope, plan, pipeline, state, (layout, built.pass), &stages, flags)?,
             (None, &[stage]) => {
                 let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(layout);
                 // SAFETY: the module is valid, the layout has all that it uses, and the device has all that it needs.
@@ -114,7 +104,7 @@ fn slots(plan: &Plan, pipeline: &Pipeline) -> Slots {
     let mut slots: BTreeMap<_, _> =
         declared.map(|resource| ((resource.set, resource.binding), (resource.kind, resource.count))).collect();
     for bound in &pipeline.bindings {
-        let slot = bound.descriptors.first().map(|first| (descriptors::kind(first), bound.descriptors.len() as u32));
+        let slot = bound.descriptors.first().map(|first| (descriptor_type(first), bound.descriptors.len() as u32));
         slots.extend(slot.map(|slot| ((bound.set, bound.binding), slot)));
     }
     slots

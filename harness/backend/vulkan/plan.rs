@@ -1,4 +1,4 @@
-//! A job as the engine performs it. Launches have become pipelines and dispatches, and whatever the job
+//! A job as the back end performs it. Each launch has a pipeline, and whatever the job
 //! left to its shaders to say has been read from them.
 
 use std::collections::BTreeMap;
@@ -6,29 +6,34 @@ use std::collections::BTreeMap;
 use ash::vk::{self, DescriptorType};
 use rspirv::spirv::StorageClass;
 
+use super::convert::descriptor_type;
+use super::cover;
 use super::spirv::{Module, Resource};
-use super::{cover, descriptors};
 use crate::job::pipeline::{
-    self, Binding, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader, SubgroupSize,
+    Binding, Constants, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader, SubgroupSize,
 };
-use crate::job::{Command, Launch, Scalar, Stage, Stop, Work};
+use crate::job::{Arg, Command, Launch, Scalar, Stage, Stop, Work, shader_interface};
 
 pub(super) struct Plan<'a> {
     pub work: &'a Work,
-    /// One for each program, and then the engine's own.
+    /// One for each program, and then the back end's own.
     pub modules: Vec<Module>,
-    /// The job's own, and then the engine's. Every shader has its entry point, and no descriptor is [`Descriptor::Declared`].
+    /// The job's own, and then the back end's. Every shader has its entry point, and no descriptor is [`Descriptor::Declared`].
     pub pipelines: Vec<Pipeline>,
-    /// None is a launch.
-    pub commands: Vec<Command>,
+    /// The pipeline and the push constants of each launch and draw, by its index among the commands.
+    pub runs: BTreeMap<usize, (usize, Constants)>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(work: &'a Work, modules: Vec<Module>) -> Result<Self, Stop> {
-        let mut plan = Self { work, modules, pipelines: work.objects.pipelines.clone(), commands: Vec::new() };
-        for command in &work.commands {
-            let command = if let Command::Launch(launch) = command { plan.dispatch(launch)? } else { command.clone() };
-            plan.commands.push(command);
+        let mut plan = Self { work, modules, pipelines: work.pipelines.clone(), runs: BTreeMap::new() };
+        for (index, command) in work.commands.iter().enumerate() {
+            let run = match command {
+                Command::Launch(launch) => plan.compute_pipeline(launch)?,
+                Command::Draw { pipeline, constants, .. } => (*pipeline, constants.clone()),
+                _ => continue,
+            };
+            plan.runs.insert(index, run);
         }
         if plan.pipelines.is_empty() {
             plan.pipelines.extend(plan.to_compile_alone()?);
@@ -36,14 +41,10 @@ impl<'a> Plan<'a> {
         let mut pipelines = std::mem::take(&mut plan.pipelines);
         pipelines.iter_mut().try_for_each(|pipeline| plan.complete(pipeline))?;
         plan.pipelines = pipelines;
-        for command in &plan.commands {
-            if let Command::Pipeline(
-                pipeline::Command::Dispatch { pipeline, .. } | pipeline::Command::Draw { pipeline, .. },
-            ) = command
-            {
-                plan.check_bindings(&plan.pipelines[*pipeline])?;
-            }
-        }
+        plan.pipelines
+            .iter()
+            .filter(|_| !plan.runs.is_empty())
+            .try_for_each(|pipeline| plan.check_bindings(pipeline))?;
         Ok(plan)
     }
 
@@ -98,8 +99,18 @@ impl<'a> Plan<'a> {
         Ok(bytes)
     }
 
-    fn dispatch(&mut self, launch: &Launch) -> Result<Command, Stop> {
-        let mut shader = Shader { program: launch.program, entry: launch.entry.clone(), ..Shader::default() };
+    fn compute_pipeline(&mut self, launch: &Launch) -> Result<(usize, Constants), Stop> {
+        let (program, entry, subgroups) = (launch.program, launch.entry.clone(), launch.subgroups);
+        let mut shader = Shader { program, entry, subgroups, ..Shader::default() };
+        for arg in &launch.args {
+            match arg {
+                Arg::Specialisation(id, bytes) => shader.constants.push((*id, bytes.clone())),
+                Arg::Image(_) | Arg::Sampler(_) => {
+                    return Err(Stop::Error("Vulkan takes an image only as a descriptor".into()));
+                }
+                _ => {}
+            }
+        }
         self.name_entry(&mut shader)?;
         for ((_, constant), threads) in self.group_size(&shader).into_iter().zip(&launch.threads) {
             shader.constants.extend(constant.map(|id| (id, threads.to_le_bytes().to_vec())));
@@ -107,14 +118,13 @@ impl<'a> Plan<'a> {
         if launch.offset.iter().any(|&offset| offset != 0) {
             return Err(Stop::Error("Vulkan has no global offset".into()));
         }
-        let (bindings, constants) = pipeline::arguments(&launch.args).map_err(Stop::Error)?;
+        let (bindings, constants) = shader_interface(&launch.args);
         let wanted = Pipeline { shaders: vec![shader], bindings, graphics: None };
         let pipeline = self.pipelines.iter().position(|pipeline| *pipeline == wanted).unwrap_or_else(|| {
             self.pipelines.push(wanted);
             self.pipelines.len() - 1
         });
-        let groups = [0, 1, 2].map(|axis| launch.groups.get(axis).copied().unwrap_or(1));
-        Ok(Command::Pipeline(pipeline::Command::Dispatch { pipeline, constants, groups }))
+        Ok((pipeline, constants))
     }
 
     /// A pipeline for each entry point of a job that only compiles, since a driver compiles nothing less.
@@ -219,7 +229,7 @@ impl<'a> Plan<'a> {
             {
                 let bound = pipeline.bindings.iter().find(|bound| (bound.set, bound.binding) == (set, binding));
                 let given = bound.map_or(0, |bound| bound.descriptors.len());
-                let bound = bound.and_then(|bound| bound.descriptors.first()).map(descriptors::kind);
+                let bound = bound.and_then(|bound| bound.descriptors.first()).map(descriptor_type);
                 let fits = bound.is_some_and(|bound| match bound {
                     DescriptorType::UNIFORM_BUFFER_DYNAMIC => kind == DescriptorType::UNIFORM_BUFFER,
                     DescriptorType::STORAGE_BUFFER_DYNAMIC => kind == DescriptorType::STORAGE_BUFFER,
@@ -247,11 +257,11 @@ impl<'a> Plan<'a> {
     /// The format and samples of each colour attachment. A pipeline that is only compiled gets one for each
     /// output, or its driver would drop the code that computes them.
     pub fn colour_formats(&self, pipeline: &Pipeline, framebuffer: &Framebuffer) -> Vec<Option<(vk::Format, u32)>> {
-        let images = &self.work.objects.images;
+        let images = &self.work.images;
         let describe = |level: Level| (images[level.image].format.vk(), images[level.image].samples);
         let mut formats: Vec<_> = framebuffer.colours.iter().map(|colour| colour.map(describe)).collect();
         let fragment = pipeline.shaders.iter().find(|shader| shader.stage == Stage::Fragment);
-        if let Some(shader) = fragment.filter(|_| self.work.objects.pipelines.is_empty()) {
+        if let Some(shader) = fragment.filter(|_| self.runs.is_empty()) {
             for (location, scalar) in self.modules[shader.program].locations(StorageClass::Output) {
                 let format = Format::of(scalar.unwrap_or(Scalar::F32), 4).unwrap_or_default();
                 let slot = location.min(u8::MAX.into()) as usize;

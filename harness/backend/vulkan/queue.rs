@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use ash::vk;
 
-use super::device::{Call, Scope};
+use super::device::Scope;
+use super::error::Call;
 use crate::job::Stop;
 
 pub(super) struct Queue<'a> {

@@ -41,8 +41,8 @@ pub(super) struct Resource {
 }
 
 impl Module {
-    pub fn of(code: &crate::backend::code::Code) -> Self {
-        Self::new(code.image.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    pub fn of(binary: &[u8]) -> Self {
+        Self::new(binary.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     pub fn new(words: Vec<u32>) -> Self {

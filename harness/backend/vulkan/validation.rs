@@ -1,4 +1,4 @@
-//! Khronos's validation layers, which judge the engine's and the test's use of Vulkan.
+//! Khronos's validation layers, which judge the back end's and the test's use of Vulkan.
 
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};

@@ -1,8 +1,7 @@
 //! Pipelines with explicit state, and the images that they work on.
 //!
-//! Buffers and programs are named by their index in [`super::Work`], and the rest by their index in
-//! [`Objects`]. The device features that a format, a state or a shader implies need not be listed in
-//! [`super::Work::requires`]: the back end finds them, and skips a job that the device cannot do.
+//! Each object is named by its index in [`super::Work`]. The device features that a format, a state or a shader
+//! implies need not be listed in [`super::Work::requires`]: the back end finds them, and skips a job that needs more.
 
 mod check;
 mod format;
@@ -16,21 +15,14 @@ pub use names::*;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arg, Stage};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Objects {
-    pub images: Vec<Image>,
-    pub samplers: Vec<Sampler>,
-    /// Each is created while compiling, whether or not a command runs it.
-    pub pipelines: Vec<Pipeline>,
-}
+use super::Stage;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
     /// For messages.
     pub name: String,
     pub format: Format,
+    pub swizzle: Swizzle,
     /// Its width, height and depth. Their number, 1 to 3, is its dimensionality.
     pub size: Vec<u32>,
     pub levels: u32,
@@ -41,10 +33,27 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+/// Which channels a kernel sees the components of a format in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Swizzle {
+    Identity,
+    /// The last component is alpha.
+    Alpha,
+    /// The first of four components is alpha.
+    AlphaFirst,
+    /// The only component is in all four channels.
+    Intensity,
+    /// The only component is red, green and blue.
+    Luminance,
+    /// As `Identity`, but the border colour is transparent although the format has no alpha.
+    Padded,
+}
+
 impl Image {
     /// An image of one level and one sample that starts as zero.
     pub fn new(name: &str, format: Format, size: &[u32]) -> Self {
-        Self { name: name.to_owned(), format, size: size.to_vec(), levels: 1, samples: 1, bytes: Vec::new() }
+        let (name, size) = (name.to_owned(), size.to_vec());
+        Self { name, format, swizzle: Swizzle::Identity, size, levels: 1, samples: 1, bytes: Vec::new() }
     }
 
     /// The width, height and depth of a mip level.
@@ -71,6 +80,8 @@ pub struct Sampler {
     pub min_filter: Filter,
     /// For u, v and w.
     pub address: [AddressMode; 3],
+    /// Promises that no coordinate lies outside the image, so that the driver may ignore `address`.
+    pub in_bounds: bool,
     pub border: BorderColour,
     pub min_lod: f32,
     pub max_lod: f32,
@@ -85,6 +96,7 @@ impl Default for Sampler {
             mag_filter: Filter::default(),
             min_filter: Filter::default(),
             address: Default::default(),
+            in_bounds: false,
             border: BorderColour::default(),
             min_lod: 0.0,
             max_lod: 1.0,
@@ -208,61 +220,11 @@ impl Default for Constants {
     }
 }
 
-/// What positional arguments are in a pipeline. A shader declares its own work-group memory, and a null
-/// pointer leaves its binding empty.
-pub fn arguments(args: &[Arg]) -> Result<(Vec<Binding>, Constants), String> {
-    let (mut bindings, mut members) = (Vec::new(), Vec::new());
-    for (binding, arg) in (0..).zip(args) {
-        match arg {
-            &Arg::Buffer(buffer) => {
-                bindings.push(Binding { set: 0, binding, descriptors: vec![Descriptor::Declared { buffer }] })
-            }
-            Arg::Value(bytes) => members.push(bytes.clone()),
-            Arg::Local(_) | Arg::Null => {}
-            Arg::Image(_) | Arg::Sampler(_) => return Err(format!("argument {binding} is one that only OpenCL takes")),
-        }
-    }
-    Ok((bindings, Constants::Members(members)))
-}
-
 /// Something whose bytes can be copied.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Place {
     Buffer(usize),
     Image(Level),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Command {
-    Dispatch {
-        pipeline: usize,
-        constants: Constants,
-        groups: [u32; 3],
-    },
-    Draw {
-        pipeline: usize,
-        constants: Constants,
-        draw: Draw,
-    },
-    /// Fills a level with the part of `value` that its format has.
-    Clear {
-        image: Level,
-        value: ClearValue,
-    },
-    /// Overwrites a part of a buffer.
-    Update {
-        buffer: usize,
-        offset: usize,
-        #[serde(with = "serde_bytes")]
-        bytes: Vec<u8>,
-    },
-    /// Copies as many bytes as both hold.
-    Copy {
-        from: Place,
-        to: Place,
-    },
-    /// Copies a level to the host, as the next of [`super::Observation::readbacks`].
-    ReadImage(Level),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

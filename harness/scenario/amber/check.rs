@@ -1,9 +1,10 @@
 //! Expectations and probes, as checks.
 
+use super::fault::{Parsed, refuse};
 use super::layout::Layout;
 use super::number::{encode, is_float};
 use super::script::{Script, Step};
-use super::words::{Parsed, Words, refuse};
+use super::words::Words;
 use crate::job::pipeline::{Colour, Format, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Check, Comparison, Number, Scalar, ValueCheck};
 

@@ -2,11 +2,12 @@
 
 use ash::vk::PrimitiveTopology;
 
+use super::fault::{Parsed, refuse};
 use super::layout::Layout;
 use super::resource::Resource;
 use super::script::{Script, Step};
-use super::words::{Parsed, refuse};
-use crate::job::pipeline::{Attribute, Command, Constants, Draw, Graphics, Indices, Pipeline, Topology};
+use crate::job::Command;
+use crate::job::pipeline::{Attribute, Constants, Draw, Graphics, Indices, Pipeline, Topology};
 use crate::job::{Scalar, Stage};
 
 /// A rectangle in clip space: x, y, width and height.

@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
+use super::fault::{Parsed, refuse};
 use super::number::encode;
-use super::words::{Parsed, refuse};
 use crate::job::pipeline::{Format, Numeric};
 use crate::job::{Number, Scalar};
 

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::fault::{Fault, Parsed, refuse};
 use super::resource::Resource;
 use super::script::{Script, Step};
 use super::shader;
-use super::words::{Fault, Parsed, refuse};
 use crate::input::Problem;
-use crate::job::pipeline::{self, Descriptor, Level, Pipeline, PixelRule, Place};
-use crate::job::{Buffer, Check, Command, Job};
+use crate::job::pipeline::{Binding, Descriptor, Level, PixelRule, Place};
+use crate::job::{Buffer, Check, Command, Job, Requirement, Standard, shader_interface};
 
 pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
     let mut job = outline(script)?;
@@ -20,7 +20,7 @@ pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
         let resource = &script.resources[resource];
         buffer.bytes = resource.fill().map_err(|error| shortage(resource, error))?;
     }
-    for (image, &resource) in job.work.objects.images.iter_mut().zip(&script.images) {
+    for (image, &resource) in job.work.images.iter_mut().zip(&script.images) {
         let resource = &script.resources[resource];
         image.bytes = resource.fill_levels(image).map_err(|error| shortage(resource, error))?;
     }
@@ -57,7 +57,7 @@ pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     for index in script.images.clone() {
         let result = script.resources[index].as_image().and_then(|image| {
             let copies = image.samples as usize * image.levels.min(2) as usize;
-            job.work.objects.images.push(image);
+            job.work.images.push(image);
             allocate(script, index, copies)
         });
         script.note(script.resources[index].line, result);
@@ -67,11 +67,11 @@ pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     }
     job.work.programs = std::mem::take(&mut script.programs);
     for program in job.work.programs.iter_mut().filter(|program| program.standard.is_none()) {
-        program.standard = Some(shader::least_environment(program, &script.requires));
+        program.standard = Some(Standard::Spirv(shader::least_environment(program, &script.requires)));
     }
-    job.work.requires = std::mem::take(&mut script.requires);
-    job.work.objects.samplers = std::mem::take(&mut script.samplers);
-    job.work.objects.pipelines = std::mem::take(&mut script.pipelines);
+    job.work.requires = script.requires.drain(..).map(Requirement::Feature).collect();
+    job.work.samplers = std::mem::take(&mut script.samplers);
+    job.work.pipelines = std::mem::take(&mut script.pipelines);
     Ok(job)
 }
 
@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
         match step {
             Step::Command(command) => self.command(command),
             Step::Copy { from, to } => {
-                let command = pipeline::Command::Copy { from: self.place(from)?, to: self.place(to)? };
+                let command = Command::Copy { from: self.place(from)?, to: self.place(to)? };
                 self.command(command);
             }
             Step::Check(mut check) => {
@@ -129,18 +129,21 @@ impl Lowering<'_, '_> {
     }
 
     /// Adds a command, and passes on what it wrote to the other form of each resource that has two.
-    fn command(&mut self, command: pipeline::Command) {
+    fn command(&mut self, command: Command) {
         let written = match &command {
-            pipeline::Command::Dispatch { pipeline, .. } | pipeline::Command::Draw { pipeline, .. } => {
-                written_by(&self.script.pipelines[*pipeline])
+            Command::Launch(launch) => written_through(&shader_interface(&launch.args).0).collect(),
+            Command::Draw { pipeline, .. } => {
+                let pipeline = &self.script.pipelines[*pipeline];
+                let attachments = pipeline.graphics.iter().flat_map(|graphics| graphics.framebuffer.attachments());
+                attachments.copied().map(Place::Image).chain(written_through(&pipeline.bindings)).collect()
             }
-            pipeline::Command::Clear { image, .. } => vec![Place::Image(*image)],
-            pipeline::Command::Update { buffer, .. } => vec![Place::Buffer(*buffer)],
-            pipeline::Command::Copy { to, .. } => vec![*to],
-            pipeline::Command::ReadImage(_) => Vec::new(),
+            Command::Clear { image, .. } => vec![Place::Image(*image)],
+            Command::Update { buffer, .. } | Command::Write { buffer } => vec![Place::Buffer(*buffer)],
+            Command::Copy { to, .. } => vec![*to],
+            Command::Read { .. } | Command::Map { .. } | Command::ReadImage(_) => Vec::new(),
         };
         self.readbacks.clear();
-        self.job.work.commands.push(Command::Pipeline(command));
+        self.job.work.commands.push(command);
         for from in written {
             let Script { resources, buffers, images, .. } = &self.script;
             let to = match from {
@@ -155,7 +158,7 @@ impl Lowering<'_, '_> {
                     self.written.insert(buffer);
                 }
             }
-            self.job.work.commands.extend(to.map(|to| Command::Pipeline(pipeline::Command::Copy { from, to })));
+            self.job.work.commands.extend(to.map(|to| Command::Copy { from, to }));
         }
     }
 
@@ -178,7 +181,7 @@ impl Lowering<'_, '_> {
         self.script.spend(self.script.resources[resource].bytes())?;
         let command = match self.place(resource)? {
             Place::Buffer(buffer) => Command::Read { buffer },
-            Place::Image(level) => Command::Pipeline(pipeline::Command::ReadImage(level)),
+            Place::Image(level) => Command::ReadImage(level),
         };
         self.job.work.commands.push(command);
         self.readbacks.insert(resource, self.read);
@@ -187,15 +190,12 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// All that running a pipeline may change, attachments first.
-fn written_by(pipeline: &Pipeline) -> Vec<Place> {
-    let attachments = pipeline.graphics.iter().flat_map(|graphics| graphics.framebuffer.attachments());
-    let stored =
-        pipeline.bindings.iter().flat_map(|binding| &binding.descriptors).filter_map(|descriptor| match *descriptor {
-            Descriptor::Storage(range) => Some(Place::Buffer(range.buffer)),
-            Descriptor::StorageTexels { buffer, .. } => Some(Place::Buffer(buffer)),
-            Descriptor::StorageImage(level) => Some(Place::Image(level)),
-            _ => None,
-        });
-    attachments.copied().map(Place::Image).chain(stored).collect()
+/// All that a shader may change through these bindings.
+fn written_through(bindings: &[Binding]) -> impl Iterator<Item = Place> {
+    bindings.iter().flat_map(|binding| &binding.descriptors).filter_map(|descriptor| match *descriptor {
+        Descriptor::Storage(range) => Some(Place::Buffer(range.buffer)),
+        Descriptor::StorageTexels { buffer, .. } => Some(Place::Buffer(buffer)),
+        Descriptor::StorageImage(level) => Some(Place::Image(level)),
+        _ => None,
+    })
 }

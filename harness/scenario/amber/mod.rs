@@ -3,6 +3,7 @@
 mod amberscript;
 mod check;
 mod draw;
+mod fault;
 mod layout;
 mod lower;
 mod number;
@@ -18,10 +19,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use self::script::Script;
-use super::load::Fingerprint;
-use super::{Case, Needs};
+use super::{Case, Fingerprint, Needs};
 use crate::input::{Files, Problem};
-use crate::job::{Job, Language, Work};
+use crate::job::{Job, Language};
 
 /// A script's fence timeout leaves out compiling, which some drivers do while executing. So it may
 /// lengthen a deadline, and one below this does not count.
@@ -47,11 +47,8 @@ pub(super) fn load(
     let (file, text) = (file.to_owned(), text.to_owned());
     let case = Case::new("script.amber".into(), needs, move || {
         let mut script = read(files, &file, &text).map_err(first)?;
-        match script.unsupported.take() {
-            // No device offers this, so the job could not pass even if it were run.
-            Some(reason) => Ok(Job { work: Work { requires: vec![reason], ..Work::default() }, ..Job::default() }),
-            None => lower::job(&mut script).map_err(first),
-        }
+        // The case is a skip on every target, so its job is only ever checked.
+        if script.unsupported.is_some() { Ok(Job::default()) } else { lower::job(&mut script).map_err(first) }
     });
     Ok(vec![Case { timeout, ..case }])
 }
@@ -62,9 +59,7 @@ fn first(mut problems: Vec<Problem>) -> Problem {
 
 fn read<'a>(files: Files, file: &'a Path, text: &str) -> Result<Script<'a>, Vec<Problem>> {
     let mut script = Script::new(files, file);
-    if let Some(placeholder) = placeholder(file, text) {
-        script.unsupported = Some(format!("a template for other scripts: {placeholder} is not filled in"));
-    } else if assumes_full_subgroups(file) {
+    if assumes_full_subgroups(file) {
         script.unsupported = Some("Khronos runs it only on devices without computeFullSubgroups".into());
     } else if text.trim_start().get(..7).is_some_and(|start| start.eq_ignore_ascii_case("#!amber")) {
         amberscript::read(text, &mut script);
@@ -79,13 +74,4 @@ fn read<'a>(files: Files, file: &'a Path, text: &str) -> Result<Script<'a>, Vec<
 fn assumes_full_subgroups(file: &Path) -> bool {
     let folder = std::path::absolute(file.with_file_name(".")).unwrap_or_default();
     ["large", "small"].iter().any(|size| folder.ends_with(Path::new("subgroup_uniform_control_flow").join(size)))
-}
-
-/// The Khronos suite keeps `template.amber`, from which scripts are generated, among those scripts.
-fn placeholder<'a>(file: &Path, text: &'a str) -> Option<&'a str> {
-    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    file.file_stem().filter(|stem| stem.eq_ignore_ascii_case("template"))?;
-    text.lines()
-        .map(str::trim)
-        .find(|line| line.strip_prefix('{').and_then(|l| l.strip_suffix('}')).is_some_and(is_name))
 }

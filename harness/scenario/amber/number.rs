@@ -1,6 +1,6 @@
 //! Numbers as scripts write them.
 
-use super::words::{Parsed, refuse};
+use super::fault::{Parsed, refuse};
 use crate::job::{Number, Scalar};
 
 /// Hexadecimal stands for a value, not for bits, even where a float is wanted.

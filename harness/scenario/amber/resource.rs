@@ -2,9 +2,9 @@
 
 use std::io;
 
+use super::fault::{Parsed, refuse};
 use super::layout::Layout;
 use super::number;
-use super::words::{Parsed, refuse};
 use crate::job::pipeline::{Format, Image};
 use crate::job::{Number, allocate};
 

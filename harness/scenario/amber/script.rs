@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::fault::{Fault, Parsed, refuse};
 use super::layout::Layout;
 use super::resource::Resource;
-use super::words::{Fault, Parsed, refuse};
 use crate::input::{Files, Problem, digest};
-use crate::job::pipeline::{ClearValue, Command, Format, Framebuffer, Level, Numeric, Pipeline, Sampler};
-use crate::job::{Check, Program, vulkan_requirement};
+use crate::job::pipeline::{ClearValue, Constants, Descriptor, Format, Framebuffer, Level, Numeric, Pipeline, Sampler};
+use crate::job::{Arg, Check, Command, Launch, Program, vulkan_feature};
 
 /// The most bytes that a script's buffers, shaders and checks take together.
 const MAX_BYTES: usize = crate::scenario::MAX_BUFFER_BYTES;
@@ -117,7 +117,7 @@ impl<'a> Script<'a> {
 
     /// Notes a feature or an extension that the device must have.
     pub fn require(&mut self, name: &str) -> Parsed {
-        let name = vulkan_requirement(name).map_err(Fault::Wrong)?;
+        let name = vulkan_feature(name).map_err(|error| Fault::Wrong(error.to_string()))?;
         // Amber then runs every shader as a shader object, so a pass with pipelines would prove nothing.
         if matches!(name.as_str(), "VK_EXT_shader_object" | "shaderObject") {
             return Err(Fault::Unsupported("VK_EXT_shader_object"));
@@ -167,12 +167,25 @@ impl<'a> Script<'a> {
     }
 
     pub fn program(&mut self, program: Program) -> Parsed<usize> {
-        self.spend(program.text.len())?;
+        self.spend(program.source.bytes().len())?;
         intern(&mut self.programs, program, "shaders")
     }
 
     pub fn pipeline(&mut self, pipeline: Pipeline) -> Parsed<usize> {
         intern(&mut self.pipelines, pipeline, "pipelines")
+    }
+
+    /// Runs the compute shader of `pipeline`.
+    pub fn launch(&mut self, line: usize, pipeline: &Pipeline, constants: Constants, groups: [u32; 3]) -> Parsed {
+        let [shader] = &pipeline.shaders[..] else { refuse!("a compute pipeline takes one shader") };
+        let descriptors = pipeline.bindings.iter().map(|binding| binding.descriptors.len()).sum::<usize>();
+        self.spend((descriptors + shader.constants.len()) * (size_of::<Descriptor>() + size_of::<Arg>()))?;
+        let mut args: Vec<_> = pipeline.bindings.iter().cloned().map(Arg::Binding).collect();
+        args.extend(shader.constants.iter().map(|(id, bytes)| Arg::Specialisation(*id, bytes.clone())));
+        args.push(Arg::PushConstants(constants));
+        let (program, entry, subgroups) = (shader.program, shader.entry.clone(), shader.subgroups);
+        let launch = Launch { program, entry, args, groups: groups.into(), subgroups, ..Launch::default() };
+        self.step(line, Step::Command(Command::Launch(launch)))
     }
 
     pub fn step(&mut self, line: usize, step: Step) -> Parsed {

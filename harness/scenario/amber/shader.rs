@@ -1,23 +1,23 @@
 //! Shader sources, and the SPIR-V version that one needs.
 
 use std::collections::HashSet;
-use std::fmt::Write;
 
+use super::fault::{Parsed, refuse};
 use super::script::MAX_OBJECTS;
-use super::words::{Parsed, Words, refuse};
-use crate::job::{Language, Program, Stage};
+use super::words::Words;
+use crate::job::{Language, Program, Source, SpirvEnv, Stage, Standard};
 
 const MAGIC: u32 = 0x0723_0203;
 
 /// Hands input 0 on as the position.
 pub fn passthrough(name: &str) -> Program {
     let text = "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n";
-    let (language, standard) = (Language::Glsl, Some("spv1.0".into()));
-    Program { name: name.into(), language, stage: Stage::Vertex, text: text.into(), standard, ..Program::default() }
+    let (language, standard) = (Language::Glsl, Some(Standard::Spirv(SpirvEnv::Spirv(0))));
+    Program { name: name.into(), language, stage: Stage::Vertex, source: text.into(), standard, ..Program::default() }
 }
 
-/// The text of a program for a module that is written in hexadecimal, as bytes or as words.
-pub fn from_hex(text: &str) -> Parsed<String> {
+/// A module that is written in hexadecimal, as bytes or as words.
+pub fn from_hex(text: &str) -> Parsed<Source> {
     let (mut words, mut numbers) = (Words::new(text, 1), Vec::new());
     while let Some(word) = words.further() {
         let Ok(number) = u32::from_str_radix(word.trim_start_matches("0x"), 16) else {
@@ -31,30 +31,24 @@ pub fn from_hex(text: &str) -> Parsed<String> {
     }
 }
 
-/// The text of a program for a binary module.
-pub fn from_binary(bytes: &[u8]) -> Parsed<String> {
+pub fn from_binary(bytes: &[u8]) -> Parsed<Source> {
     let (words, rest) = bytes.as_chunks();
     if !rest.is_empty() || words.first() != Some(&MAGIC.to_le_bytes()) {
         refuse!("the shader is not SPIR-V, which is whole words of 4 bytes that start with {MAGIC:#010x}");
     }
-    Ok(words.iter().fold(String::new(), |mut text, &word| {
-        let _ = writeln!(text, "{:#010x}", u32::from_le_bytes(word));
-        text
-    }))
+    Ok(Source::Spirv(bytes.to_vec()))
 }
 
-pub fn check_environment(name: &str) -> Parsed {
-    let minor =
-        |prefix, last| name.strip_prefix(prefix).is_some_and(|minor| minor.len() == 1 && ("0"..=last).contains(&minor));
-    if !(minor("spv1.", "6") || minor("vulkan1.", "4") || name == "vulkan1.1spv1.4") {
-        refuse!("unknown target environment `{name:.80}`; use spv1.0 to spv1.6, or vulkan1.0 to vulkan1.4");
+pub fn environment(name: &str) -> Parsed<Standard> {
+    match name.parse() {
+        Ok(standard @ Standard::Spirv(_)) => Ok(standard),
+        _ => refuse!("unknown target environment `{name:.80}`; use spv1.0 to spv1.6, or vulkan1.0 to vulkan1.4"),
     }
-    Ok(())
 }
 
 /// How a word of a shader starts, the minor version of SPIR-V that it needs, and an extension that brings it to
 /// earlier versions.
-const NEEDS: &[(&str, u32, Option<&str>)] = &[
+const NEEDS: &[(&str, u8, Option<&str>)] = &[
     ("OpModuleProcessed", 1, None),
     ("OpExecutionModeId", 2, None),
     ("OpDecorateId", 2, Some("SPV_GOOGLE_hlsl_functionality1")),
@@ -89,12 +83,13 @@ const NEEDS: &[(&str, u32, Option<&str>)] = &[
 
 /// The oldest environment that a program can be built for. Amber takes it from its command line, and the
 /// Khronos suite from its C++ code, so many scripts do not name one.
-pub fn least_environment(program: &Program, requires: &[String]) -> String {
-    if let Some(version) = program.text.strip_prefix("0x07230203\n0x0001").and_then(|rest| rest.get(..2)) {
-        return format!("spv1.{}", version.strip_prefix('0').unwrap_or(version));
+pub fn least_environment(program: &Program, requires: &[String]) -> SpirvEnv {
+    if let Source::Spirv(module) = &program.source {
+        // The second word holds the version, with the minor number in its second byte.
+        return SpirvEnv::Spirv(module.get(5).map_or(0, |&minor| minor.min(6)));
     }
     let assembly = program.language == Language::SpirvAsm;
-    let lines = program.text.lines().filter_map(|line| match assembly {
+    let lines = program.text().lines().filter_map(|line| match assembly {
         true => line.split(';').next(),
         false => line.trim_start().strip_prefix('#'),
     });
@@ -124,5 +119,5 @@ pub fn least_environment(program: &Program, requires: &[String]) -> String {
     if globals.iter().any(|(id, _)| interface.contains(id)) || requires.iter().any(|name| name == "VK_KHR_spirv_1_4") {
         minor = minor.max(4);
     }
-    format!("spv1.{minor}")
+    SpirvEnv::Spirv(minor)
 }

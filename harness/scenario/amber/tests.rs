@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 
-use super::shader::least_environment;
+use super::shader::{from_hex, least_environment};
 use crate::input::Files;
 use crate::job::pipeline::{self, PixelRule, Tolerance};
 use crate::job::{Check, Command, Comparison, Job, Language, Program};
-use crate::scenario::tests::{jobs, load, seeded};
+use crate::scenario::tests::{jobs, load, parts, seeded};
 
 const SCRIPTS: [&str; 6] = [
     include_str!("../../../tests/amber/layouts.amber"),
@@ -128,7 +128,6 @@ fn what_cannot_be_run_is_a_skip_that_says_so() {
     };
     assert!(skip("t.amber", "#!amber\nSHADER miss m GLSL\nEND\n").contains("ray tracing"));
     assert!(skip("t.amber", "#!amber\nSHADER compute k OPENCL-C\nEND\n").contains("clspv"));
-    assert!(skip("template.amber", "#!amber\n{shaders}\n").contains("{shaders}"));
     assert_eq!(skip("t.amber", "#!amber\n{shaders}\n"), "");
 }
 
@@ -186,7 +185,7 @@ fn every_mip_level_starts_with_the_same_data() {
         "{START}IMAGE i FORMAT R8_UINT MIP_LEVELS 3 DIM_1D WIDTH 4 DATA 1 2 3 4 END\nPIPELINE compute p\nATTACH c
         BIND BUFFER i AS sampled_image DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1\nEXPECT b IDX 0 EQ 0\n"
     ));
-    assert_eq!(job.work.objects.images[0].bytes, [1, 2, 3, 4, 1, 2, 1]);
+    assert_eq!(job.work.images[0].bytes, [1, 2, 3, 4, 1, 2, 1]);
 }
 
 #[test]
@@ -195,7 +194,7 @@ fn an_integer_attachment_is_cleared_with_the_bits_of_floats() {
         "{START}BUFFER f FORMAT R32_UINT\nPIPELINE graphics p\nATTACH v\nBIND BUFFER f AS color LOCATION 0\nEND
         CLEAR_COLOR p 255 0 0 0\nCLEAR p\nEXPECT f IDX 0 EQ 0x3f800000\n"
     ));
-    let Command::Pipeline(pipeline::Command::Clear { value, .. }) = &job.work.commands[0] else { panic!("{job:?}") };
+    let Command::Clear { value, .. } = &job.work.commands[0] else { panic!("{job:?}") };
     assert_eq!(value.colour[0], f64::from(0x3f80_0000));
 }
 
@@ -228,8 +227,8 @@ fn a_script_that_would_prove_nothing_here_is_a_skip() {
 fn vkrunner_can_require_a_matrix_and_a_subgroup_size() {
     let job = job("[require]\ncooperative_matrix m=8 n=8 c=float\nsubgroup_size 16\n[compute shader]\nvoid main() {}
 [test]\nssbo 0 4\ncompute 1 1 1\nprobe ssbo int 0 0 == 0\n");
-    assert_eq!(job.work.requires, ["cooperativeMatrix"]);
-    assert_eq!(job.work.objects.pipelines[0].shaders[0].subgroups.size, Some(pipeline::SubgroupSize::Exactly(16)));
+    assert!(job.work.features().eq(["cooperativeMatrix"]));
+    assert_eq!(parts(&job).0.subgroups.size, Some(pipeline::SubgroupSize::Exactly(16)));
 }
 
 #[test]
@@ -243,19 +242,23 @@ fn a_shader_gets_the_oldest_version_that_it_can_have() {
         (Language::SpirvAsm, &format!("OpEntryPoint GLCompute %m \"main\" %b\n{buffer}"), "spv1.4"),
         (Language::SpirvAsm, "%c = OpCopyLogical %t %a ; OpTerminateInvocation", "spv1.4"),
         (Language::SpirvAsm, "OpTerminateInvocation", "spv1.6"),
-        (Language::SpirvAsm, "0x07230203\n0x00010500\n", "spv1.5"),
     ];
     for (language, text, expected) in table {
-        let program = Program { language, text: text.into(), ..Program::default() };
-        assert_eq!(least_environment(&program, &[]), expected, "{text}");
+        let program = Program { language, source: text.into(), ..Program::default() };
+        assert_eq!(least_environment(&program, &[]).to_string(), expected, "{text}");
     }
+    let binary = Program { source: from_hex("0x07230203 0x00010500").unwrap(), ..Program::default() };
+    assert_eq!(least_environment(&binary, &[]).to_string(), "spv1.5");
 }
 
 #[test]
 fn a_script_means_the_same_however_it_was_saved() {
     let meaning = |text: &str| {
         let mut job = job(text);
-        job.work.programs.iter_mut().for_each(|program| program.text.retain(|c| !c.is_whitespace()));
+        job.work
+            .programs
+            .iter_mut()
+            .for_each(|program| program.source = program.text().replace(char::is_whitespace, "").into());
         format!("{job:?}")
     };
     for script in SCRIPTS {

@@ -1,5 +1,6 @@
 //! The words of a script, one line at a time.
 
+use super::fault::{Fault, Parsed, refuse};
 use super::number;
 use crate::input::nearest;
 use crate::job::Number;
@@ -8,26 +9,6 @@ use crate::job::pipeline::Named;
 const MAX_WORD: usize = 4096;
 /// The most values in one statement, but for a block of data.
 const MAX_NUMBERS: usize = 1_000_000;
-
-/// Why a statement was not understood. Whoever catches it knows the line.
-#[derive(Debug)]
-pub enum Fault {
-    Wrong(String),
-    /// The script is valid, but needs this, which cannot be run.
-    Unsupported(&'static str),
-    /// It only follows from a fault that has been reported.
-    Follows,
-}
-
-pub type Parsed<T = ()> = Result<T, Fault>;
-
-/// Returns a [`Fault::Wrong`] with a formatted message.
-macro_rules! refuse {
-    ($($message:tt)*) => {
-        return Err($crate::scenario::amber::words::Fault::Wrong(format!($($message)*)))
-    };
-}
-pub(super) use refuse;
 
 /// The fault for a word that is none of `known`.
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Fault {

@@ -3,10 +3,10 @@
 use super::formula::{Scope, Value};
 use super::node::{Fault, Node};
 use crate::job::pipeline::{
-    self, ClearValue, Colour, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Numeric, Pipeline, PixelCheck,
+    ClearValue, Colour, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Numeric, Pipeline, PixelCheck,
     PixelRule, Rect, Shader, Tolerance,
 };
-use crate::job::{Arg, Check, Command, Job, Stage};
+use crate::job::{Arg, Check, Command, Job, Stage, shader_interface};
 use crate::scenario::unknown;
 
 /// Every device can draw this wide and high.
@@ -37,18 +37,17 @@ pub(super) fn lower(table: &Node, scope: &mut Scope, args: &[Arg], job: &mut Job
     let vertices = table.get("vertices").map_or(Ok(3), |node| scope.whole(node, 1..=MAX_PIXELS))?;
     let value = ClearValue { colour: each(table, "clear", 0.0, |node| scope.float(node))?, ..ClearValue::default() };
 
-    let objects = &mut job.work.objects;
-    let image = Level { image: objects.images.len(), level: 0 };
-    objects.images.push(Image::new("the picture", format, &[width, height]));
-    let (bindings, constants) = pipeline::arguments(args).map_err(|message| table.fault(message))?;
+    let work = &mut job.work;
+    let image = Level { image: work.images.len(), level: 0 };
+    work.images.push(Image::new("the picture", format, &[width, height]));
+    let (bindings, constants) = shader_interface(args);
     let shaders = stages.into_iter().enumerate().map(|(program, stage)| Shader { program, stage, ..Shader::default() });
     let framebuffer = Framebuffer { width, height, colours: vec![Some(image)], ..Framebuffer::default() };
     let graphics = Some(Graphics { framebuffer, topology, ..Graphics::default() });
-    let pipeline = objects.pipelines.len();
-    objects.pipelines.push(Pipeline { shaders: shaders.collect(), bindings, graphics });
-    let draw = pipeline::Command::Draw { pipeline, constants, draw: Draw::vertices(vertices) };
-    let commands = [pipeline::Command::Clear { image, value }, draw, pipeline::Command::ReadImage(image)];
-    job.work.commands.extend(commands.map(Command::Pipeline));
+    let pipeline = work.pipelines.len();
+    work.pipelines.push(Pipeline { shaders: shaders.collect(), bindings, graphics });
+    let draw = Command::Draw { pipeline, constants, draw: Draw::vertices(vertices) };
+    work.commands.extend([Command::Clear { image, value }, draw, Command::ReadImage(image)]);
 
     let rule = expected(table, scope, format, Rect { x: 0, y: 0, width, height })?;
     job.checks.push(Check::Pixels(PixelCheck {

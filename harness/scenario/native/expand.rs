@@ -89,16 +89,21 @@ impl Expander {
         let (inputs, companions) = inputs(template, scope).map_err(located)?;
         // The combination itself is counted already.
         self.considered -= 1;
+        let verbatim = template.get("verbatim").map(|node| kind(node, &scope.text(node)?));
+        let verbatim = verbatim.transpose().map_err(located)?;
+        let missing = if verbatim.is_some() { Missing::Leave } else { Missing::Refuse };
         for input in &inputs {
-            let (archs, levels) = variants(template, scope, input.kind.extension).map_err(located)?;
+            let extension = verbatim.unwrap_or(input.kind).extension;
+            let (archs, levels) = variants(template, scope, extension).map_err(located)?;
             self.consider(template, archs.len().saturating_mul(levels.len())).map_err(located)?;
             for (arch, opt) in archs.iter().flat_map(|arch| levels.iter().map(move |opt| (arch.clone(), *opt))) {
-                let variant = Variant { extension: input.kind.extension, arch, opt };
+                let variant = Variant { extension, arch, opt };
                 variant.enter(scope);
                 if template.flag("when", scope).map_err(located)? == Some(false) {
                     continue;
                 }
-                let sources = companions.iter().chain([input]).map(|input| Ok((self.source(input)?, input.kind)));
+                let sources =
+                    companions.iter().chain([input]).map(|input| Ok((self.source(input, missing)?, input.kind)));
                 let sources = sources.collect::<Result<_, Problem>>()?;
                 let data = self.data_files(template, scope)?;
                 let recipe =
@@ -122,14 +127,13 @@ impl Expander {
         if problem.line.is_some() || problem.is_shortage { problem } else { node.fault(problem).in_file(&self.file) }
     }
 
-    fn source(&mut self, input: &Input) -> Result<Arc<Source>, Problem> {
+    fn source(&mut self, input: &Input, missing: Missing) -> Result<Arc<Source>, Problem> {
         if let Some(source) = self.sources.get(&input.path) {
             return Ok(source.clone());
         }
         let path = self.beside(&input.node, &input.path)?;
-        let source = Arc::new(
-            Source::read(self.files, &path, Missing::Refuse).map_err(|problem| self.blame(&input.node, problem))?,
-        );
+        let source =
+            Arc::new(Source::read(self.files, &path, missing).map_err(|problem| self.blame(&input.node, problem))?);
         self.sources.insert(input.path.clone(), source.clone());
         Ok(source)
     }
@@ -152,12 +156,13 @@ impl Expander {
     }
 }
 
+fn kind(node: &Node, extension: &str) -> Result<Kind, Fault> {
+    let known = EXTENSIONS.iter().map(|(extension, ..)| *extension);
+    Kind::named(extension).ok_or_else(|| node.fault(unknown("extension", extension, known)))
+}
+
 /// The sources that each make a test, and the vertex shaders that join every one of them in a draw.
 fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Input>), Fault> {
-    let kind = |node: &Node, extension: &str| {
-        let known = EXTENSIONS.iter().map(|(extension, ..)| *extension);
-        Kind::named(extension).ok_or_else(|| node.fault(unknown("extension", extension, known)))
-    };
     let languages = template.list("as", scope, |scope, node| kind(node, scope.text(node)?.trim_start_matches('.')))?;
     let (mut inputs, mut companions) = (Vec::new(), Vec::new());
     for node in template.get("source").into_iter().flat_map(Node::items) {
@@ -220,5 +225,5 @@ fn case(stem: &str, kind: Kind, recipe: Recipe, scope: &mut Scope) -> Result<Cas
     });
     let (timeout, throughput) = (timeout.transpose()?, template.get("measure").is_some());
     let recipe = Arc::new(recipe);
-    Ok(Case { timeout, throughput, recipe: Some(recipe.clone()), ..Case::new(name, needs, move || recipe.lower()) })
+    Ok(Case { timeout, throughput, record: Some(recipe.clone()), ..Case::new(name, needs, move || recipe.lower()) })
 }

@@ -70,6 +70,11 @@ pub const CASE: &[Key] = &[
         Many(&Text),
         "Extensions: each source is compiled as each of these languages, whatever its own extension",
     ),
+    key(
+        "verbatim",
+        Text,
+        "An extension: the source is compiled as it is, and formulas and tables by extension take it for this one",
+    ),
     key("entry", ByExtension(&Text), "The kernel, if the source has several"),
     key("groups", ByExtension(&Many(&Formula)), "Work-groups, 1 to 3 numbers"),
     key("threads", ByExtension(&Many(&Formula)), "Threads of a group, where the source does not fix them"),

@@ -13,7 +13,7 @@ use super::node::{Data, Fault, Node, Unlowered};
 use super::rules;
 use super::template::{Template, Variant};
 use crate::input::{Problem, toml_problem};
-use crate::job::{Check, Command, Job, Language, Launch, Program, Stage, ValueCheck, pipeline, requirement};
+use crate::job::{Check, Command, Job, Language, Launch, Program, Requirement, Stage, Standard, ValueCheck, feature};
 use crate::scenario::source::{Kind, Source};
 
 const MAX_REPEAT: u32 = 1000;
@@ -41,10 +41,13 @@ impl Recipe {
         let mut job = Job::default();
         job.work.arch = self.variant.arch.as_deref().map(str::to_owned);
         for (source, kind) in &self.sources {
-            scope.set_extension(kind.extension);
-            let text =
-                scope.substitute_at(&source.text).map_err(|(offset, message)| source.problem_at(offset, message))?;
-            let program = with_macros(source.program(*kind, text.into_owned()), &mut scope);
+            let program = if self.template.get("verbatim").is_some() {
+                Ok(source.program(*kind, source.text.clone()))
+            } else {
+                scope.set_extension(kind.extension);
+                let text = scope.substitute_at(&source.text).map_err(|(at, message)| source.problem_at(at, message))?;
+                with_macros(text.into_owned(), kind.language, &mut scope).map(|text| source.program(*kind, text))
+            };
             job.work.programs.push(program.and_then(|program| self.configure(program, &mut scope)).map_err(located)?);
         }
         add_work(&self.template, &mut scope, &self.data, &mut job).map_err(|why| why.in_file(&self.file))?;
@@ -53,14 +56,12 @@ impl Recipe {
 
     fn configure(&self, program: Program, scope: &mut Scope) -> Result<Program, Fault> {
         let template = &self.template;
-        let standard = word(template, "standard", scope)?.map(|standard| match standard.to_lowercase() {
-            lower if lower.starts_with("clc++") || !lower.starts_with("cl") => lower,
-            _ => standard.to_uppercase(),
-        });
+        let standard = word(template, "standard", scope)?.zip(template.get("standard"));
+        let standard = standard.map(|(word, node)| word.parse::<Standard>().map_err(|error| node.fault(error)));
         Ok(Program {
             entry: word(template, "entry", scope)?,
             opt: self.variant.opt,
-            standard,
+            standard: standard.transpose()?,
             flags: texts(template, "flags", scope)?,
             compiles: template.get("repeat").map_or(Ok(1), |node| scope.whole(node, 1..=MAX_REPEAT))?,
             ..program
@@ -87,32 +88,31 @@ fn texts(template: &Template, key: &str, scope: &mut Scope) -> Result<Vec<String
 }
 
 /// Puts a `#define` for each upper-case name before the source, or after its `#version`.
-fn with_macros(mut program: Program, scope: &mut Scope) -> Result<Program, Fault> {
-    if matches!(program.language, Language::LlvmIr | Language::SpirvAsm) {
-        return Ok(program);
+fn with_macros(mut text: String, language: Language, scope: &mut Scope) -> Result<String, Fault> {
+    if matches!(language, Language::LlvmIr | Language::SpirvAsm) {
+        return Ok(text);
     }
     let mut macros = String::new();
     for node in scope.definitions().iter().filter(|node| !node.key.contains(char::is_lowercase)) {
         match scope.text(node) {
             Ok(value) => macros.extend(["#define ", &node.key, " ", &value.trim_end().replace('\n', " \\\n"), "\n"]),
             // An inherited definition need not make sense for a source that never uses it.
-            Err(_) if !program.text.split(|letter| !in_word(letter)).any(|word| *word == *node.key) => {}
+            Err(_) if !text.split(|letter| !in_word(letter)).any(|word| *word == *node.key) => {}
             Err(fault) => return Err(fault),
         }
     }
     let is_version =
         |line: &str| line.trim_start().strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("version"));
-    let lines = program.text.split_inclusive('\n');
-    let preamble =
-        lines.clone().position(is_version).filter(|_| program.language == Language::Glsl).map_or(0, |line| line + 1);
-    program.text.insert_str(lines.take(preamble).map(str::len).sum(), &macros);
-    Ok(program)
+    let lines = text.split_inclusive('\n');
+    let preamble = lines.clone().position(is_version).filter(|_| language == Language::Glsl).map_or(0, |line| line + 1);
+    text.insert_str(lines.take(preamble).map(str::len).sum(), &macros);
+    Ok(text)
 }
 
 fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut Job) -> Result<(), Unlowered> {
     let spelled = |scope: &mut Scope, node: &Node| match scope.text(node)? {
         word if word.is_empty() => Ok(None),
-        word => requirement(&word).map(Some).map_err(|message| node.fault(message)),
+        word => feature(&word).map(|name| Some(Requirement::Feature(name))).map_err(|message| node.fault(message)),
     };
     for feature in template.list("requires", scope, spelled)?.into_iter().flatten() {
         if !job.work.requires.contains(&feature) {
@@ -136,7 +136,7 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
     } else if let Some(node) = template.get("measure") {
         return Err(node.fault("a case without arguments is not launched, so there is nothing to measure").into());
     }
-    let reads = |command: &&Command| matches!(command, Command::Pipeline(pipeline::Command::ReadImage(_)));
+    let reads = |command: &&Command| matches!(command, Command::ReadImage(_));
     let pictures = job.work.commands.iter().filter(reads).count();
     for (readback, (buffer, check)) in (pictures..).zip(values) {
         job.work.commands.push(Command::Read { buffer });

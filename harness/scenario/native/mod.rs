@@ -16,7 +16,6 @@ mod rules;
 mod schema;
 mod structure;
 mod template;
-mod write;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -25,13 +24,12 @@ use std::sync::Arc;
 use super::{Case, Fingerprint, Scenario, is_plain};
 use crate::input::{Files, Problem};
 use crate::job::Number;
+pub(super) use alone::CompileOnly;
 use expand::Expander;
 use keys::Shape;
-pub use lower::Recipe;
 use node::{Data, Fault, Node};
 pub use schema::schema;
 use template::Template;
-pub use write::write;
 
 const FORMAT: i128 = 1;
 

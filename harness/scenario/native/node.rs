@@ -11,7 +11,7 @@ use crate::input::{Problem, toml_problem};
 use crate::job::Number;
 
 /// The largest `scenario.toml`. Parsing takes about a hundred times a file's size in memory.
-pub const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Node {

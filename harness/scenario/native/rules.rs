@@ -6,7 +6,7 @@ use super::template::Template;
 use crate::job::{Check, CodeKind, IsaCheck, Job};
 use crate::scenario::unknown;
 
-pub const CODE_KINDS: [(&str, CodeKind); 4] =
+const CODE_KINDS: [(&str, CodeKind); 4] =
     [("amdgcn", CodeKind::Amdgcn), ("r600", CodeKind::R600), ("ptx", CodeKind::Ptx), ("spirv", CodeKind::Spirv)];
 
 pub fn lower(template: &Template, scope: &mut Scope, job: &mut Job) -> Result<(), Fault> {

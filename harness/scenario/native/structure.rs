@@ -4,7 +4,7 @@ use super::formula::{is_name, parse, signature};
 use super::keys::{CASE, DATA_FILE, DEFINITIONS, Key, Shape};
 use super::node::{Data, Fault, Node};
 use crate::input::nearest;
-use crate::job::{EXTENSIONS, Number, requirement};
+use crate::job::{EXTENSIONS, Number, feature};
 use crate::scenario::{is_plain, unknown};
 
 /// Names that the harness sets.
@@ -102,7 +102,7 @@ fn check_literals(key: &str, node: &Node, faults: &mut Vec<Fault>) {
             nodes.iter().for_each(|node| check_literals(key, node, faults))
         }
         ("requires", Data::Text(word)) if !word.is_empty() && !word.contains("${") => {
-            faults.extend(requirement(word).err().map(|message| node.fault(message)))
+            faults.extend(feature(word).err().map(|message| node.fault(message)))
         }
         ("min-llvm", &Data::Number(Number::Int(version))) if version > MAX_LLVM.into() => {
             faults.push(node.fault(format!("there is no LLVM {version}; give a major version, such as 20")))

@@ -4,8 +4,11 @@ use std::io;
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
+use ash::vk::{Filter, SamplerAddressMode as Address};
+
 use super::tolerance::accepts_anything;
-use crate::job::{Comparison, ElementSet, ImageArg, Number, POISON, SamplerArg, Scalar, allocate};
+use crate::job::pipeline::{Format, Image, Named, Sampler, Swizzle};
+use crate::job::{Comparison, ElementSet, Number, POISON, Scalar, allocate};
 use crate::scenario::number::{Type, hex_float, mix};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
@@ -23,40 +26,54 @@ pub const TYPES: [(&str, Scalar); 11] = [
     ("double", Scalar::F64),
 ];
 
-/// Names whose values in `cl.h` count up from the first's.
-type Enumeration = (u32, &'static [&'static str]);
-
-const CHANNEL_ORDERS: Enumeration =
-    (0x10b0, &["r", "a", "rg", "ra", "rgb", "rgba", "bgra", "argb", "intensity", "luminance", "rx", "rgx", "rgbx"]);
-const CHANNEL_TYPES: Enumeration = (
-    0x10d0,
-    &[
-        "snorm_int8",
-        "snorm_int16",
-        "unorm_int8",
-        "unorm_int16",
-        "unorm_short_565",
-        "unorm_short_555",
-        "unorm_int_101010",
-        "signed_int8",
-        "signed_int16",
-        "signed_int32",
-        "unsigned_int8",
-        "unsigned_int16",
-        "unsigned_int32",
-        "half_float",
-        "float",
-    ],
-);
-const ADDRESSING_MODES: Enumeration = (0x1130, &["none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"]);
-const FILTER_MODES: Enumeration = (0x1140, &["nearest", "linear"]);
+/// Each with the components of its format, in the order of memory.
+const CHANNEL_ORDERS: [(&str, (&str, Swizzle)); 13] = [
+    ("r", ("R", Swizzle::Identity)),
+    ("rg", ("RG", Swizzle::Identity)),
+    ("rgb", ("RGB", Swizzle::Identity)),
+    ("rgba", ("RGBA", Swizzle::Identity)),
+    ("bgra", ("BGRA", Swizzle::Identity)),
+    ("a", ("R", Swizzle::Alpha)),
+    ("ra", ("RG", Swizzle::Alpha)),
+    ("argb", ("RGBA", Swizzle::AlphaFirst)),
+    ("intensity", ("R", Swizzle::Intensity)),
+    ("luminance", ("R", Swizzle::Luminance)),
+    ("rx", ("R", Swizzle::Padded)),
+    ("rgx", ("RG", Swizzle::Padded)),
+    ("rgbx", ("RGB", Swizzle::Padded)),
+];
+/// Each with the bits and the kind of a component, or with no bits and the whole name of a packed format.
+const CHANNEL_TYPES: [(&str, (u32, &str)); 15] = [
+    ("snorm_int8", (8, "SNORM")),
+    ("snorm_int16", (16, "SNORM")),
+    ("unorm_int8", (8, "UNORM")),
+    ("unorm_int16", (16, "UNORM")),
+    ("unorm_short_565", (0, "R5G6B5_UNORM_PACK16")),
+    ("unorm_short_555", (0, "A1R5G5B5_UNORM_PACK16")),
+    ("unorm_int_101010", (0, "A2R10G10B10_UNORM_PACK32")),
+    ("signed_int8", (8, "SINT")),
+    ("signed_int16", (16, "SINT")),
+    ("signed_int32", (32, "SINT")),
+    ("unsigned_int8", (8, "UINT")),
+    ("unsigned_int16", (16, "UINT")),
+    ("unsigned_int32", (32, "UINT")),
+    ("half_float", (16, "SFLOAT")),
+    ("float", (32, "SFLOAT")),
+];
+const ADDRESSING_MODES: [(&str, Option<Address>); 5] = [
+    ("none", None),
+    ("clamp_to_edge", Some(Address::CLAMP_TO_EDGE)),
+    ("clamp", Some(Address::CLAMP_TO_BORDER)),
+    ("repeat", Some(Address::REPEAT)),
+    ("mirrored_repeat", Some(Address::MIRRORED_REPEAT)),
+];
 
 #[derive(Clone, Debug)]
 pub enum Kind {
     Value,
     Buffer,
-    Image(ImageArg),
-    Sampler(SamplerArg),
+    Image(Image),
+    Sampler(Sampler),
 }
 
 #[derive(Debug)]
@@ -125,14 +142,10 @@ impl<'a> Words<'a> {
         }
     }
 
-    fn constant(&mut self, key: &str, (first, names): Enumeration) -> Result<u32, String> {
+    fn constant<T: Copy>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<T, String> {
         let word = self.property(key)?;
-        names
-            .iter()
-            .zip(first..)
-            .find(|(name, _)| **name == word)
-            .map(|(_, value)| value)
-            .ok_or_else(|| unknown(key, word, names.iter().copied()))
+        let found = choices.iter().find(|(name, _)| *name == word).map(|(_, value)| *value);
+        found.ok_or_else(|| unknown(key, word, choices.iter().map(|(name, _)| *name)))
     }
 
     fn contents(&mut self, scalar: Scalar) -> Result<Contents, String> {
@@ -152,23 +165,23 @@ impl<'a> Words<'a> {
         Ok(Contents::Cycle(elements))
     }
 
-    fn image(&mut self) -> Result<ImageArg, String> {
-        self.constant("image_type", (0, &["2d"]))?;
-        Ok(ImageArg {
-            buffer: 0,
-            width: length(self.property("image_width")?)?,
-            height: length(self.property("image_height")?)?,
-            channel_order: self.constant("image_channel_order", CHANNEL_ORDERS)?,
-            channel_type: self.constant("image_channel_data_type", CHANNEL_TYPES)?,
-        })
+    fn image(&mut self) -> Result<Image, String> {
+        self.constant("image_type", &[("2d", ())])?;
+        let size = [length(self.property("image_width")?)? as u32, length(self.property("image_height")?)? as u32];
+        let (channels, swizzle) = self.constant("image_channel_order", &CHANNEL_ORDERS)?;
+        let (bits, kind) = self.constant("image_channel_data_type", &CHANNEL_TYPES)?;
+        let components: String = channels.chars().map(|channel| format!("{channel}{bits}")).collect();
+        let name = if (bits, channels) == (0, "RGB") { kind.to_owned() } else { format!("{components}_{kind}") };
+        let format = Format::named(&name).ok_or("no image has this channel order with this data type")?;
+        Ok(Image { swizzle, ..Image::new("", format, &size) })
     }
 
-    fn sampler(&mut self) -> Result<SamplerArg, String> {
-        Ok(SamplerArg {
-            normalized: truth(self.property("normalized_coords")?)?,
-            addressing: self.constant("addressing_mode", ADDRESSING_MODES)?,
-            filter: self.constant("filter_mode", FILTER_MODES)?,
-        })
+    fn sampler(&mut self) -> Result<Sampler, String> {
+        let normalized = truth(self.property("normalized_coords")?)?;
+        let mode = self.constant("addressing_mode", &ADDRESSING_MODES)?;
+        let filter = self.constant("filter_mode", &[("nearest", Filter::NEAREST), ("linear", Filter::LINEAR)])?.into();
+        let (address, in_bounds) = ([mode.unwrap_or(Address::CLAMP_TO_EDGE).into(); 3], mode.is_none());
+        Ok(Sampler { normalized, address, in_bounds, mag_filter: filter, min_filter: filter, ..Sampler::default() })
     }
 
     fn tolerance(&mut self) -> Result<Option<Comparison>, String> {
@@ -225,7 +238,7 @@ impl Argument {
         let contents = words.contents(scalar)?;
         if is_image {
             let image = words.image()?;
-            (count, kind) = (image.width * image.height, Kind::Image(image));
+            (count, kind) = (image.size[0] as usize * image.size[1] as usize, Kind::Image(image));
         }
         let needed = count.saturating_mul(lanes);
         match &contents {

@@ -3,7 +3,7 @@
 use super::argument::truth;
 use super::header::{Entry, Fault, Section};
 use super::subtest::{SETTINGS, Settings};
-use crate::job::{DEVICE_PATTERN, NEWEST_OPENCL_C_1, PLATFORM_PATTERN, requirement};
+use crate::job::{self, Requirement, Standard};
 use crate::scenario::unknown;
 
 const KEYS: [&str; 13] = [
@@ -25,7 +25,7 @@ const KEYS: [&str; 13] = [
 #[derive(Default)]
 pub struct Config {
     pub title: Option<String>,
-    pub requires: Vec<String>,
+    pub requires: Vec<Requirement>,
     /// Whether it asks for the name of a device or a platform, which an offline compiler lacks.
     pub names_a_driver: bool,
     /// With its line.
@@ -49,10 +49,6 @@ fn feature(word: &str) -> String {
     if word == "int64" { "i64".into() } else { format!("__opencl_c_{word}") }
 }
 
-fn language(tenths: u8) -> String {
-    format!("CL{}.{}", tenths / 10, tenths % 10)
-}
-
 impl Config {
     pub fn read(section: &Section, faults: &mut Vec<Fault>) -> Self {
         let mut config = Self::default();
@@ -60,7 +56,7 @@ impl Config {
         if config.least.zip(config.most).is_some_and(|(least, most)| least > most) {
             faults.push((section.line, "`clc_version_min` is above `clc_version_max`".into()));
         }
-        config.requires.extend(config.least.map(language));
+        config.requires.extend(config.least.map(|tenths| Requirement::Feature(Standard::OpenclC(tenths).to_string())));
         config
     }
 
@@ -70,8 +66,8 @@ impl Config {
             "name" => self.title = Some(value.to_owned()).filter(|name| !name.is_empty()),
             "clc_version_min" => self.least = Some(version(value)?),
             "clc_version_max" => self.most = Some(version(value)?),
-            "platform_regex" => self.require_name(PLATFORM_PATTERN, value)?,
-            "device_regex" => self.require_name(DEVICE_PATTERN, value)?,
+            "platform_regex" => self.require_name(Requirement::PlatformName, value)?,
+            "device_regex" => self.require_name(Requirement::DeviceName, value)?,
             "require_platform_extensions" | "require_device_extensions" => {
                 self.require(value.split_whitespace().map(str::to_owned))?
             }
@@ -80,7 +76,7 @@ impl Config {
             "program_binary_file" => self.is_binary = true,
             "build_options" => self.flags = value.split_whitespace().map(str::to_owned).collect(),
             "expect_build_fail" => self.must_be_rejected = truth(value)?,
-            "need_image_support" => self.requires.extend(truth(value)?.then(|| "images".to_owned())),
+            "need_image_support" => self.requires.extend(truth(value)?.then(|| Requirement::Feature("images".into()))),
             key if SETTINGS.contains(&key) => self.settings.set(entry)?,
             key => return Err(unknown("key of [config]", key, KEYS.into_iter().chain(SETTINGS))),
         }
@@ -89,24 +85,24 @@ impl Config {
 
     fn require(&mut self, words: impl Iterator<Item = String>) -> Result<(), String> {
         for word in words {
-            self.requires.push(requirement(&word)?);
+            self.requires.push(Requirement::Feature(job::feature(&word).map_err(|error| error.to_string())?));
         }
         Ok(())
     }
 
-    fn require_name(&mut self, prefix: &str, pattern: &str) -> Result<(), String> {
+    fn require_name(&mut self, kind: fn(String) -> Requirement, pattern: &str) -> Result<(), String> {
         regex::Regex::new(pattern).map_err(|_| format!("`{pattern}` is not a regular expression"))?;
-        self.requires.push(format!("{prefix}{pattern}"));
+        self.requires.push(kind(pattern.to_owned()));
         self.names_a_driver = true;
         Ok(())
     }
 
     /// The version to build as, unless the build options choose one.
-    pub fn standard(&self) -> Option<String> {
+    pub fn standard(&self) -> Option<Standard> {
         match (self.least, self.most) {
             _ if self.flags.iter().any(|flag| flag.starts_with("-cl-std")) => None,
-            (Some(tenths @ 20..), _) | (_, Some(tenths @ ..12)) => Some(language(tenths)),
-            _ => Some(NEWEST_OPENCL_C_1.into()),
+            (Some(tenths @ 20..), _) | (_, Some(tenths @ ..12)) => Some(Standard::OpenclC(tenths)),
+            _ => Some(Standard::NewestOpenclC1),
         }
     }
 }

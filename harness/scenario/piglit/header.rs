@@ -19,6 +19,19 @@ pub struct Section {
     pub text: String,
 }
 
+impl Section {
+    /// Its heading and entries, but for the one that names another file.
+    pub fn written(&self) -> String {
+        let entries = self.entries.iter().filter(|entry| entry.key != "program_source_file");
+        entries.fold(format!("[{}]\n", self.name), |text, entry| format!("{text}{}: {}\n", entry.key, entry.value))
+    }
+}
+
+/// A source with this header. piglit's header reaches to the last `!*/` of the file.
+pub fn before(header: &str, source: &str) -> String {
+    format!("/*!\n{}\n!*/\n\n{}", header.trim_end(), source.replace("!*/", " */"))
+}
+
 /// The `/*! ... !*/` comment of a source, and the line on which it starts. Doxygen's comments open in
 /// the same way, so it takes a `[config]` or the closing `!*/` to make one a header.
 pub fn in_comment(text: &str) -> Option<(&str, usize)> {

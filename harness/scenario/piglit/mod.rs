@@ -14,6 +14,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::native::CompileOnly;
+use super::record::{Inexpressible, Record, TestFiles};
 use super::source::{Kind, Missing, Source};
 use super::{Case, Fingerprint, Needs, Scenario, name_from, unknown};
 use crate::input::{Files, Problem, is_shortage};
@@ -21,7 +23,7 @@ use crate::job::{Check, Job, Language, Program};
 use config::Config;
 use header::{Fault, Section};
 use subtest::Subtest;
-pub use write::write;
+pub(super) use write::write;
 
 /// Where a subtest's name is cut.
 const MAX_NAME_BYTES: usize = 120;
@@ -42,13 +44,15 @@ pub(super) fn load(
     let (header, first_line) = header::in_comment(text).filter(|_| is_source).unwrap_or((text, 1));
     let mut faults = Vec::new();
     let sections = header::sections(header, first_line, &mut faults);
-    let (mut config, mut tests, mut inline) = (None::<Config>, Vec::new(), Vec::from_iter(is_source.then_some(text)));
+    // The program keeps its line numbers, and is no piglit test by itself.
+    let bare = text.replacen(&format!("/*!{header}"), &format!("/* {}", "\n".repeat(header.matches('\n').count())), 1);
+    let (mut config, mut tests, mut inline) = (None::<Config>, Vec::new(), Vec::from_iter(is_source.then_some(&*bare)));
     let mut is_binary = false;
     for section in &sections {
         match (section.name.as_str(), &config) {
             ("config", None) => config = Some(Config::read(section, &mut faults)),
             ("test", Some(config)) if !config.must_be_rejected => {
-                tests.push((section.line, Subtest::read(section, &config.settings, &mut faults)))
+                tests.push((section, Subtest::read(section, &config.settings, &mut faults)))
             }
             ("program source", _) => inline.push(&section.text),
             ("program binary", _) => is_binary = true,
@@ -92,9 +96,26 @@ pub(super) fn load(
     };
     Ok(Scenario {
         title: config.title.unwrap_or_default(),
-        cases: cases(file, shared, &needs, tests),
+        cases: cases(file, shared, &needs, &sections, tests),
         ..Scenario::default()
     })
+}
+
+/// The sections that make one subtest.
+struct Header {
+    config: Arc<str>,
+    test: String,
+}
+
+impl Record for Header {
+    fn with_program(&self, job: &Job, title: &str, bugs: &[String]) -> Result<TestFiles, Inexpressible> {
+        let program = &job.work.programs[0];
+        if job.work.commands.is_empty() || program.language != Language::OpenclC {
+            return CompileOnly.with_program(job, title, bugs);
+        }
+        let text = header::before(&format!("{}\n{}", self.config, self.test), program.text());
+        Ok(vec![(format!("{}.cl", program.name.trim_end_matches(".cl")), text.into())])
+    }
 }
 
 fn misplaced(section: &Section, after_config: bool) -> Fault {
@@ -108,27 +129,31 @@ fn misplaced(section: &Section, after_config: bool) -> Fault {
 }
 
 /// A case for each subtest, in the file's order so that a back end builds their program once.
-fn cases(file: &Path, shared: Job, needs: &Needs, tests: Vec<(usize, Subtest)>) -> Vec<Case> {
+fn cases(file: &Path, shared: Job, needs: &Needs, sections: &[Section], tests: Vec<(&Section, Subtest)>) -> Vec<Case> {
     let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if tests.is_empty() {
-        return vec![Case::new(format!("build.{extension}"), needs.clone(), move || Ok(shared.clone()))];
+        let case = Case::new(format!("build.{extension}"), needs.clone(), move || Ok(shared.clone()));
+        return vec![Case { record: Some(Arc::new(CompileOnly)), ..case }];
     }
+    let config: String = sections.iter().filter(|section| section.name == "config").map(Section::written).collect();
+    let config: Arc<str> = config.into();
     let (shared, file): (_, Arc<Path>) = (Arc::new(shared), file.into());
     let mut taken = HashMap::new();
-    let case = |(line, test): (usize, Subtest)| {
+    let case = |(section, test): (&Section, Subtest)| {
         let mut name = name_from(&test.name);
         name.truncate(MAX_NAME_BYTES);
         // piglit lets subtests share a name.
         while let uses @ 2.. = *taken.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
             name += &format!("-{uses}");
         }
-        let (shared, file) = (shared.clone(), file.clone());
-        Case::new(format!("{name}.{extension}"), needs.clone(), move || {
+        let (shared, file, line) = (shared.clone(), file.clone(), section.line);
+        let case = Case::new(format!("{name}.{extension}"), needs.clone(), move || {
             let mut job = Job::clone(&shared);
             test.lower(&mut job)
                 .map(|()| job)
                 .map_err(|error| Problem { is_shortage: is_shortage(&error), ..Problem::at_line(&file, line, error) })
-        })
+        });
+        Case { record: Some(Arc::new(Header { config: config.clone(), test: section.written() })), ..case }
     };
     tests.into_iter().map(case).collect()
 }

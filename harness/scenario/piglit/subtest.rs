@@ -7,7 +7,8 @@ use std::mem::discriminant;
 use super::argument::{Argument, Contents, Kind, integer, truth};
 use super::header::{Entry, Fault, Section};
 use super::{parameters, tolerance};
-use crate::job::{Arg, Buffer, Check, Command, Comparison, ImageArg, Job, Launch, ValueCheck};
+use crate::job::pipeline::{Image, Level};
+use crate::job::{Arg, Buffer, Check, Command, Comparison, Job, Launch, ValueCheck};
 use crate::scenario::{MAX_BUFFER_BYTES, unknown};
 
 /// The keys that `[config]` gives defaults for.
@@ -153,7 +154,7 @@ impl Subtest {
     pub fn lower(&self, job: &mut Job) -> io::Result<()> {
         let mut launch = self.settings.launch().map_err(io::Error::other)?;
         let mut read_only =
-            parameters::read_only(&job.work.programs[0].text, launch.entry.as_deref().unwrap_or_default());
+            parameters::read_only(job.work.programs[0].text(), launch.entry.as_deref().unwrap_or_default());
         // A macro may stand for several parameters.
         if read_only.len() != self.parameters.len() {
             read_only = vec![false; self.parameters.len()];
@@ -161,15 +162,18 @@ impl Subtest {
         let mut reads = Vec::new();
         for parameter in self.parameters.values() {
             let Some(argument) = parameter.either() else { continue };
-            let buffer = job.work.buffers.len();
+            let (buffer, image) = (job.work.buffers.len(), job.work.images.len());
             let arg = match (&argument.kind, &argument.contents) {
-                (Kind::Sampler(sampler), _) => Arg::Sampler(sampler.clone()),
+                (Kind::Sampler(sampler), _) => {
+                    job.work.samplers.push(sampler.clone());
+                    Arg::Sampler(job.work.samplers.len() - 1)
+                }
                 (Kind::Value, Contents::Null) => Arg::Local(argument.size()),
                 (Kind::Value, _) => Arg::Value(argument.bytes()?),
                 // No value and a handle's size: a null pointer for a global parameter, and that much memory for a local one.
                 (Kind::Buffer, Contents::Null) => Arg::Local(size_of::<usize>()),
                 (Kind::Buffer, _) => Arg::Buffer(buffer),
-                (Kind::Image(image), _) => Arg::Image(ImageArg { buffer, ..image.clone() }),
+                (Kind::Image(_), _) => Arg::Image(image),
             };
             if matches!(arg, Arg::Buffer(_) | Arg::Image(_)) {
                 let (name, mut bytes) = (format!("argument {}", argument.index), argument.bytes()?);
@@ -189,10 +193,17 @@ impl Subtest {
                     tolerance::measure_ulp_as_piglit(&mut check);
                     check.prepare(&mut bytes);
                     job.checks.push(Check::Values(check));
-                    reads.push(Command::Read { buffer });
+                    reads.push(match arg {
+                        Arg::Image(image) => Command::ReadImage(Level { image, level: 0 }),
+                        _ => Command::Read { buffer },
+                    });
                 }
-                let read_only = read_only[argument.index] && parameter.output.is_none();
-                job.work.buffers.push(Buffer { name, bytes, guarded: matches!(arg, Arg::Buffer(_)), read_only });
+                if let Kind::Image(shape) = &argument.kind {
+                    job.work.images.push(Image { name, bytes, ..shape.clone() });
+                } else {
+                    let read_only = read_only[argument.index] && parameter.output.is_none();
+                    job.work.buffers.push(Buffer { name, bytes, guarded: true, read_only });
+                }
             }
             launch.args.push(arg);
         }

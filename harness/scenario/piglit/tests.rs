@@ -35,10 +35,8 @@ fn a_header_becomes_launches_of_one_program() {
     let [(first_name, first), (second_name, second)] = &jobs[..] else { panic!("{} jobs", jobs.len()) };
     assert_eq!([first_name, second_name], ["a_+_b.cl", "a_+_b-2.cl"]);
     assert_eq!(first.work.programs, second.work.programs);
-    assert_eq!(
-        (&first.work.programs[0].flags[..], &first.work.requires[..]),
-        (&["-D".to_owned(), "A=1".into()][..], &["cl_khr_fp16".to_owned()][..])
-    );
+    assert_eq!(first.work.programs[0].flags, ["-D", "A=1"]);
+    assert!(first.work.features().eq(["cl_khr_fp16"]));
 
     let (launch, checks) = parts(first);
     assert_eq!((&launch.groups[..], &launch.threads[..]), (&[2, 2][..], &[2, 3][..]));
@@ -76,21 +74,18 @@ fn a_tolerance_that_accepts_any_value_checks_nothing() {
 #[test]
 fn a_ulp_is_the_distance_above_the_expected_value() {
     let job = job_of("[test]\narg_out: 0 buffer float[4] 1 -0x1.fffffep1 1.5 inf tolerance 4 ulp", "");
-    let again = jobs(&load(&[("t.cl", super::write(&job).unwrap())])).remove(0).1;
-    for check in [parts(&job).1[0], parts(&again).1[0]] {
-        let accepted_steps = |index| {
-            let expected = check.scalar.element(&check.expected, index);
-            let steps: Vec<_> =
-                (-20..20).filter(|&by| check.accepts(index, expected.wrapping_add_signed(by))).collect();
-            (steps[0], steps[steps.len() - 1])
-        };
-        assert_eq!([0, 1, 2, 3].map(accepted_steps), [(-8, 4), (-4, 2), (-4, 4), (0, 0)]);
-    }
+    let check = parts(&job).1[0];
+    let accepted_steps = |index| {
+        let expected = check.scalar.element(&check.expected, index);
+        let steps: Vec<_> = (-20..20).filter(|&by| check.accepts(index, expected.wrapping_add_signed(by))).collect();
+        (steps[0], steps[steps.len() - 1])
+    };
+    assert_eq!([0, 1, 2, 3].map(accepted_steps), [(-8, 4), (-4, 2), (-4, 4), (0, 0)]);
 }
 
 #[test]
 fn device_features_are_named_without_their_prefix() {
-    assert_eq!(job_of("require_device_features: int64 pipes", "").work.requires, ["i64", "__opencl_c_pipes"]);
+    assert!(job_of("require_device_features: int64 pipes", "").work.features().eq(["i64", "__opencl_c_pipes"]));
 }
 
 #[test]
@@ -125,6 +120,17 @@ fn mistakes_are_named_with_their_line() {
     ] {
         let found = problems(&load(&[("t.cl", FILE.replacen(from, to, 1))]));
         assert!(found.contains(cause), "{to}: {found}");
+    }
+}
+
+#[test]
+fn a_subtest_is_written_with_its_own_header_and_no_other() {
+    let suite = load(&[("t.cl", FILE)]);
+    for case in &suite.scenarios[0].cases {
+        let job = (case.lower)().unwrap();
+        let again = jobs(&load(&[("t.cl", crate::scenario::as_piglit(case, &job).unwrap())]));
+        assert_eq!(again.len(), 1);
+        assert_eq!(format!("{:?}", parts(&again[0].1)), format!("{:?}", parts(&job)));
     }
 }
 

@@ -29,17 +29,6 @@ pub fn measure_ulp_as_piglit(check: &mut ValueCheck) {
     }
 }
 
-/// The number of ULP from which [`measure_ulp_as_piglit`] made this check's tolerances, if it did.
-pub fn ulp_of(check: &ValueCheck) -> Option<f64> {
-    fraction_bits(check.scalar)?;
-    let ([list], Comparison::Absolute(0.0)) = (&check.tolerances[..], check.comparison) else { return None };
-    let mut counts = check.checked().map(|index| match list.get(index).or(list.first()) {
-        Some(Comparison::Absolute(distance)) => distance / one_ulp(check, index),
-        _ => f64::NAN,
-    });
-    counts.next().filter(|&first| first >= 1.0 && first.fract() == 0.0 && counts.all(|count| count == first))
-}
-
 /// A ULP of an expected float.
 fn one_ulp(check: &ValueCheck, index: usize) -> f64 {
     let (scalar, bits) = (check.scalar, check.scalar.element(&check.expected, index));

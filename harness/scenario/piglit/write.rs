@@ -1,29 +1,30 @@
-//! Writes a job as a `.cl` file that piglit's own tester runs.
+//! Writes the job of a `scenario.toml` as a `.cl` file that piglit's own tester runs.
 
 use std::collections::BTreeSet;
 
 use regex::Regex;
 
 use super::argument::TYPES;
-use super::tolerance::ulp_of;
+use super::header;
 use crate::job::{
-    Arg, Check, Command, Comparison, Job, Language, Launch, NEWEST_OPENCL_C_1, Number, Program, Scalar, ValueCheck,
+    Arg, Check, Command, Comparison, Job, Language, Launch, Number, Program, Scalar, Standard, ValueCheck,
 };
+use crate::scenario::record::Inexpressible;
 
 /// piglit takes quadratic time to read a list.
 const MAX_LISTED: usize = 4096;
 
 /// Fails, with the reason, for a job that piglit would judge in another way.
-pub fn write(job: &Job) -> Result<String, String> {
+pub fn write(job: &Job) -> Result<String, Inexpressible> {
     let [program @ Program { language: Language::OpenclC, .. }] = &job.work.programs[..] else {
-        return Err("it is not one program in OpenCL C".into());
+        return Inexpressible::because("it is not one program in OpenCL C");
     };
     let mut lines = vec!["[config]".to_owned(), format!("name: {}", program.name)];
     let standard =
-        program.standard.iter().filter(|name| *name != NEWEST_OPENCL_C_1).map(|name| format!("-cl-std={name}"));
+        program.standard.iter().filter(|name| **name != Standard::NewestOpenclC1).map(|name| format!("-cl-std={name}"));
     let options =
         program.flags.iter().cloned().chain(standard).chain((program.opt == Some(0)).then(|| "-cl-opt-disable".into()));
-    let extensions = job.work.requires.iter().filter_map(|feature| match feature.as_str() {
+    let extensions = job.work.features().filter_map(|feature| match feature {
         "f16" => Some("cl_khr_fp16"),
         "f64" => Some("cl_khr_fp64"),
         name => name.starts_with("cl_").then_some(name),
@@ -34,7 +35,7 @@ pub fn write(job: &Job) -> Result<String, String> {
     ];
     for (key, value) in lists.iter().filter(|(_, value)| !value.is_empty()) {
         if value.contains(['#', '\n', '\\']) || value.contains("*/") {
-            return Err(format!("piglit's `{key}` cannot hold {value:?}"));
+            return Inexpressible::because(format!("piglit's `{key}` cannot hold {value:?}"));
         }
         lines.push(format!("{key}: {value}"));
     }
@@ -48,24 +49,23 @@ pub fn write(job: &Job) -> Result<String, String> {
             lines.extend(grid(launch, program)?);
             lines.extend(arguments(job, launch, reads)?);
         }
-        _ => return Err("it is not one launch of a kernel".into()),
+        _ => return Inexpressible::because("it is not one launch of a kernel"),
     }
-    // piglit's header reaches to the last `!*/` of the file.
-    Ok(format!("/*!\n{}\n!*/\n\n{}", lines.join("\n"), program.text.replace("!*/", " */")))
+    Ok(header::before(&lines.join("\n"), program.text()))
 }
 
-fn grid(launch: &Launch, program: &Program) -> Result<Vec<String>, String> {
+fn grid(launch: &Launch, program: &Program) -> Result<Vec<String>, Inexpressible> {
     let declaration = Regex::new(r"kernel\s+(?:__attribute__\s*\(\(.*\)\)\s*)*void\s+(\w+)").expect("a valid pattern");
-    let declared: BTreeSet<_> = declaration.captures_iter(&program.text).map(|found| found[1].to_owned()).collect();
+    let declared: BTreeSet<_> = declaration.captures_iter(program.text()).map(|found| found[1].to_owned()).collect();
     let only = declared.first().filter(|_| declared.len() == 1);
     let kernel = launch
         .entry
         .as_ref()
         .or(program.entry.as_ref())
         .or(only)
-        .ok_or("the kernel's name cannot be told from the source")?;
-    if launch.threads.is_empty() && program.text.contains("reqd_work_group_size") {
-        return Err("only the compiler knows the size of a group".into());
+        .ok_or_else(|| Inexpressible("the kernel's name cannot be told from the source".into()))?;
+    if launch.threads.is_empty() && program.text().contains("reqd_work_group_size") {
+        return Inexpressible::because("only the compiler knows the size of a group");
     }
     let size = |sizes: &[u32], axis: usize, default| u64::from(sizes.get(axis).copied().unwrap_or(default));
     let three = |size: &dyn Fn(usize) -> u64| format!("{} {} {}", size(0), size(1), size(2));
@@ -81,7 +81,7 @@ fn grid(launch: &Launch, program: &Program) -> Result<Vec<String>, String> {
     ])
 }
 
-fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String>, String> {
+fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String>, Inexpressible> {
     let mut lines = Vec::new();
     for (index, arg) in launch.args.iter().enumerate() {
         let input = match arg {
@@ -94,7 +94,7 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
                 let bytes = &job.work.buffers[*index].bytes;
                 buffer(if bytes.len().is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 }, bytes, 1)?
             }
-            Arg::Image(_) | Arg::Sampler(_) => return Err("it uses images".into()),
+            _ => return Inexpressible::because("it has an argument that is no buffer or value"),
         };
         lines.push(format!("arg_in: {index} {input}"));
     }
@@ -106,23 +106,25 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
             }
             _ => false,
         };
-        let index = launch.args.iter().position(is_checked).ok_or("it does not check a buffer as a whole")?;
+        let index = launch
+            .args
+            .iter()
+            .position(is_checked)
+            .ok_or_else(|| Inexpressible("it does not check a buffer as a whole".into()))?;
         lines.push(format!("arg_out: {index} {}", output(check)?));
-        lines.extend(check.must_differ.then(|| "expect_test_fail: true".into()));
     }
     Ok(lines)
 }
 
-fn output(check: &ValueCheck) -> Result<String, String> {
+fn output(check: &ValueCheck) -> Result<String, Inexpressible> {
     let padded = check.count().is_multiple_of(4) && check.unchecked.iter().eq((3..check.count()).step_by(4));
-    let ulp = ulp_of(check).map(Comparison::Ulp);
-    let only_zeros = ulp.is_some() || check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
+    let only_zeros = check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
     if !(padded || check.unchecked.is_empty()) || !only_zeros || !check.also.is_empty() || check.unordered {
-        return Err(format!("{} has several right answers", check.label));
+        return Inexpressible::because(format!("{} has several right answers", check.label));
     }
     let numbers = || check.checked().map(|index| check.scalar.number(check.scalar.element(&check.expected, index)));
     let is_float = matches!(check.scalar.number(0), Number::Float(_));
-    let (scalar, tolerance) = match ulp.unwrap_or(check.comparison) {
+    let (scalar, tolerance) = match check.comparison {
         // As floats, piglit would not tell the zeros apart.
         Comparison::Exact if is_float && !numbers().any(|number| number.to_f64().is_nan()) => {
             (of_size(check.scalar.size())?.1, String::new())
@@ -130,7 +132,7 @@ fn output(check: &ValueCheck) -> Result<String, String> {
         Comparison::Exact | Comparison::Absolute(0.0) => (check.scalar, String::new()),
         Comparison::Ulp(most) if is_float => (check.scalar, format!(" tolerance {} ulp", most.ceil())),
         Comparison::Absolute(most) if !is_float => (check.scalar, format!(" tolerance {}", most.floor())),
-        _ => return Err(format!("piglit cannot apply the tolerance of {}", check.label)),
+        _ => return Inexpressible::because(format!("piglit cannot apply the tolerance of {}", check.label)),
     };
     Ok(buffer(scalar, &check.expected, if padded { 3 } else { 1 })? + &tolerance)
 }
@@ -141,13 +143,13 @@ fn type_name(scalar: Scalar, lanes: usize) -> String {
 }
 
 /// An unsigned type of so many bytes, and the type of its lanes.
-fn of_size(size: usize) -> Result<(String, Scalar), String> {
+fn of_size(size: usize) -> Result<(String, Scalar), Inexpressible> {
     let scalar = match size {
         1 => Scalar::U8,
         2 => Scalar::U16,
         4 => Scalar::U32,
         8 | 16 | 32 | 64 | 128 => Scalar::U64,
-        _ => return Err(format!("piglit has no type for an argument of {size} bytes")),
+        _ => return Inexpressible::because(format!("piglit has no type for an argument of {size} bytes")),
     };
     Ok((type_name(scalar, size / scalar.size()), scalar))
 }
@@ -158,11 +160,11 @@ fn words(scalar: Scalar, bytes: &[u8], lanes: usize) -> Vec<String> {
     used.map(|index| scalar.number(scalar.element(bytes, index)).to_string()).collect()
 }
 
-fn buffer(scalar: Scalar, bytes: &[u8], lanes: usize) -> Result<String, String> {
+fn buffer(scalar: Scalar, bytes: &[u8], lanes: usize) -> Result<String, Inexpressible> {
     let words = words(scalar, bytes, lanes);
     let values = match &words[..] {
         [first, rest @ ..] if rest.iter().all(|word| word == first) => format!("repeat {first}"),
-        _ if words.len() > MAX_LISTED => return Err("its values are too many for piglit to read".into()),
+        _ if words.len() > MAX_LISTED => return Inexpressible::because("its values are too many for piglit to read"),
         _ => words.chunks(8).map(|line| line.join(" ")).collect::<Vec<_>>().join(" \\\n  "),
     };
     Ok(format!("buffer {}[{}] {values}", type_name(scalar, lanes), words.len() / lanes))

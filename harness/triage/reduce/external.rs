@@ -43,7 +43,7 @@ fn with_spirv_reduce(reduction: &mut Reduction) -> io::Result<()> {
     let parts = &reduction.goal.target.parts;
     let Some(compiler) = parts.front_end().or(parts.compilers.first()) else { return Ok(()) };
     let tool = |name| compiler.validator(crate::backend::SPIRV_TOOLS, name);
-    let environment = reduction.job.work.programs[0].standard.clone().unwrap_or_else(|| "vulkan1.1".into());
+    let environment = reduction.job.work.programs[0].spirv_env(Default::default()).unwrap_or_default().to_string();
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("input.spvasm"), reduction.text())?;
     let mut assemble = Command::new(tool("spirv-as"));

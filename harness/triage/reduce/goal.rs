@@ -95,7 +95,8 @@ impl<'a> Goal<'a> {
         if let Some(job) = compile_only(&self.subject.job).find(|job| !is_executed && self.fails(job)) {
             self.job = job;
         }
-        scenario::write(&self.job, "reduced", "", &[]).map_err(|why| format!("it cannot be reduced, since {why}"))?;
+        scenario::with_program(&self.subject.case, &self.job, "", &[])
+            .map_err(|why| format!("it cannot be reduced, since {why}"))?;
 
         if let Some(good) = self.good {
             let attempt = self.attempt(good, &self.job).ok_or("the good target gave no answer")?;
@@ -225,10 +226,11 @@ impl<'a> Goal<'a> {
         // The other flags are for the front end alone.
         let flags =
             source.flags.iter().filter(|flag| flag.starts_with("-mattr=") || flag.starts_with("-O")).cloned().collect();
-        let standard = source.standard.clone().filter(|_| language == Language::SpirvAsm);
+        let standard = source.standard.filter(|_| language == Language::SpirvAsm);
         let mut lowered = job.clone();
-        lowered.work.programs[0] = Program { language, text, flags, standard, ..source.clone() };
-        self.fails(&lowered).then_some(lowered)
+        lowered.work.programs[0] = Program { language, source: text.into(), flags, standard, ..source.clone() };
+        (scenario::with_program(&self.subject.case, &lowered, "", &[]).is_ok() && self.fails(&lowered))
+            .then_some(lowered)
     }
 }
 

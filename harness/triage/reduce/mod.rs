@@ -128,7 +128,7 @@ impl<'a> Reduction<'a> {
     }
 
     fn text(&self) -> &str {
-        &self.job.work.programs[0].text
+        self.job.work.programs[0].text()
     }
 
     fn is_over(&self) -> bool {
@@ -144,8 +144,8 @@ impl<'a> Reduction<'a> {
             return false;
         }
         let mut job = self.job.clone();
-        job.work.programs[0].text = text;
-        let text = &job.work.programs[0].text;
+        job.work.programs[0].source = text.into();
+        let text = job.work.programs[0].text();
         // An interrupted attempt looks like a hang.
         let meets = || self.goal.fails(&job) && (!self.is_valid || self.goal.is_valid(&job)) && !interrupted();
         let holds = *self.tried.entry(digest(text)).or_insert_with(meets);
@@ -168,11 +168,11 @@ impl<'a> Reduction<'a> {
         let mut job = self.job.clone();
         job.work.programs[0].name = "reduced".into();
         let title = format!("Reduced from {}, which ends on {} in {}", subject.name(), target.name, failure.finding);
-        let files = scenario::write(&job, "reduced", &title, &subject.scenario.bugs)
+        let files = scenario::with_program(&subject.case, &job, &title, &subject.scenario.bugs)
             .map_err(|why| Problem::in_file(self.folder, why))?;
-        let source = self.folder.join(&files[1].0);
+        let source = self.folder.join(&files[0].0);
         // The scenario comes last, so that it never names a file that is not there.
-        files.iter().rev().try_for_each(|(name, bytes)| write_whole(&self.folder.join(name), bytes))?;
+        files.iter().try_for_each(|(name, bytes)| write_whole(&self.folder.join(name), bytes))?;
         if let Some((_, old)) = self.saved.replace((size, source.clone())).filter(|(_, old)| *old != source) {
             fs::remove_file(&old).map_err(|error| Problem::unwritable(&old, &error))?;
         }

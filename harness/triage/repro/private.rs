@@ -30,21 +30,32 @@ impl Private {
         }
     }
 
-    /// [`Self::hide`], for text that people read.
-    pub fn hide_in_prose(&self, text: &str) -> String {
-        self.hide(text, "~", "user")
+    /// One word for the shell, which is left to fill in the home folder and the name.
+    pub fn quote(&self, word: &str) -> String {
+        let quote = |text: &str| shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into_owned();
+        if self.hide(word) == word {
+            return quote(word);
+        }
+        let homes = self.homes.iter().map(|home| format!(r"{}\b", regex::escape(home)));
+        let names = self.names.iter().map(|name| format!(r"\b{}\b", regex::escape(name)));
+        let private = Regex::new(&homes.chain(names).collect::<Vec<_>>().join("|")).expect("each part is escaped");
+        let variable =
+            |found: regex::Match| if found.as_str().starts_with('/') { "\"$HOME\"" } else { "\"$(id -un)\"" };
+        let variables = private.find_iter(word).map(variable).chain([""]);
+        let between = private.split(word).map(|text| if text.is_empty() { String::new() } else { quote(text) });
+        between.zip(variables).map(|(text, variable)| text + variable).collect()
     }
 
-    /// `text` with `home` for the home folder where a path starts with it, and `name` for the user's name where it is a
+    /// `text` with `~` for the home folder where a path starts with it, and `user` for the user's name where it is a
     /// part of an absolute path. Elsewhere both are left, since a log may quote a source that says `x/root`.
-    pub fn hide(&self, text: &str, home: &str, name: &str) -> String {
+    pub fn hide(&self, text: &str) -> String {
         let text = self.homes.iter().fold(text.to_owned(), |text, folder| {
             let pattern = format!(r#"({PATH_START}){}($|[/\s"'`:,;)\]>])"#, regex::escape(folder));
-            replace(&text, &pattern, &|found| format!("{}{home}{}", &found[1], &found[2]))
+            replace(&text, &pattern, &|found| format!("{}~{}", &found[1], &found[2]))
         });
         self.names.iter().fold(text, |text, user| {
             let pattern = format!(r#"({PATH_START})(/(?:[^\s"']*[/._-])?){}\b"#, regex::escape(user));
-            replace(&text, &pattern, &|found| format!("{}{}{name}", &found[1], &found[2]))
+            replace(&text, &pattern, &|found| format!("{}{}user", &found[1], &found[2]))
         })
     }
 }
@@ -71,7 +82,8 @@ mod tests {
             ("/mnt/home/al/x /home/al.old", "/mnt/home/user/x /home/user.old"),
             ("int al = total/al; // al", "int al = total/al; // al"),
         ] {
-            assert_eq!(private.hide(text, "~", "user"), hidden);
+            assert_eq!(private.hide(text), hidden);
         }
+        assert_eq!(private.quote("/home/al/a b:/tmp/al/local"), r#""$HOME"'/a b:/tmp/'"$(id -un)"/local"#);
     }
 }

@@ -8,11 +8,10 @@ use std::path::PathBuf;
 use self::processor::Processor;
 use super::{Compiler, CompilerEntry, Request, Source};
 use crate::backend::code::Code;
-use crate::backend::code::spirv::Environment;
 use crate::backend::part::major;
 use crate::backend::tool::{self, Invocation, LACKS, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, Language, Program, Stage, Stop, Work};
+use crate::job::{CodeKind, Language, Program, SpirvEnv, Stage, Standard, Stop, Work};
 
 /// The first clang that compiles HLSL resources to SPIR-V.
 const FIRST_WITH_HLSL: u32 = 20;
@@ -125,20 +124,15 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
         makes: processor.kind,
         // The triple may be OpenCL's as well as Vulkan's.
         environment: match processor.kind {
-            CodeKind::Spirv => {
-                Environment::named(
-                    program.standard.as_deref().filter(|_| program.language == Language::LlvmIr).unwrap_or("spv1.6"),
-                )?
-                .name
-            }
-            _ => "",
+            CodeKind::Spirv if program.language == Language::LlvmIr => program.spirv_env(SpirvEnv::Spirv(6))?,
+            _ => SpirvEnv::Spirv(6),
         },
         asked: processor.name.into_iter().chain(features.map(String::from)).collect(),
     })
 }
 
 fn with_prelude(prelude: &str, program: &Program) -> String {
-    if prelude.is_empty() { program.text.clone() } else { format!("{prelude}#line 1\n{}", program.text) }
+    if prelude.is_empty() { program.text().to_owned() } else { format!("{prelude}#line 1\n{}", program.text()) }
 }
 
 /// The flags that [`Processor::of`] has not taken.
@@ -197,7 +191,7 @@ fn as_llc(processor: &Processor) -> Vec<String> {
 fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
     let standard = format!(
         "-cl-std={}",
-        program.standard.as_deref().filter(|name| *name != crate::job::NEWEST_OPENCL_C_1).unwrap_or("CL1.2")
+        program.standard.filter(|standard| *standard != Standard::NewestOpenclC1).unwrap_or(Standard::OpenclC(12))
     );
     [standalone("cl", processor), args![standard, "-Xclang", "-finclude-default-header"]].concat()
 }
@@ -205,8 +199,8 @@ fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
 /// The prelude, after a test of each required extension: clang knows which of them a processor has.
 fn opencl_prelude(work: &Work) -> String {
     let mut prelude = String::new();
-    for required in &work.requires {
-        let extension = match required.as_str() {
+    for required in work.features() {
+        let extension = match required {
             "f16" => "cl_khr_fp16",
             "f64" => "cl_khr_fp64",
             "atomic-i64" => "cl_khr_int64_base_atomics",
@@ -257,8 +251,7 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         Stage::Fragment => "ps",
     };
     // clang has no environment before Vulkan 1.2.
-    let wanted = Environment::named(program.standard.as_deref().unwrap_or("vulkan1.3"))?;
-    let environment = Environment::named(&format!("vulkan1.{}", wanted.vulkan.max(2)))?.name;
+    let environment = SpirvEnv::Vulkan(program.spirv_env(SpirvEnv::Vulkan(3))?.vulkan().max(2));
     let mut args = args![
         "--driver-mode=dxc",
         "--no-default-config",

@@ -46,7 +46,7 @@ fn flag_value<'a>(program: &'a Program, flag: &str) -> Option<&'a str> {
 }
 
 fn ir_lines(program: &Program) -> impl Iterator<Item = &str> {
-    program.text.lines().take_while(|_| program.language == Language::LlvmIr).map(str::trim_start)
+    program.text().lines().take_while(|_| program.language == Language::LlvmIr).map(str::trim_start)
 }
 
 fn triple_in(program: &Program) -> Option<&str> {
@@ -83,7 +83,7 @@ mod tests {
             (LlvmIr, "define amdgpu_ps void @f()", None, "amdgcn--", "gfx900"),
             (LlvmIr, "; target triple = \"r600\"\n\ttarget triple=\"nvptx64\"", None, "nvptx64", "sm_70"),
         ] {
-            let found = Processor::of(arch, &Program { language, text: text.into(), ..Program::default() });
+            let found = Processor::of(arch, &Program { language, source: text.into(), ..Program::default() });
             assert_eq!((found.triple.as_str(), found.name.as_deref()), (triple, Some(name)));
         }
     }

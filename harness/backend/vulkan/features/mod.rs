@@ -10,7 +10,7 @@ use ash::vk;
 
 pub(super) use self::table::EXECUTABLES;
 use self::table::{DEPENDENCIES, ON_REQUEST, PORTABLE, PROMOTED, SUPERSEDED, VULKAN_1_2};
-use super::adapter::offers;
+use super::error::offers;
 use super::instance::Instance;
 use crate::job::registry::{FeatureStructure, VULKAN};
 use crate::job::{FLOAT_CONTROLS, SUBGROUP_OPERATIONS, SUBGROUP_STAGES, Stop, VULKAN_MINOR};

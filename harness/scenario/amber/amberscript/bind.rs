@@ -4,9 +4,10 @@ use super::pipeline::Draft;
 use super::{Parser, RAY_TRACING};
 use crate::job::pipeline::{Attribute, Constants, Descriptor, Format, Level, Range};
 use crate::scenario::amber::draw;
+use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::layout::Layout;
 use crate::scenario::amber::script::MAX_OBJECTS;
-use crate::scenario::amber::words::{Parsed, refuse, unknown};
+use crate::scenario::amber::words::unknown;
 
 /// More colour attachments or vertex attributes than any device has.
 const MAX_LOCATION: u32 = 255;

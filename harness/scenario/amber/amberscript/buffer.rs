@@ -6,10 +6,11 @@ use super::types::Strides;
 use crate::input::Files;
 use crate::job::Number;
 use crate::job::pipeline::{CompareOp, Sampler};
+use crate::scenario::amber::fault::{Fault, Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
 use crate::scenario::amber::number::{self, is_float};
 use crate::scenario::amber::resource::{Contents, Resource};
-use crate::scenario::amber::words::{Fault, Parsed, Words, refuse, unknown};
+use crate::scenario::amber::words::{Words, unknown};
 
 const OPTIONS: &[&str] = &[
     "DATA_TYPE",

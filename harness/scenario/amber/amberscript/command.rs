@@ -4,12 +4,13 @@ use ash::vk::PrimitiveTopology;
 
 use super::Parser;
 use crate::job::Comparison;
-use crate::job::pipeline::{Command, Draw, Graphics, PixelRule, Rect, Tolerance};
+use crate::job::pipeline::{Draw, Graphics, PixelRule, Rect, Tolerance};
 use crate::scenario::amber::check::{Expectation, tolerances};
 use crate::scenario::amber::draw::{Area, Drawing, vertices_held};
+use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::resource::Contents;
 use crate::scenario::amber::script::Step;
-use crate::scenario::amber::words::{Parsed, Words, refuse, unknown};
+use crate::scenario::amber::words::{Words, unknown};
 
 pub const COMMANDS: &[&str] = &["CLEAR", "CLEAR_COLOR", "CLEAR_DEPTH", "CLEAR_STENCIL", "COPY", "EXPECT", "RUN"];
 /// The most bytes of text that all `REPEAT` blocks stand for.
@@ -94,8 +95,7 @@ impl Parser<'_, '_, '_> {
             self.words = ahead;
             self.script.spend(draft.weight)?;
             let groups = self.words.several(|words| words.whole("the number of work-groups"))?;
-            let (pipeline, constants) = (self.script.pipeline(draft.pipeline.clone())?, draft.constants.clone());
-            return self.script.step(line, Step::Command(Command::Dispatch { pipeline, constants, groups }));
+            return self.script.launch(line, &draft.pipeline, draft.constants.clone(), groups);
         }
         let (index, graphics) = self.graphics_pipeline()?;
         let (draft, words) = (&self.drafts[index], &mut self.words);

@@ -11,8 +11,9 @@ mod types;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::fault::{Fault, Parsed, refuse};
 use super::script::{MAX_OBJECTS, Script};
-use super::words::{Fault, Parsed, Words, refuse, unknown};
+use super::words::{Words, unknown};
 
 /// Statements that declare something. Most may take several lines.
 const DECLARATIONS: &[&str] =

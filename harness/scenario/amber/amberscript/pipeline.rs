@@ -7,9 +7,10 @@ use super::state::{self, switch};
 use super::{Parser, RAY_TRACING, all_statements, types};
 use crate::job::pipeline::{ClearValue, Constants, Graphics, Indices, Level, Pipeline, Shader, SubgroupSize};
 use crate::job::{Language, Program, Stage};
+use crate::scenario::amber::fault::{Fault, Parsed, refuse};
 use crate::scenario::amber::number;
 use crate::scenario::amber::script::DEFAULT_FRAMEBUFFER;
-use crate::scenario::amber::words::{Fault, Parsed, refuse, unknown};
+use crate::scenario::amber::words::unknown;
 
 /// The statements of a pipeline that take one line.
 const LINES: &[&str] = &[

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::{Parser, RAY_TRACING};
 use crate::input::Files;
 use crate::job::{Language, Program, Stage};
-use crate::scenario::amber::shader::{check_environment, from_binary, from_hex, passthrough};
-use crate::scenario::amber::words::{Fault, Parsed, Words, refuse};
+use crate::scenario::amber::fault::{Fault, Parsed, refuse};
+use crate::scenario::amber::shader::{environment, from_binary, from_hex, passthrough};
+use crate::scenario::amber::words::Words;
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 const RAY_STAGES: [&str; 6] = ["ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable"];
@@ -67,19 +68,20 @@ impl<'t> Parser<'t, '_, '_> {
             Form::Text(Language::Glsl | Language::Hlsl) if stage.is_none() => refuse!("a multi shader must be SPIR-V"),
             form => Program { name: name.into(), ..self.program(form)? },
         };
-        self.script.spend(program.text.len())?;
+        self.script.spend(program.source.bytes().len())?;
         self.shaders.define(name, Source { program: Rc::new(program), stage });
         Ok(())
     }
 
     fn program(&mut self, form: Form) -> Parsed<Program> {
         let standard = self.words.eat("TARGET_ENV").then(|| self.words.word("the target environment")).transpose()?;
-        let standard = standard.map(str::to_ascii_lowercase);
-        standard.as_deref().map_or(Ok(()), check_environment)?;
+        let standard = standard.map(environment).transpose()?;
+        // A binary module says its own version.
+        let module = |source| Program { language: Language::SpirvAsm, source, ..Program::default() };
         let (mut path, mut text) = ("", String::new());
         if form == Form::Binary {
             self.words.keyword("FILE")?;
-            text = from_binary(&self.script.read(self.words.word("the name of the file")?, Files::bytes)?)?;
+            return from_binary(&self.script.read(self.words.word("the name of the file")?, Files::bytes)?).map(module);
         } else if self.words.eat("FILE") {
             path = self.words.word("the name of the file")?;
             text = self.script.read(path, Files::source)?;
@@ -92,15 +94,9 @@ impl<'t> Parser<'t, '_, '_> {
         if text.trim().is_empty() {
             refuse!("the shader is empty");
         }
-        let (language, text) = match form {
-            Form::Text(Language::Hlsl) => (Language::Hlsl, self.with_includes(&text, path, 0)?),
-            Form::Text(language) => (language, text),
-            Form::Hex => (Language::SpirvAsm, from_hex(&text)?),
-            _ => (Language::SpirvAsm, text),
-        };
-        // A binary module says its own version.
-        let standard = standard.filter(|_| matches!(form, Form::Text(_)));
-        Ok(Program { language, text, standard, ..Program::default() })
+        let Form::Text(language) = form else { return from_hex(&text).map(module) };
+        let text = if language == Language::Hlsl { self.with_includes(&text, path, 0)? } else { text };
+        Ok(Program { language, source: text.into(), standard, ..Program::default() })
     }
 
     /// Replaces each `#include` of the file `path` by a virtual file, or else by a real one.

@@ -1,7 +1,8 @@
 //! The fixed state of a graphics pipeline.
 
 use crate::job::pipeline::{Blend, Depth, DepthBias, Stencil, StencilFace, Viewport};
-use crate::scenario::amber::words::{Parsed, Words, refuse, unknown};
+use crate::scenario::amber::fault::{Parsed, refuse};
+use crate::scenario::amber::words::{Words, unknown};
 
 pub fn switch(words: &mut Words) -> Parsed<bool> {
     words.choice("setting", &[("on", true), ("off", false)])

@@ -2,8 +2,9 @@
 
 use super::Parser;
 use crate::job::Scalar;
+use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, MAX_SLOTS, Rules};
-use crate::scenario::amber::words::{Parsed, named, refuse, unknown};
+use crate::scenario::amber::words::{named, unknown};
 
 const SCALARS: &[(&str, Scalar)] = &[
     ("int8", Scalar::I8),

@@ -5,11 +5,11 @@ use ash::vk::PrimitiveTopology;
 use super::sections::STAGES;
 use super::{Parser, state};
 use crate::job::Stage;
-use crate::job::pipeline::{Command, Constants, Draw, Framebuffer, Graphics, Rect, Topology};
+use crate::job::pipeline::{Constants, Draw, Framebuffer, Graphics, Rect, Topology};
 use crate::scenario::amber::check::{Expectation, tolerances};
 use crate::scenario::amber::draw::{Area, Drawing};
-use crate::scenario::amber::script::Step;
-use crate::scenario::amber::words::{Fault, Parsed, Words, named, refuse, unknown};
+use crate::scenario::amber::fault::{Fault, Parsed, refuse};
+use crate::scenario::amber::words::{Words, named, unknown};
 
 const COMMANDS: [&str; 11] =
     ["clear", "compute", "draw", "patch", "probe", "push", "relative", "ssbo", "tolerance", "ubo", "uniform"];
@@ -23,8 +23,8 @@ impl Parser<'_, '_> {
                     refuse!("`compute` needs a compute shader");
                 }
                 self.compute.shaders[0].subgroups.size = self.subgroup_size;
-                let (pipeline, constants) = (self.script.pipeline(self.compute.clone())?, self.constants()?);
-                self.script.step(words.line, Step::Command(Command::Dispatch { pipeline, constants, groups }))?;
+                let constants = self.constants()?;
+                self.script.launch(words.line, &self.compute, constants, groups)?;
             }
             "compute" | "vertex" | "tessellation" | "geometry" | "fragment" => self.entry_point(word, words)?,
             "draw" => self.draw(words)?,

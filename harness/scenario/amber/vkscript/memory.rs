@@ -4,10 +4,11 @@ use super::Parser;
 use crate::job::pipeline::{Descriptor, Range};
 use crate::job::{Comparison, Scalar};
 use crate::scenario::amber::check::Expectation;
+use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
 use crate::scenario::amber::resource::Resource;
 use crate::scenario::amber::script::MAX_OBJECTS;
-use crate::scenario::amber::words::{Parsed, Words, refuse, unknown};
+use crate::scenario::amber::words::{Words, unknown};
 
 /// More bytes of push constants than any device has.
 const MAX_CONSTANTS: usize = 4096;

@@ -9,10 +9,11 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use self::sections::{Kind, Section};
+use super::fault::{Fault, Parsed, refuse};
 use super::layout::Layout;
 use super::resource::{Contents, Resource};
 use super::script::{DEFAULT_FRAMEBUFFER, Script};
-use super::words::{Fault, Parsed, Words, named, refuse};
+use super::words::{Words, named};
 use super::{draw, number, shader};
 use crate::job::pipeline::{ClearValue, Format, Indices, Pipeline, Shader, SubgroupSize, Tolerance};
 use crate::job::{Language, Program, Scalar, Stage};
@@ -129,7 +130,7 @@ impl<'t> Parser<'_, '_> {
 
     fn shader(&mut self, section: &Section, stage: Stage, form: sections::Form) -> Parsed {
         let name = format!("the shader at line {}", section.line);
-        let source = |language, text| Program { name: name.clone(), language, stage, text, ..Program::default() };
+        let source = |language, source| Program { name: name.clone(), language, stage, source, ..Program::default() };
         let program = match form {
             sections::Form::Passthrough => {
                 if let Some(word) = Words::new(section.text, 0).further() {
@@ -138,8 +139,8 @@ impl<'t> Parser<'_, '_> {
                 shader::passthrough(&name)
             }
             _ if section.text.trim().is_empty() => refuse!("the shader is empty"),
-            sections::Form::Glsl => source(Language::Glsl, section.text.to_owned()),
-            sections::Form::Assembly => source(Language::SpirvAsm, section.text.to_owned()),
+            sections::Form::Glsl => source(Language::Glsl, section.text.into()),
+            sections::Form::Assembly => source(Language::SpirvAsm, section.text.into()),
             sections::Form::Hex => source(Language::SpirvAsm, shader::from_hex(section.text)?),
         };
         let shaders = if stage == Stage::Compute { &mut self.compute.shaders } else { &mut self.drawing.shaders };

@@ -1,8 +1,9 @@
 //! The sections of a script.
 
 use crate::job::Stage;
+use crate::scenario::amber::fault::Fault;
 use crate::scenario::amber::script::{MAX_OBJECTS, Script};
-use crate::scenario::amber::words::{Fault, unknown};
+use crate::scenario::amber::words::unknown;
 
 pub const STAGES: [(&str, Stage); 6] = [
     ("vertex", Stage::Vertex),

@@ -1,7 +1,8 @@
 //! The commands of `[test]` that set a member of Vulkan's pipeline state, by its name.
 
 use crate::job::pipeline::{DepthBias, Graphics, LogicOp, Named};
-use crate::scenario::amber::words::{Parsed, Words, named};
+use crate::scenario::amber::fault::Parsed;
+use crate::scenario::amber::words::{Words, named};
 
 /// For suggestions.
 pub const PROPERTIES: &str = "primitiveRestartEnable depthClampEnable rasterizerDiscardEnable depthBiasEnable \

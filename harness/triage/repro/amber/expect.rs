@@ -1,10 +1,14 @@
 //! Data, and `EXPECT` lines.
 
-use super::unsaid;
 use crate::job::pipeline::{Format, Numeric, PixelCheck, PixelRule, Tolerance};
 use crate::job::{Comparison, Number, Scalar, ValueCheck};
+use crate::scenario::Inexpressible;
 
 const VALUES_IN_A_LINE: usize = 8;
+
+pub fn inexpressible<T>(what: &str) -> Result<T, Inexpressible> {
+    Inexpressible::because(format!("{what} cannot be written as AmberScript"))
+}
 
 /// Amber reads a number as a float only if it has a point, and has no word for infinity.
 pub fn number(number: Number) -> String {
@@ -26,14 +30,14 @@ pub enum Storage {
 }
 
 impl Storage {
-    pub fn suiting(checks: &[&ValueCheck], bytes: usize) -> Result<Self, String> {
+    pub fn suiting(checks: &[&ValueCheck], bytes: usize) -> Result<Self, Inexpressible> {
         let scalar =
             checks.first().map_or(if bytes.is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 }, |check| check.scalar);
         if checks.iter().any(|check| check.scalar != scalar || check.offset % scalar.size() != 0)
             || bytes == 0
             || !bytes.is_multiple_of(scalar.size())
         {
-            return unsaid("a buffer of mixed types");
+            return inexpressible("a buffer of mixed types");
         }
         let by_bits = |check: &&ValueCheck| {
             let is_nan = |index| scalar.number(scalar.element(&check.expected, index)).to_f64().is_nan();
@@ -94,10 +98,10 @@ fn lines(name: &str, elements: &[Element]) -> Vec<String> {
     runs.flat_map(|run| run.chunks(VALUES_IN_A_LINE.div_ceil(run[0].words.len()))).map(line).collect()
 }
 
-pub fn values(name: &str, storage: Storage, check: &ValueCheck) -> Result<Vec<String>, String> {
+pub fn values(name: &str, storage: Storage, check: &ValueCheck) -> Result<Vec<String>, Inexpressible> {
     let scalar = check.scalar;
     if check.unordered || check.also.iter().any(|other| *other != check.expected) {
-        return unsaid("a check with several right answers");
+        return inexpressible("a check with several right answers");
     }
     let element = |index: usize| {
         let bits = scalar.element(&check.expected, index);
@@ -116,7 +120,7 @@ pub fn values(name: &str, storage: Storage, check: &ValueCheck) -> Result<Vec<St
                         .find(|distance| distance.is_finite())
                         .unwrap_or(0.0)
                 }
-                _ => return unsaid("a check that is no equality"),
+                _ => return inexpressible("a check that is no equality"),
             });
         }
         let start = check.offset + index * scalar.size();
@@ -144,7 +148,7 @@ impl Channel {
 }
 
 /// In the order of memory.
-pub fn channels(format: Format) -> Result<Vec<Channel>, String> {
+pub fn channels(format: Format) -> Result<Vec<Channel>, Inexpressible> {
     let plain = !format.to_string().contains("_PACK") && format.components().len() != 3;
     let channels = format.components().iter().map(|component| {
         let scale = match component.numeric {
@@ -155,13 +159,13 @@ pub fn channels(format: Format) -> Result<Vec<Channel>, String> {
         };
         Some(Channel { slot: "RGBA".find(component.channel).filter(|_| plain)?, scale })
     });
-    channels.collect::<Option<_>>().map_or_else(|| unsaid(&format!("a picture in {format}")), Ok)
+    channels.collect::<Option<_>>().map_or_else(|| inexpressible(&format!("a picture in {format}")), Ok)
 }
 
 /// Amber's colours have 8 bits, so a picture is checked as a buffer of texels.
-pub fn pixels(name: &str, check: &PixelCheck) -> Result<Vec<String>, String> {
+pub fn pixels(name: &str, check: &PixelCheck) -> Result<Vec<String>, Inexpressible> {
     let PixelRule::Colours { rect, colours, tolerance } = &check.rule else {
-        return unsaid("its comparison of pictures");
+        return inexpressible("its comparison of pictures");
     };
     let (channels, size) = (channels(check.format)?, check.format.size());
     let places = (rect.y..rect.y + rect.height)
@@ -170,7 +174,7 @@ pub fn pixels(name: &str, check: &PixelCheck) -> Result<Vec<String>, String> {
     for (place, colour) in places.zip(colours.iter().cycle()) {
         let checked: Vec<_> = channels.iter().map_while(|channel| Some((channel, colour[channel.slot]?))).collect();
         if channels[checked.len()..].iter().any(|channel| colour[channel.slot].is_some()) {
-            return unsaid("a pixel whose first channels are not checked");
+            return inexpressible("a pixel whose first channels are not checked");
         }
         let widest = checked.iter().map(|&(channel, value)| {
             let most = match tolerance[channel.slot] {

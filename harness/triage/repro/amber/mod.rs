@@ -4,20 +4,27 @@ mod expect;
 mod features;
 
 use ash::vk::DescriptorType;
+use serde_bytes::ByteBuf;
 
-use self::expect::{Storage, number};
-use crate::backend::{Explicit, code};
+use self::expect::{Storage, inexpressible, number};
+use crate::backend::Explicit;
 use crate::job::pipeline::{self, ClearValue, Constants, Descriptor, Graphics, Level, Range, Shader};
-use crate::job::{Check, Command, Job, Language, Phase, Scalar, Stage, ValueCheck};
+use crate::job::{Check, Command, Job, Language, Phase, Scalar, Stage, ValueCheck, Work};
 use crate::oracle;
+use crate::run::Runner;
+use crate::scenario::Inexpressible;
 use crate::targets::Target;
 use crate::triage::Subject;
 
 /// Every device has this many bytes of push constants.
 const SPARE_BYTES: usize = 128;
 
-/// A script that needs no other file is its own. The error says why Amber cannot express it.
-pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
+/// The Vulkan back end's own vertex shader, whose one triangle covers the viewport.
+const COVER: &str = "#version 450
+void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 3.0 : -1.0, gl_VertexIndex == 2 ? 3.0 : -1.0, 0.0, 1.0); }";
+
+/// A script that needs no other file is its own.
+pub fn script(runner: &Runner, target: &Target, subject: &Subject) -> Result<String, Inexpressible> {
     if subject.case.name.ends_with(".amber")
         && let Ok(own) = subject.root.files.source(&subject.scenario.file)
         && !own.split_whitespace().any(|word| word.eq_ignore_ascii_case("FILE"))
@@ -25,10 +32,18 @@ pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
         return Ok(own);
     }
     let job = &subject.job;
-    let explicit = Explicit::of(&target.parts, &job.work).map_err(|stop| {
-        format!("its shaders give no pipeline: {}", oracle::stopped(&stop, Phase::Compile).signature)
-    })?;
-    let mut writer = Writer { job, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
+    let no_pipeline = |why: String| Inexpressible(format!("its shaders give no pipeline: {why}"));
+    let asked = Job { work: Work { wants_modules: true, commands: Vec::new(), ..job.work.clone() }, ..Job::default() };
+    let compiled = runner.try_job(target, &asked).map_err(|why| no_pipeline(why.to_string()))?;
+    let modules = &compiled.seen.modules[..];
+    if modules.len() < job.work.programs.len() {
+        return Err(no_pipeline(compiled.finding.signature));
+    }
+    let explicit = Explicit::of(&job.work, modules.iter().map(|(binary, _)| &binary[..]))
+        .map_err(|stop| no_pipeline(oracle::stopped(&stop, Phase::Compile).signature))?;
+    // Amber has a glslang of its own, so the code of a compiler under test is given as SPIR-V.
+    let keeps_glsl = target.parts.compilers.is_empty();
+    let mut writer = Writer { job, modules, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
     if job.checks.iter().any(|check| !matches!(check, Check::Values(_) | Check::Pixels(_))) {
         writer.lines.push("# The test also checks the compiled code, which Amber cannot see.".into());
     }
@@ -36,17 +51,13 @@ pub fn script(target: &Target, subject: &Subject) -> Result<String, String> {
     let mut shaders: Vec<_> = explicit.pipelines.iter().flat_map(|pipeline| &pipeline.shaders).collect();
     shaders.sort_by_key(|shader| (shader.program, shader.stage));
     shaders.dedup_by_key(|shader| (shader.program, shader.stage));
-    shaders.into_iter().try_for_each(|shader| writer.shader(target, shader))?;
-    if explicit.commands.is_empty() {
+    shaders.into_iter().for_each(|shader| writer.shader(shader, keeps_glsl));
+    if job.work.commands.is_empty() {
         (0..explicit.pipelines.len()).try_for_each(|index| writer.only_create(index))?;
     } else {
         writer.commands()?;
     }
     Ok(writer.lines.join("\n") + "\n")
-}
-
-fn unsaid<T>(what: &str) -> Result<T, String> {
-    Err(format!("{what} cannot be written as AmberScript"))
 }
 
 fn stage_name(stage: Stage) -> &'static str {
@@ -67,6 +78,7 @@ fn without_end(text: &str) -> String {
 
 struct Writer<'a> {
     job: &'a Job,
+    modules: &'a [(ByteBuf, String)],
     explicit: &'a Explicit,
     lines: Vec<String>,
     /// How many have been written.
@@ -74,36 +86,33 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn shader(&mut self, target: &Target, shader: &Shader) -> Result<(), String> {
-        let module = &self.explicit.modules[shader.program];
-        let source = self.job.work.programs.get(shader.program).filter(|program| {
-            let as_it_is = program.flags.is_empty() && program.passes.is_empty() && program.opt.unwrap_or(0) == 0;
-            let main = program.entry.as_deref().is_none_or(|entry| entry == "main");
-            program.language == Language::Glsl && as_it_is && main && !program.text.contains("END")
-        });
-        let (format, text) = if let Some(program) = source {
-            ("GLSL", program.text.clone())
-        } else {
-            let bytes: Vec<_> = module.iter().flat_map(|word| word.to_le_bytes()).collect();
-            (
-                "SPIRV-ASM",
-                without_end(
-                    &code::disassemble(target.parts.front_end().ok_or("the device has no front end")?, &bytes)
-                        .or_else(|_| unsaid("SPIR-V that does not disassemble"))?,
-                ),
-            )
-        };
-        let (stage, minor) = (stage_name(shader.stage), module[1] >> 8 & 0xff);
-        self.lines.push(format!(
-            "\nSHADER {stage} {stage}_{} {format} TARGET_ENV spv1.{minor}\n{}\nEND",
-            shader.program,
-            text.trim_end()
-        ));
-        Ok(())
+    fn shader(&mut self, shader: &Shader, keeps_glsl: bool) {
+        let (format, minor, text) =
+            match self.job.work.programs.get(shader.program).zip(self.modules.get(shader.program)) {
+                None => ("GLSL", 0, COVER.to_owned()),
+                Some((program, (binary, assembly))) => {
+                    let as_it_is =
+                        program.flags.is_empty() && program.passes.is_empty() && program.opt.unwrap_or(0) == 0;
+                    let main = program.entry.as_deref().is_none_or(|entry| entry == "main");
+                    // The second word of a module holds its version.
+                    if keeps_glsl
+                        && program.language == Language::Glsl
+                        && as_it_is
+                        && main
+                        && !program.text().contains("END")
+                    {
+                        ("GLSL", binary[5], program.text().to_owned())
+                    } else {
+                        ("SPIRV-ASM", binary[5], without_end(assembly))
+                    }
+                }
+            };
+        let (stage, program, text) = (stage_name(shader.stage), shader.program, text.trim_end());
+        self.lines.push(format!("\nSHADER {stage} {stage}_{program} {format} TARGET_ENV spv1.{minor}\n{text}\nEND"));
     }
 
     /// Declares a pipeline with the further statements `more`, and gives its name.
-    fn pipeline(&mut self, index: usize, constants: &[u8], mut more: Vec<String>) -> Result<String, String> {
+    fn pipeline(&mut self, index: usize, constants: &[u8], mut more: Vec<String>) -> Result<String, Inexpressible> {
         let (pipeline, name) = (&self.explicit.pipelines[index], format!("pipeline_{}", self.pipelines));
         self.pipelines += 1;
         self.lines.push(String::new());
@@ -119,11 +128,11 @@ impl Writer<'_> {
             let entry = without_end(shader.entry.as_deref().unwrap_or("main"));
             let mut line = format!("  ATTACH {}_{} ENTRY_POINT {entry}", stage_name(shader.stage), shader.program);
             for (id, bytes) in &shader.constants {
-                let Ok(bytes) = bytes[..].try_into() else { return unsaid("a constant that has not 32 bits") };
+                let Ok(bytes) = bytes[..].try_into() else { return inexpressible("a constant that has not 32 bits") };
                 line += &format!(" SPECIALIZE {id} AS uint32 {}", u32::from_le_bytes(bytes));
             }
             if shader.subgroups != pipeline::Subgroups::default() {
-                return unsaid("its control of subgroups");
+                return inexpressible("its control of subgroups");
             }
             self.lines.push(line);
         }
@@ -132,7 +141,7 @@ impl Writer<'_> {
             let (buffer, kind) = match binding.descriptors[..] {
                 [Descriptor::Storage(range)] if is_whole(range) => (range.buffer, "storage"),
                 [Descriptor::Uniform(range)] if is_whole(range) => (range.buffer, "uniform"),
-                _ => return unsaid("a descriptor that is not one whole buffer"),
+                _ => return inexpressible("a descriptor that is not one whole buffer"),
             };
             more.push(format!(
                 "BIND BUFFER buffer_{buffer} AS {kind} DESCRIPTOR_SET {} BINDING {}",
@@ -144,13 +153,13 @@ impl Writer<'_> {
     }
 
     /// Amber creates a pipeline only to run it, so it is run on nothing.
-    fn only_create(&mut self, index: usize) -> Result<(), String> {
+    fn only_create(&mut self, index: usize) -> Result<(), Inexpressible> {
         let mut bindings = Vec::new();
         for &(set, binding, kind) in &self.explicit.declared[index] {
             let kind = match kind {
                 DescriptorType::STORAGE_BUFFER => "storage",
                 DescriptorType::UNIFORM_BUFFER => "uniform",
-                _ => return unsaid("a descriptor that is not a buffer"),
+                _ => return inexpressible("a descriptor that is not a buffer"),
             };
             let name = format!("unused_{index}_{}", bindings.len());
             self.lines.push(Storage::Bits(Scalar::U32).declare(&name, &[0; SPARE_BYTES]));
@@ -163,8 +172,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn commands(&mut self) -> Result<(), String> {
-        let (job, commands) = (self.job, &self.explicit.commands);
+    fn commands(&mut self) -> Result<(), Inexpressible> {
+        let (job, commands) = (self.job, &self.job.work.commands);
         let read: Vec<_> = commands.iter().filter(|command| is_read(command)).collect();
         let mut storages = Vec::new();
         for (index, buffer) in job.work.buffers.iter().enumerate() {
@@ -184,30 +193,27 @@ impl Writer<'_> {
             storages.push(storage);
         }
         let (mut readback, mut pictures) = (0, Vec::new());
-        for command in commands {
-            match command {
-                Command::Write { buffer } => {
+        for (index, command) in commands.iter().enumerate() {
+            match (command, self.explicit.runs.get(&index)) {
+                (Command::Write { buffer }, _) => {
                     self.lines.push(format!("COPY buffer_{buffer}_at_first TO buffer_{buffer}"))
                 }
-                Command::Pipeline(pipeline::Command::Dispatch {
-                    pipeline,
-                    constants: Constants::Bytes(bytes),
-                    groups: [x, y, z],
-                }) => {
+                (Command::Launch(launch), Some((pipeline, Constants::Bytes(bytes)))) => {
                     let name = self.pipeline(*pipeline, bytes, Vec::new())?;
+                    let [x, y, z] = [0, 1, 2].map(|axis| launch.groups.get(axis).unwrap_or(&1));
                     self.lines.push(format!("RUN {name} {x} {y} {z}"));
                 }
-                Command::Pipeline(pipeline::Command::Clear { image, value }) if !pictures.contains(image) => {
+                (Command::Clear { image, value }, _) if !pictures.contains(image) => {
                     pictures.push(*image);
                     self.picture(*image, value)?;
                 }
-                Command::Pipeline(pipeline::Command::Draw { pipeline, constants: Constants::Bytes(bytes), draw })
+                (Command::Draw { draw, .. }, Some((pipeline, Constants::Bytes(bytes))))
                     if *draw == pipeline::Draw::vertices(draw.count) =>
                 {
                     self.draw(*pipeline, bytes, draw.count, &pictures)?;
                 }
                 _ if is_read(command) => {}
-                _ => return unsaid("one of its commands"),
+                _ => return inexpressible("one of its commands"),
             }
             for check in job.checks.iter().filter(|_| is_read(command)) {
                 self.lines.extend(match (check, command) {
@@ -216,7 +222,7 @@ impl Writer<'_> {
                     {
                         expect::values(&format!("buffer_{buffer}"), storages[*buffer], check)?
                     }
-                    (Check::Pixels(check), Command::Pipeline(pipeline::Command::ReadImage(level)))
+                    (Check::Pixels(check), Command::ReadImage(level))
                         if check.readback == readback && pictures.contains(level) =>
                     {
                         expect::pixels(&format!("picture_{}", level.image), check)?
@@ -226,7 +232,7 @@ impl Writer<'_> {
                         | Check::Pixels(pipeline::PixelCheck { readback: own, .. }),
                         _,
                     ) if *own == readback => {
-                        return unsaid("one of its checks");
+                        return inexpressible("one of its checks");
                     }
                     _ => Vec::new(),
                 });
@@ -237,10 +243,10 @@ impl Writer<'_> {
     }
 
     /// Amber clears only to steps of 1/255, so the colour is given as the image's first contents.
-    fn picture(&mut self, level: Level, clear: &ClearValue) -> Result<(), String> {
-        let image = &self.job.work.objects.images[level.image];
+    fn picture(&mut self, level: Level, clear: &ClearValue) -> Result<(), Inexpressible> {
+        let image = &self.job.work.images[level.image];
         let (&[width, height], 1, 1) = (&image.size[..], image.levels, image.samples) else {
-            return unsaid("its image");
+            return inexpressible("its image");
         };
         let texel: Vec<_> = expect::channels(image.format)?
             .iter()
@@ -258,16 +264,16 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn draw(&mut self, index: usize, constants: &[u8], count: u32, pictures: &[Level]) -> Result<(), String> {
+    fn draw(&mut self, index: usize, constants: &[u8], count: u32, pictures: &[Level]) -> Result<(), Inexpressible> {
         let graphics = self.explicit.pipelines[index].graphics.clone().unwrap_or_default();
         let Graphics { framebuffer, topology, .. } = graphics.clone();
         let ([Some(colour)], 1) = (&framebuffer.colours[..], framebuffer.attachments().count()) else {
-            return unsaid("its framebuffer");
+            return inexpressible("its framebuffer");
         };
         if graphics != (Graphics { framebuffer: framebuffer.clone(), topology, ..Graphics::default() })
             || !pictures.contains(colour)
         {
-            return unsaid("the state of its draw");
+            return inexpressible("the state of its draw");
         }
         let vertices = format!("vertices_{}", self.pipelines);
         self.lines.push(format!("# Amber draws only with vertex data, which this shader ignores.\nBUFFER {vertices} DATA_TYPE float SIZE {count} FILL 0.0"));
@@ -283,5 +289,5 @@ impl Writer<'_> {
 }
 
 fn is_read(command: &Command) -> bool {
-    matches!(command, Command::Read { .. } | Command::Map { .. } | Command::Pipeline(pipeline::Command::ReadImage(_)))
+    matches!(command, Command::Read { .. } | Command::Map { .. } | Command::ReadImage(_))
 }
