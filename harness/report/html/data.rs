@@ -1,11 +1,12 @@
 //! The report's data, as `model.js` reads it. A result is a short row, and repeated text is stored once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::evidence::{self, Shown};
+use super::texts::Texts;
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Phase, Rate};
 use crate::journal::{Run, ScenarioRecord, TargetRecord};
@@ -62,34 +63,13 @@ struct State {
     outcome: Outcome,
     phase: Phase,
     depth: Depth,
-    news: bool,
+    unexpected: bool,
 }
 
 /// Indices of the target and the state, the milliseconds, and then indices into `texts`: the case, the
-/// signature, the repeat command, and the expectation as JSON.
+/// signature, the component, the repeat command, and the expectation as JSON.
 #[derive(Serialize)]
-struct Row(usize, usize, u64, usize, usize, usize, usize);
-
-/// Texts, each stored once.
-#[derive(Default)]
-pub struct Texts {
-    places: HashMap<Rc<str>, usize>,
-    all: Vec<Rc<str>>,
-    pub bytes: usize,
-}
-
-impl Texts {
-    pub fn add(&mut self, text: &str) -> usize {
-        if let Some(&place) = self.places.get(text) {
-            return place;
-        }
-        let shared = Rc::<str>::from(text);
-        self.places.insert(shared.clone(), self.all.len());
-        self.all.push(shared);
-        self.bytes += text.len();
-        self.all.len() - 1
-    }
-}
+struct Row(usize, usize, u64, usize, usize, usize, usize, usize);
 
 impl<'a> Data<'a> {
     pub fn new(overview: &'a Overview) -> Self {
@@ -98,7 +78,7 @@ impl<'a> Data<'a> {
         for (target, column) in overview.columns.iter().enumerate() {
             for record in &column.records {
                 let (verdict, outcome, phase, depth) = (record.verdict, record.outcome, record.phase, record.depth);
-                let state = State { verdict, outcome, phase, depth, news: record.is_unexpected() };
+                let state = State { verdict, outcome, phase, depth, unexpected: record.is_unexpected() };
                 let state = states.iter().position(|seen| *seen == state).unwrap_or_else(|| {
                     states.push(state);
                     states.len() - 1
@@ -113,6 +93,7 @@ impl<'a> Data<'a> {
                     (record.seconds * 1000.0).round() as u64,
                     texts.add(&text::line(case_of(record))),
                     texts.add(&text::line(&record.signature)),
+                    texts.add(&text::line(record.component.as_deref().unwrap_or_default())),
                     texts.add(&repeat),
                     texts.add(&cited),
                 ));

@@ -1,11 +1,11 @@
-//! The logs, sources, images and diffs that the report holds: as many as fit, the news first.
+//! The logs, sources, images and diffs that the report holds: as many as fit, unexpected results first.
 
 use std::collections::{BTreeMap, HashMap};
 
 use base64::Engine;
 use serde::Serialize;
 
-use super::data::Texts;
+use super::texts::Texts;
 use crate::expectation::Verdict;
 use crate::job::{Mismatch, Outcome};
 use crate::journal::{Attempt, Record};

@@ -2,6 +2,7 @@
 
 mod data;
 mod evidence;
+mod texts;
 
 use std::io::{self, Write};
 
@@ -20,18 +21,19 @@ const SCRIPTS: [&str; 7] = [
     include_str!("router.js"),
 ];
 
-/// How much of the news the page lists where scripts are forbidden, as they are by default on Jenkins.
+/// How many unexpected results the page lists where scripts are forbidden, as they are by default on Jenkins.
 const STATIC_GROUPS: usize = 50;
 const STATIC_TESTS: usize = 10;
 
 pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     // Only `<` can end a script element or start a comment in one, and JSON has it only inside strings.
     let data = serde_json::to_string(&data::Data::new(overview))?.replace('<', r"\u003c");
-    let news = overview.news().into_iter().take(STATIC_GROUPS).map(|group| {
+    let groups = overview.unexpected().into_iter().take(STATIC_GROUPS).map(|group| {
         let tests = group.results.iter().take(STATIC_TESTS).map(|(column, record)| line(&column.name_of(record)));
         context! {
             verdict => group.verdict.word(),
             signature => line(group.signature),
+            component => group.component.map(line),
             count => group.results.len(),
             tests => Value::from_iter(tests),
         }
@@ -42,7 +44,7 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     let page = context! {
         headline => headline(overview.gate.exit),
         reasons => Value::from_iter(overview.gate.reasons.iter().chain(&overview.gate.coverage).chain(&overview.notes()).map(|reason| line(reason))),
-        news => Value::from_iter(news),
+        groups => Value::from_iter(groups),
         headings => total_headings(),
         targets => Value::from_iter(targets),
         style => include_str!("style.css"),

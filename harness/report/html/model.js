@@ -13,13 +13,14 @@ function memo(make) {
 const expectationAt = memo((place) => JSON.parse(data.texts[place]));
 const scenarioOf = memo((name) => (name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : name));
 
-const results = data.results.map(([target, state, milliseconds, name, signature, repeat, expectation], place) => ({
+const results = data.results.map(([target, state, milliseconds, name, signature, component, repeat, expectation], place) => ({
   target: data.targets[target],
   state: data.states[state],
   seconds: milliseconds / 1000,
   case: data.texts[name],
   scenario: scenarioOf(data.texts[name]),
   signature: data.texts[signature],
+  component: data.texts[component],
   repeat: data.texts[repeat],
   expectation: expectationAt(expectation),
   rate: data.rates[place],
@@ -48,12 +49,12 @@ const nameOf = (result) => `${result.case}@${result.target.label}`;
 const ran = (result) => !["skip", "error"].includes(result.state.outcome);
 const failed = (result) => ran(result) && result.state.outcome !== "pass";
 
-// Lower is graver: the news, then the order of the verdicts.
-const gravity = ({ state }) => data.verdicts.indexOf(state.verdict) + (state.news ? 0 : data.verdicts.length);
+// Lower is graver: unexpected results, then the order of the verdicts.
+const gravity = ({ state }) => data.verdicts.indexOf(state.verdict) + (state.unexpected ? 0 : data.verdicts.length);
 const gravest = (some) => some.reduce((worst, result) => (gravity(result) < gravity(worst) ? result : worst));
 
 // Lists of results that have one cause, gravest first and then largest first.
 function bySignature(some, extraKey = () => "") {
-  const key = (result) => [result.state.verdict, result.state.outcome, result.signature, extraKey(result)].join("\n");
+  const key = (result) => [result.state.verdict, result.state.outcome, result.signature, result.component, extraKey(result)].join("\n");
   return [...groupBy(some, key).values()].sort((a, b) => gravity(a[0]) - gravity(b[0]) || b.length - a.length);
 }

@@ -1,10 +1,10 @@
 // The first page, and the page of a target.
 
 function overviewPage() {
-  const news = bySignature(results.filter((result) => result.state.news));
+  const unexpected = bySignature(results.filter((result) => result.state.unexpected));
   return [
     gateBanner(),
-    section("News", news.length ? causes(news, 4) : h("p.quiet", "No result differs from what is expected.")),
+    section("Unexpected results", unexpected.length ? causes(unexpected, 4) : h("p.quiet", "No result differs from what is expected.")),
     section("Targets", totalsTable()),
     section("Scenarios by target", matrix()),
     data.notes.length > 0 && section("Notes", pagedList("ul.notes", data.notes, (note) => h("li", note), 10)),
@@ -91,14 +91,15 @@ function targetPage(query) {
     h("h1.name", target.label),
     h("p.quiet", [target.kind, identity.version, identity.description].filter(Boolean).join(" · ")),
     h("div.tiles", data.headings.map((heading) => h("div", total(target, heading), h("div.quiet", heading)))),
-    listing("News", ({ state }) => state.news),
-    listing("Known failures and flakes", ({ state }) => !state.news && ["known", "flaky"].includes(state.verdict), cited),
+    listing("Unexpected results", ({ state }) => state.unexpected),
+    listing("Known failures and flakes", ({ state }) => !state.unexpected && ["known", "flaky"].includes(state.verdict), cited),
     section(
       "Identity",
       facts([
         ["kind", target.kind],
         ["origin", target.origin],
         ...["api", "driver", "device", "version", "arch", "location"].map((name) => [name, identity[name]]),
+        ...(target.compilers ?? []).map(({ name, identity }) => ["compiler", `${name} · ${identity.driver} ${identity.version}`]),
         ["LLVM", identity.llvm_version],
         ...Object.entries(details),
         ["features", folded(features, "feature")],

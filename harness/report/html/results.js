@@ -5,10 +5,11 @@ const FILTERS = {
   outcome: (result) => result.state.outcome,
   depth: (result) => (ran(result) ? result.state.depth : "not run"),
   target: (result) => result.target.label,
+  component: (result) => result.component,
   scenario: (result) => result.scenario,
 };
 
-const filterValues = memo((name) => [...new Set(results.map(FILTERS[name]))].sort(naturally));
+const filterValues = memo((name) => [...new Set(results.map(FILTERS[name]))].filter(Boolean).sort(naturally));
 const lowered = memo((text) => text.toLowerCase());
 
 function matching(query) {
@@ -23,10 +24,11 @@ function matching(query) {
 }
 
 function resultsTable(some) {
-  return table("results", ["verdict", "test", "outcome", "depth", h("th.number", "seconds")], some, (result) => [
+  return table("results", ["verdict", "test", "outcome", "component", "depth", h("th.number", "seconds")], some, (result) => [
     badge(result),
     [testLink(result), result.signature && h("code.signature.quiet", result.signature)],
     result.state.outcome,
+    result.component,
     ran(result) && result.state.depth,
     h("td.number", result.seconds.toFixed(2)),
   ]);

@@ -15,6 +15,7 @@ function testPage(query) {
       ["verdict", badge(result)],
       ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)}\u00a0s` : state.outcome],
       [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
+      ["component", result.component],
       ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
       ["target", [targetLink(target), ` · ${target.kind}`, target.identity && ` · ${target.identity.version}`]],
       ["judged by", result.expectation && citation(result.expectation)],

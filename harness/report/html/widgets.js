@@ -103,7 +103,7 @@ function causes(groups, shown) {
     const shared = first.expectation && group.every((result) => result.expectation === first.expectation);
     return h(
       `article.cause.${markOf(first)}`,
-      h("h3", badge(first), !["pass", "skip"].includes(first.state.outcome) && h("span", first.state.outcome), h("span.quiet", count(group.length, "test"))),
+      h("h3", badge(first), !["pass", "skip"].includes(first.state.outcome) && h("span", first.state.outcome), first.component && h("span.component", `in ${first.component}`), h("span.quiet", count(group.length, "test"))),
       first.signature && h("p", h("code.signature", first.signature)),
       shared && h("p", citation(first.expectation)),
       pagedList("ul", group, (result) => h("li", testLink(result)), 3),
