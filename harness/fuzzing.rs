@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::backend::Identity;
+use crate::expectation::deqp::import::Import;
 use crate::expectation::{Expectations, Kind};
 use crate::input::Files;
 use crate::job::{Artifact, Check, CodeKind, IsaCheck, Job, Observation, Stage};
 use crate::oracle::{examine, snapshot::Stored};
 use crate::pins::Cache;
-use crate::report::deqp::import::Import;
 use crate::scenario::{LoneSource, Root, Suite, with_program};
 use crate::targets::catalog::Catalog;
 
@@ -83,7 +83,8 @@ pub fn list(input: &[u8]) -> bool {
     if path.ends_with("llvm-20.toml") {
         let identity = Identity { version: "20.1.8".into(), ..Identity::default() };
         let loaded = Expectations::load(&[Root { files: Files::Disk, path }]);
-        return loaded.is_ok_and(|loaded| loaded.about("llvm-20", &identity).expected("a/b.cl").conflict().is_none());
+        return loaded
+            .is_ok_and(|loaded| loaded.about(&"llvm-20".into(), &identity).expected("a/b.cl").conflict().is_none());
     }
     let kind = if path.ends_with("fails.txt") { Kind::Known } else { Kind::Skip };
     Import::new(&Suite::default(), "llvm-20").read(kind, &path).is_ok()

@@ -3,6 +3,7 @@
 //! Most people use the program, `gauntlet`. The library has one purpose: [`Tests`] puts a folder of
 //! scenarios under `cargo test` and `cargo nextest run`.
 
+mod accept;
 mod backend;
 mod cli;
 mod discover;

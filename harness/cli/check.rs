@@ -8,9 +8,10 @@ use super::setup::mistakes;
 use super::{Error, Exit};
 use crate::backend::Identity;
 use crate::expectation::proof::pinned_targets;
-use crate::expectation::{Expectations, File, Subject};
+use crate::expectation::{Candidate, Expectations, File};
 use crate::input::Problem;
 use crate::oracle::checks_values;
+use crate::plan::case_name;
 use crate::report::text::{count, plain};
 use crate::run::{default_jobs, in_parallel};
 use crate::scenario::Suite;
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         match args.expectations.load() {
             Ok(expectations) => {
                 errors.extend(mistakes(&expectations, catalog.as_ref(), &[]).iter().map(Problem::to_string));
-                warnings.extend(doubts(&suite, &expectations, catalog.as_ref()));
+                warnings.extend(expectation_warnings(&suite, &expectations, catalog.as_ref()));
             }
             Err(error) => errors.push(error.message),
         }
@@ -89,20 +90,20 @@ fn problems(suite: &Suite) -> (Vec<String>, BTreeSet<Problem>) {
 }
 
 /// Stale entries, and conflicts on the targets that are known without a driver.
-fn doubts(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>) -> BTreeSet<Problem> {
+fn expectation_warnings(suite: &Suite, expectations: &Expectations, catalog: Option<&Catalog>) -> BTreeSet<Problem> {
     let files = || expectations.layers.iter().flat_map(|layer| &layer.files);
     let pinned = catalog.map(|catalog| pinned_targets(catalog, expectations)).unwrap_or_default();
-    let named =
-        files().filter_map(|file| Some(expectations.about(file.path.file_stem()?.to_str()?, &Identity::default())));
-    let known: Vec<_> = pinned.into_iter().map(|pin| pin.knowledge).chain(named).collect();
-    let mut doubts: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
-    doubts.extend(catalog.iter().flat_map(|catalog| files().filter_map(|file| misnamed(file, catalog))));
+    let named = files()
+        .filter_map(|file| Some(expectations.about(&file.path.file_stem()?.to_str()?.into(), &Identity::default())));
+    let known: Vec<_> = pinned.into_iter().map(|pin| pin.listed).chain(named).collect();
+    let mut warnings: BTreeSet<_> = files().flat_map(|file| file.stale(suite)).collect();
+    warnings.extend(catalog.iter().flat_map(|catalog| files().filter_map(|file| misnamed(file, catalog))));
     for scenario in &suite.scenarios {
-        for case in scenario.cases.iter().map(|case| format!("{}/{}", scenario.name, case.name)) {
-            doubts.extend(known.iter().filter_map(|knowledge| knowledge.expected(&case).conflict()));
+        for case in scenario.cases.iter().map(|case| case_name(scenario, case)) {
+            warnings.extend(known.iter().filter_map(|listed| listed.expected(&case).conflict()));
         }
     }
-    doubts
+    warnings
 }
 
 /// A file whose name is a target's but for its punctuation, such as `llvm20.toml`, would never apply.
@@ -111,6 +112,6 @@ fn misnamed(file: &File, catalog: &Catalog) -> Option<Problem> {
     let stem = file.path.file_stem()?.to_str()?;
     let mut names = catalog.entries.iter().map(|entry| &entry.target.name);
     let meant = names.find(|name| letters(name) == letters(stem) && !name.eq_ignore_ascii_case(stem))?;
-    let by_name = file.about.fits(&Subject { name: stem.to_owned(), ..Subject::default() });
+    let by_name = file.about.fits(&Candidate { name: stem.to_owned(), ..Candidate::default() });
     by_name.then(|| Problem::in_file(&file.path, format!("is about a target `{stem}`; did you mean `{meant}`?")))
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 
+use crate::discover::{Absent, Cause};
 use crate::input::Problem;
 use crate::journal::Exit;
 use crate::pins::FetchError;
@@ -22,12 +23,12 @@ impl Error {
         self.exit
     }
 
-    /// The call is wrong.
+    /// A usage error.
     pub fn usage(message: impl fmt::Display) -> Self {
         Self { exit: Exit::Usage, message: message.to_string() }
     }
 
-    /// The call was right, and could not be completed.
+    /// The command was valid, and could not be completed.
     pub fn incomplete(message: impl fmt::Display) -> Self {
         Self { exit: Exit::Incomplete, message: message.to_string() }
     }
@@ -47,6 +48,17 @@ impl From<Vec<Problem>> for Error {
         } else {
             Self::usage(message)
         }
+    }
+}
+
+impl From<Absent> for Error {
+    fn from(Absent { message, cause }: Absent) -> Self {
+        let exit = match cause {
+            Cause::Usage => Exit::Usage,
+            Cause::Driver => Exit::Fail,
+            Cause::Shortage => Exit::Incomplete,
+        };
+        Self { exit, message }
     }
 }
 

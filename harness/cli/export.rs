@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let run = Run::open(&args.run)?;
-    let lists = export::lists(&run, &args.expectations.load()?).map_err(Error::usage)?;
+    let lists = export::lists(&run, &args.expectations.load()?)?;
     let lists: Vec<_> = lists.into_iter().map(|(name, text)| (args.output.join(name), text)).collect();
     for (path, _) in &lists {
         if path.exists() && !Files::Disk.text(path)?.starts_with(export::HEADING) {

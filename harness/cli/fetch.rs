@@ -5,12 +5,12 @@ use std::io::Write;
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::{Error, Exit};
-use crate::backend::{Api, Identity};
-use crate::input::nearest;
+use crate::discover::pins_of;
 use crate::pins::{Cache, FetchError, Pin, Progress};
 use crate::run::Prepare;
 use crate::targets::Target;
 use crate::targets::catalog::Catalog;
+use crate::worker::Incomplete;
 
 /// Download and install pinned toolchains and software drivers, without root
 #[derive(Debug, clap::Args)]
@@ -43,41 +43,6 @@ pub fn install(cache: &Cache, pins: &[String], offline: bool) -> Result<(), Fetc
     cache.install(pins, offline, &mut show_progress())
 }
 
-/// The pins that the named targets and sets need. With no name, those that a default run can need.
-pub(super) fn pins_of(catalog: &Catalog, names: &[String]) -> Result<Vec<String>, Error> {
-    let targets = || catalog.entries.iter().map(|entry| &entry.target);
-    let usual = || [catalog.software_fallbacks(), vec![catalog.default_toolchain()]].concat();
-    let members = |name: &String| match name.as_str() {
-        "all" => targets().map(|target| target.name.to_string()).collect(),
-        "history" => catalog.history(),
-        // Both sets also run HLSL through the default toolchain on each Vulkan device.
-        "software" => usual(),
-        "hardware" => vec![catalog.default_toolchain()],
-        _ => vec![name.clone()],
-    };
-    let names: Vec<String> = match names {
-        [] => usual(),
-        _ => names.iter().flat_map(members).collect(),
-    };
-    let mut pins = Vec::new();
-    for name in names.iter().flat_map(|name| name.split('+')) {
-        // A device is found only on its own machine, and needs what every target of its API does.
-        let device = Api::EXECUTORS.iter().copied().find(|api| name.starts_with(&format!("{api}-")));
-        let device = device.map(|api| catalog.discovered(&Identity { api, ..Identity::default() }));
-        let target: &Target = targets().find(|target| target.name == name).or(device.as_ref()).ok_or_else(|| {
-            let known = nearest(name, targets().map(|target| target.name.as_str()));
-            let hint = known.map_or("`gauntlet targets` lists them".into(), |known| format!("did you mean {known}?"));
-            Error::usage(format!("there is no target named {name}; {hint}"))
-        })?;
-        for pin in &target.parts.pins() {
-            if !pins.contains(pin) {
-                pins.push(pin.clone());
-            }
-        }
-    }
-    Ok(pins)
-}
-
 /// A line for each step, and on a terminal a bar.
 pub(super) fn show_progress() -> impl FnMut(Progress) {
     let mut bar = ProgressBar::hidden();
@@ -105,7 +70,7 @@ pub fn all_of<'a, 't>(cache: &'a Cache, targets: impl IntoIterator<Item = &'t Ta
     let pins: Vec<_> = targets.into_iter().flat_map(|target| target.parts.pins().clone()).collect();
     let failure = install(cache, &pins, offline).err().map(|error| error.to_string());
     Box::new(move |target| match &failure {
-        Some(why) if !target.parts.pins().iter().all(|pin| cache.is_installed(pin)) => Err(why.clone()),
+        Some(why) if !target.parts.pins().iter().all(|pin| cache.is_installed(pin)) => Err(Incomplete(why.clone())),
         _ => Ok(()),
     })
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::select::SuiteFlags;
 use super::{Error, Exit};
 use crate::expectation::Kind;
-use crate::report::deqp::import::Import;
+use crate::expectation::deqp::import::Import;
 use crate::report::text::{count, line};
 
 /// Mesa's lists have thousands of lines about other suites.

@@ -13,14 +13,17 @@ use super::setup::{Selected, Setup};
 use super::{Error, Exit, fetch};
 use crate::expectation::{TargetExpectations, Verdict};
 use crate::job::Outcome;
+use crate::job::Role;
 use crate::journal::{Finished, Gate, Manifest, Record, SettingsRecord};
 use crate::oracle::snapshot;
-use crate::plan::{Test, case_of};
+use crate::plan::Test;
+use crate::plan::TestName;
 use crate::report::describe;
 use crate::report::terminal::{SOFTWARE_FALLBACK, failure};
 use crate::report::text::{excerpt, line, plain};
 use crate::run::{Runner, Settings, default_jobs};
 use crate::targets::{Target, user_variables};
+use crate::worker::Incomplete;
 
 const REQUIREMENTS: &str = "gate/requirements";
 /// How many of the tests that are gone are named.
@@ -90,9 +93,9 @@ impl Tests {
             Environment::try_parse_from(["cargo test"]).map_err(Error::usage)?;
         // nextest starts a process for each test, which must load only that scenario and target.
         let exact = arguments.filter.as_deref().filter(|name| arguments.exact && *name != REQUIREMENTS);
-        match exact.map(|name| name.rsplit_once('@')) {
-            Some(Some((_, target))) => targets.target = vec![target.to_owned()],
-            Some(None) => return Ok(libtest_mimic::run(arguments, Vec::new()).exit_code()),
+        match exact.map(|name| TestName::from(name).target()) {
+            Some(target) if target.is_empty() => return Ok(libtest_mimic::run(arguments, Vec::new()).exit_code()),
+            Some(target) => targets.target = vec![target.into()],
             None => {}
         }
         let is_wanted = |scenario: &str| {
@@ -110,7 +113,8 @@ impl Tests {
         let repeat_arguments =
             [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
         let install = move |target: &Target| {
-            fetch::install(&catalog.cache, &target.parts.pins(), work.offline).map_err(|error| error.to_string())
+            fetch::install(&catalog.cache, &target.parts.pins(), work.offline)
+                .map_err(|error| Incomplete(error.to_string()))
         };
         let session = leak(Session {
             setup,
@@ -127,20 +131,20 @@ impl Tests {
 
         let mut trials = vec![Trial::test(REQUIREMENTS, || session.requirements())];
         for target in &setup.selection.targets {
-            trials.push(Trial::test(format!("canary@{}", target.name), || Ok(session.runner.canary(target)?)));
+            trials.push(Trial::test(format!("canary@{}", target.name), || failed_for(&session.runner.canary(target))));
         }
         let known = Known::of(setup);
         for (index, test) in selected.plan.tests.iter().enumerate() {
-            let trial = Trial::ignorable_test(&test.name, move || session.test(index));
+            let trial = Trial::ignorable_test(&*test.name, move || session.test(index));
             // A skip that runs can give its reason, but a listing can only mark it. nextest never runs what is marked.
             trials.push(trial.with_ignored_flag((arguments.list || arguments.ignored) && known.skips(test)));
         }
-        let software_fallback = || {
+        let warn_of_fallback = || {
             if setup.selection.software_fallback && !arguments.list && !arguments.exact {
                 eprintln!("{SOFTWARE_FALLBACK}");
             }
         };
-        software_fallback();
+        warn_of_fallback();
         let conclusion = libtest_mimic::run(arguments, trials);
 
         let is_selected = |name: &str| {
@@ -155,9 +159,13 @@ impl Tests {
         if gate.exit != Exit::Pass || is_gated && !arguments.exact {
             eprintln!("{}", describe(&gate));
         }
-        software_fallback();
+        warn_of_fallback();
         Ok(if conclusion.has_failed() { conclusion.exit_code() } else { gate.exit.code().into() })
     }
+}
+
+fn failed_for(reasons: &[String]) -> Result<(), Failed> {
+    if reasons.is_empty() { Ok(()) } else { Err(plain(&reasons.join("\n")).into()) }
 }
 
 fn leak<T>(value: T) -> &'static T {
@@ -178,8 +186,8 @@ impl<'a> Known<'a> {
 
     /// Whether it is a skip that cannot fail the gate.
     fn skips(&self, test: &Test) -> bool {
-        self.0.iter().filter(|(target, _)| *target == test.target.name.as_str()).any(|(_, knowledge)| {
-            let expected = knowledge.expected(case_of(&test.name));
+        self.0.iter().filter(|(target, _)| *target == test.target.name.as_str()).any(|(_, listed)| {
+            let expected = listed.expected(test.name.case());
             expected.skip.is_some() || test.skip(None).is_some() && expected.ran.is_none()
         })
     }
@@ -205,7 +213,7 @@ impl Session {
             if let Some(folder) = self.snapshots.as_deref().filter(|_| finished.record.outcome == Outcome::Changed) {
                 offer_snapshot(folder, &finished);
             }
-            let log = finished.text("log").filter(|_| finished.record.is_unexpected());
+            let log = finished.text(Role::Log).filter(|_| finished.record.is_unexpected());
             (finished.record, log.map(|log| plain(&excerpt(&log, LOG_SHOWN))).unwrap_or_default())
         })
     }
@@ -275,7 +283,7 @@ impl Session {
             (gone.len() > GONE_SHOWN)
                 .then(|| format!("{} more tests of the baseline are gone", gone.len() - GONE_SHOWN)),
         );
-        if reasons.is_empty() { Ok(()) } else { Err(plain(&reasons.join("\n")).into()) }
+        failed_for(&reasons)
     }
 }
 
@@ -283,7 +291,7 @@ impl Session {
 /// has failed whatever insta makes of it.
 fn offer_snapshot(folder: &Path, finished: &Finished) {
     let Ok(path) = std::path::absolute(folder.join(snapshot::path(&finished.record.test))) else { return };
-    let (Some(parent), Some(name), Some(code)) = (path.parent(), path.file_stem(), finished.text("code")) else {
+    let (Some(parent), Some(name), Some(code)) = (path.parent(), path.file_stem(), finished.text(Role::Code)) else {
         return;
     };
     let mut settings = insta::Settings::new();

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Error, Exit};
-use crate::journal::{Folder, Run};
+use crate::journal::{Folder, Merge, Run};
 use crate::report::{self, text};
 
 /// Join the shards of one plan into one run, and gate it
@@ -27,7 +27,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         false => Ok(()),
     };
     refuse_if_used()?;
-    // A job that died before its first test leaves no run. That is a missing shard, and no fault of the call.
+    // A job that died before its first test leaves no run. That is a missing shard, and not a usage error.
     let (present, absent): (Vec<_>, Vec<_>) = args.runs.iter().partition(|folder| folder.join("run.json").exists());
     let no_run = |folder: &PathBuf| format!("{} holds no run", folder.display());
     if present.is_empty() {
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         writeln!(io::stderr(), "warning: {}", no_run(folder))?;
     }
     let shards = present.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
-    let merged = report::merge::Merge::of(shards)?;
+    let merged = Merge::of(shards)?;
     // Another merge may have taken the folder meanwhile.
     let _claimed = Folder::claim(&args.output)?;
     refuse_if_used()?;

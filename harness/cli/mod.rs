@@ -45,8 +45,8 @@ use error::Error;
 Exit status:
   0  the gate passes
   1  the gate fails: a regression, a broken scenario, nothing ran, or a requirement is unmet
-  2  the call is wrong, or `check` found an error
-  3  the only news is that known failures now pass
+  2  usage error, or `check` found an error
+  3  no regression, and known failures now pass
   4  no regression, but incomplete, so worth a retry"
 )]
 enum Cli {

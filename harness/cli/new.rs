@@ -39,7 +39,7 @@ pub fn run(Args { name }: Args) -> Result<Exit, Error> {
     left.iter().try_for_each(|(path, text)| write_new(path, text))?;
     let folder = if name.to_string_lossy().starts_with('-') { Path::new(".").join(&name) } else { name };
     let folder = folder.to_string_lossy();
-    let quoted = shlex::try_quote(&folder).map_err(Error::usage)?;
+    let quoted = crate::process::shell_quote(&folder);
     writeln!(io::stdout(), "Made a scenario in {folder}. To run it:\n  gauntlet run --suite {quoted}")?;
     Ok(Exit::Pass)
 }

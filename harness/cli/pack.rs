@@ -10,11 +10,13 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use indicatif::DecimalBytes;
 
-use super::fetch::{pins_of, show_progress};
+use super::fetch::show_progress;
 use super::select::{ExpectationFlags, SuiteFlags};
 use super::{Error, Exit};
+use crate::discover::pins_of;
 use crate::input::{Files, Problem, draft_of};
 use crate::pins::{BUNDLED, Cache};
+use crate::process::shell_quote;
 use crate::targets::catalog::Catalog;
 
 /// The one folder in the archive.
@@ -110,7 +112,7 @@ fn stage_files(args: &Args, stage: &Path) -> Result<(), Error> {
         .to_owned();
     for (flag, copies) in [("--suite", suites), ("--expectations", expectations)] {
         for copy in copies {
-            let quoted = |copy: PathBuf| format!("\"$here\"/'{}'", copy.display().to_string().replace('\'', r"'\''"));
+            let quoted = |copy: PathBuf| format!("\"$here\"/{}", shell_quote(&copy.to_string_lossy()));
             script.extend([" ", flag, " ", &copy.map_or_else(|| "builtin".to_owned(), quoted)]);
         }
     }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Error, Exit};
-use crate::discover::{Cause, Finder, Selection};
+use super::Error;
+use crate::discover::{Finder, Selection};
 use crate::expectation::Expectations;
-use crate::input::{Embedded, Files};
+use crate::input::Files;
 use crate::journal::Requirement;
 use crate::pins::Cache;
 use crate::scenario::{LoneSource, Root, Suite};
@@ -14,11 +14,9 @@ use crate::targets::catalog::Catalog;
 use crate::targets::{Target, is_recorded};
 use crate::worker::Deadlines;
 
-static EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
-
 /// The folders that `paths` name. `builtin`, or no path at all, is the shipped `folder`.
 pub fn roots(paths: &[PathBuf], folder: &str) -> Vec<Root> {
-    let builtin = || Root { files: Files::Embedded(EMBEDDED), path: folder.into() };
+    let builtin = || Root { files: Files::BUILTIN, path: folder.into() };
     let root = |path: &PathBuf| {
         if path.as_os_str() == "builtin" { builtin() } else { Root { files: Files::Disk, path: path.clone() } }
     };
@@ -102,19 +100,19 @@ pub struct CatalogFlags {
     pub config: Option<PathBuf>,
 }
 
-fn variable(text: &str) -> Result<(String, String), String> {
+fn variable(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
-        Some(("", _)) => Err("write NAME=VALUE".into()),
+        Some(("", _)) => Err("write NAME=VALUE"),
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
         None => match std::env::var(text) {
             Ok(value) => Ok((text.to_owned(), value)),
-            Err(_) => Err("it is not set in the environment; set it, or write NAME=VALUE".into()),
+            Err(_) => Err("it is not set in the environment; set it, or write NAME=VALUE"),
         },
     }
 }
 
-fn toolchain(text: &str) -> Result<(String, PathBuf), String> {
-    text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or_else(|| "write NAME=DIR".into())
+fn toolchain(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or("write NAME=DIR")
 }
 
 impl CatalogFlags {
@@ -156,14 +154,7 @@ impl TargetFlags {
     pub fn select(&self, catalog: &Catalog, require: &[Requirement]) -> Result<Selection, Error> {
         let catalog = catalog.clone().with_variables(&self.env);
         let finder = Finder::new(&catalog, self.device.as_deref(), Deadlines::default());
-        let selection = finder.select(&self.names(), !require.contains(&Requirement::Hardware)).map_err(|absent| {
-            let exit = match absent.cause {
-                Cause::Usage => Exit::Usage,
-                Cause::Driver => Exit::Fail,
-                Cause::Shortage => Exit::Incomplete,
-            };
-            Error { exit, message: absent.message }
-        })?;
+        let selection = finder.select(&self.names(), !require.contains(&Requirement::Hardware))?;
         // A run that began without some of its devices would have another plan, and could not be resumed.
         if !selection.shortages.is_empty() {
             return Err(Error::incomplete(selection.shortages.join("\n")));
@@ -207,9 +198,9 @@ pub fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it must say something") } else { Ok(text.to_owned()) }
 }
 
-pub fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "write a number of seconds above 0".into())
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("write a number of seconds above 0")
 }
 
 impl WorkFlags {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::select::{SuiteFlags, TargetFlags, roots};
+use crate::backend::CompilerKind;
 use crate::discover::Selection;
 use crate::expectation::Expectations;
 use crate::input::{Files, Problem};
@@ -12,11 +13,12 @@ use crate::journal::{
     FORMAT, Manifest, PlanRecord, Record, Requirement, ScenarioRecord, Scope, SelectionRecord, SettingsRecord,
     TargetRecord,
 };
-use crate::plan::{Filter, Plan, Shard, case_of, exists};
+use crate::plan::TestName;
+use crate::plan::{Filter, Plan, Shard, exists};
 use crate::run::Runner;
 use crate::scenario::{Scenario, Suite};
-use crate::targets::catalog::{Catalog, SETS};
-use crate::targets::{Origin, Target, picks_cards, user_variables, without_card_number};
+use crate::targets::catalog::{Catalog, Set};
+use crate::targets::{Origin, Target, picks_cards, user_variables};
 
 /// All that a run was asked for, before its filters and its shard.
 pub struct Setup {
@@ -54,14 +56,14 @@ impl Setup {
             (root.path, name.to_string_lossy().split_whitespace().collect::<Vec<_>>().join(" "))
         });
         let (mut sets, named): (Vec<_>, Vec<_>) =
-            target_flags.names().into_iter().partition(|name| SETS.contains(&&**name));
+            target_flags.names().into_iter().partition(|name| Set::named(name).is_some());
         if sets.is_empty() && named.is_empty() {
             sets.push(if require.contains(&Requirement::Hardware) { "default-hardware" } else { "default" }.into());
         }
         let some_cards = target_flags.device.is_some() || user_variables().keys().any(|name| picks_cards(name));
         let mistakes =
             mistakes(&expectations, Some(catalog), &selection.targets).iter().map(Problem::to_string).collect();
-        let asked = SelectionRecord { sets, named, some_cards };
+        let asked = SelectionRecord { sets, named: named.into_iter().map(Into::into).collect(), some_cards };
         Self { suite, expectations, selection, require: require.into(), suites: suites.collect(), asked, mistakes }
     }
 
@@ -76,10 +78,10 @@ impl Setup {
             suites: self.suites.iter().map(|(_, name)| name.as_str()).collect(),
             targets,
             selection: &self.asked,
-            cards: targets.iter().filter(is_card).map(|target| without_card_number(&target.name)).collect(),
+            cards: targets.iter().filter(is_card).map(|target| target.name.model()).collect(),
         };
         let mut gone = scope.gone(&self.expectations);
-        gone.retain(|record| filters.is_empty() || filters.iter().any(|filter| filter.matches(&record.test)));
+        gone.retain(|record| Filter::any_selects(filters, &record.test));
         plan.idle_filters.retain(|filter| !gone.iter().any(|record| filter.matches(&record.test)));
         let total = plan.total + gone.len();
         gone.retain(|record| shard.is_none_or(|shard| shard.holds(&record.test)));
@@ -109,12 +111,12 @@ impl Setup {
     }
 
     fn is_named(&self, target: &Target) -> bool {
-        self.asked.named.iter().any(|name| *name == target.name.as_str() || name == without_card_number(&target.name))
+        self.asked.named.iter().any(|name| *name == target.name.as_str() || *name == target.name.model())
     }
 
     /// The targets to start. A requirement is about every selected device, even one that has no test.
     pub fn needed(&self, selected: &Selected) -> Vec<&Target> {
-        let with_tests: BTreeSet<_> = selected.record.tests.iter().filter_map(|test| test.rsplit('@').next()).collect();
+        let with_tests: BTreeSet<_> = selected.record.tests.iter().map(TestName::target).collect();
         let needed = |target: &&Target| {
             with_tests.contains(&*target.name) || !self.require.is_empty() && !target.parts.is_offline()
         };
@@ -127,9 +129,9 @@ impl Setup {
         let baselines = self.expectations.baselines();
         let started = crate::run::in_parallel(targets, jobs, |target| {
             let (started, faults) = runner.start(target);
-            let cases = || record.tests.iter().filter(|test| test.rsplit('@').next() == Some(&target.name));
-            let baseline = baselines.get(without_card_number(&target.name));
-            let baseline = baseline.filter(|baseline| cases().any(|test| baseline.tests.contains_key(case_of(test))));
+            let cases = || record.tests.iter().filter(|test| test.target() == target.name);
+            let baseline = baselines.get(target.name.model());
+            let baseline = baseline.filter(|baseline| cases().any(|test| baseline.tests.contains_key(test.case())));
             let baseline = baseline.map(|baseline| baseline.path.display().to_string());
             (TargetRecord { baseline, is_faulty: !faults.is_empty(), ..started }, faults)
         });
@@ -171,10 +173,10 @@ impl Setup {
     pub fn warnings(&self, Selected { plan, record, .. }: &Selected, runner: &Runner) -> Vec<String> {
         let (mut problems, mut applied, mut required) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for tests in plan.tests.chunk_by(|a, b| a.target.name == b.target.name) {
-            let Some(knowledge) = runner.knowledge(tests[0].target) else { continue };
-            problems.extend(tests.iter().filter_map(|test| knowledge.expected(case_of(&test.name)).conflict()));
-            applied.extend(knowledge.files().map(|file| &file.path));
-            required.extend(knowledge.requiring.iter().map(|file| &file.path));
+            let Some(listed) = runner.expectations_of(tests[0].target) else { continue };
+            problems.extend(tests.iter().filter_map(|test| listed.expected(test.name.case()).conflict()));
+            applied.extend(listed.files().map(|file| &file.path));
+            required.extend(listed.requiring.iter().map(|file| &file.path));
         }
         // The shipped files are about the shipped suite, which may not be the one that runs.
         for file in self.expectations.users_files() {
@@ -206,7 +208,7 @@ pub fn mistakes(expectations: &Expectations, catalog: Option<&Catalog>, targets:
     let known = catalog.iter().flat_map(|catalog| &catalog.entries).map(|entry| &entry.target).chain(targets);
     let drivers = known
         .filter_map(|target| target.device().driver.as_deref())
-        .chain(crate::backend::CompilerKind::ALL.iter().map(|kind| kind.entry().driver));
+        .chain(CompilerKind::ALL.iter().map(|kind| kind.entry().driver));
     let drivers: Vec<_> = drivers.collect();
     expectations.users_files().flat_map(|file| file.mistakes(&drivers)).collect()
 }

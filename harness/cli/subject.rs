@@ -7,10 +7,11 @@ use super::select::{CatalogFlags, SuiteFlags, TargetFlags, WorkFlags, roots};
 use super::{Error, fetch};
 use crate::expectation::Expectations;
 use crate::job::Check;
-use crate::plan::case_of;
+use crate::plan::TestName;
+use crate::plan::case_name;
 use crate::run::{Runner, Settings};
+use crate::targets::Target;
 use crate::targets::catalog::Catalog;
-use crate::targets::{Target, without_card_number};
 use crate::triage::Subject;
 
 /// How many cases are named when a name fits several.
@@ -20,7 +21,7 @@ const NAMED: usize = 20;
 pub struct SubjectFlags {
     /// A test's name, with or without its target, or a part that fits one; or a source file or a scenario with one case
     #[arg(value_name = "TEST-or-FILE")]
-    name: String,
+    name: TestName,
     #[command(flatten)]
     pub work: WorkFlags,
     #[command(flatten)]
@@ -31,20 +32,20 @@ pub struct SubjectFlags {
 
 impl SubjectFlags {
     fn is_file(&self) -> bool {
-        self.suite.suite.is_empty() && Path::new(&self.name).exists()
+        self.suite.suite.is_empty() && Path::new(&*self.name).exists()
     }
 
     /// The target in the test's name.
-    pub fn named_target(&self) -> Option<&str> {
-        self.name.rsplit_once('@').map(|(_, target)| target).filter(|_| !self.is_file())
+    pub fn named_target(&self) -> Option<String> {
+        Some(self.name.target().to_string()).filter(|target| !target.is_empty() && !self.is_file())
     }
 
     /// `--arch` and compiler flags apply to a test of a scenario too.
     pub fn load(&self) -> Result<Subject, Error> {
         let (paths, wanted) = if self.is_file() {
-            (vec![self.name.clone().into()], "")
+            (vec![self.name.to_string().into()], "")
         } else {
-            (self.suite.suite.clone(), case_of(&self.name))
+            (self.suite.suite.clone(), self.name.case())
         };
         let lone = &self.suite.lone;
         if lone.arch.len() > 1 {
@@ -52,9 +53,10 @@ impl SubjectFlags {
         }
         let suite = SuiteFlags { suite: paths.clone(), ..SuiteFlags::default() }.load()?;
         let all = || {
-            suite.scenarios.iter().flat_map(|scenario| {
-                scenario.cases.iter().map(move |case| (format!("{}/{}", scenario.name, case.name), scenario, case))
-            })
+            suite
+                .scenarios
+                .iter()
+                .flat_map(|scenario| scenario.cases.iter().map(move |case| (case_name(scenario, case), scenario, case)))
         };
         // The name of a lone source's test ends in the processor that --arch gave it.
         let plain = lone.arch.first().and_then(|arch| wanted.strip_suffix(&format!(".{arch}"))).unwrap_or(wanted);
@@ -106,7 +108,7 @@ impl SubjectFlags {
         for name in names {
             let selection = TargetFlags { target: vec![name.clone()], ..self.targets.clone() }.select(catalog, &[])?;
             // One of identical cards is enough.
-            let is_wanted = |new: &Target| new.name == *name || new.name == without_card_number(&new.name);
+            let is_wanted = |new: &Target| new.name == *name || new.name == new.name.model();
             let new = selection.targets.into_iter().filter(is_wanted);
             let new: Vec<_> = new.filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
             targets.extend(new);
@@ -117,7 +119,7 @@ impl SubjectFlags {
     /// The one target: that of `--target`, of the test's name, or of `--toolchain`; or else the default toolchain.
     pub fn target(&self, catalog: &Catalog) -> Result<Target, Error> {
         let own = self.targets.own.toolchain.first().map(|(name, _)| name.clone());
-        let other = || self.named_target().map(str::to_owned).or(own).unwrap_or_else(|| catalog.default_toolchain());
+        let other = || self.named_target().or(own).unwrap_or_else(|| catalog.default_toolchain());
         let names = if self.targets.target.is_empty() { vec![other()] } else { self.targets.target.clone() };
         let targets: [_; 1] = self.resolve(catalog, &names)?.try_into().map_err(|_| Error::usage("name one target"))?;
         Ok(targets.into_iter().next().expect("there is one"))

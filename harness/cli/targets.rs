@@ -13,8 +13,8 @@ use crate::expectation::Expectations;
 use crate::pins::Pin;
 use crate::report::terminal::table;
 use crate::run::{Runner, Settings, default_jobs, in_parallel};
-use crate::targets::Origin;
 use crate::targets::catalog::{Catalog, Entry, Missing};
+use crate::targets::{Origin, TargetKind};
 use crate::worker::Deadlines;
 
 /// Show each target, whether it executes, and how to get those that are missing. Nothing is downloaded
@@ -115,12 +115,7 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
     let pinned = || Pin::named(&target.name).map(|pin| pin.version.clone());
     row.version = row.identity.as_ref().map(|identity| identity.version.clone()).or_else(pinned);
     row.hardware = row.identity.as_ref().is_some_and(|identity| identity.hardware);
-    row.kind = match () {
-        () if target.parts.is_offline() => "compiler",
-        () if !target.parts.executes() => "absent chip",
-        () if row.hardware => "hardware",
-        () => "software",
-    };
+    row.kind = TargetKind::of(!target.parts.is_offline(), target.parts.executes(), row.hardware).word();
     row
 }
 

@@ -1,13 +1,16 @@
 //! Turns the names that a user gives into targets, asking workers which devices the machine has.
 
 mod cards;
+mod pins;
 mod visibility;
+
+pub use pins::pins_of;
 
 use std::collections::BTreeMap;
 
 use crate::backend::{Api, Identity};
 use crate::input::nearest;
-use crate::targets::catalog::{Catalog, SETS};
+use crate::targets::catalog::{Catalog, Set};
 use crate::targets::{Origin, Target, TargetName};
 use crate::worker::Deadlines;
 
@@ -134,9 +137,9 @@ impl<'a> Finder<'a> {
     fn expand(&mut self, name: &str) -> Result<Vec<Target>, String> {
         let catalog = self.catalog;
         let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
-        match name {
-            "history" => self.each_named(&catalog.history()),
-            "hardware" => {
+        match Set::named(name) {
+            Some(Set::History) => self.each_named(&catalog.history()),
+            Some(Set::Hardware) => {
                 let cards = self.chosen(Api::EXECUTORS).into_iter().filter(|device| device.identity.hardware);
                 let cards: Vec<_> = cards.map(|device| device.target).collect();
                 if cards.is_empty() && self.faults.is_empty() {
@@ -144,21 +147,18 @@ impl<'a> Finder<'a> {
                 }
                 self.with_composed(cards)
             }
-            "software" => {
-                let mut drivers = self.each_named(&catalog.software_fallbacks())?;
-                drivers.extend(
-                    present.filter(|target| target.origin == Origin::System && target.parts.executes()).cloned(),
-                );
+            Some(Set::Software) => {
+                let drivers = self.each_named(&catalog.members(Set::Software))?;
                 self.with_composed(drivers)
             }
-            "all" => {
+            Some(Set::All) => {
                 let devices = self.chosen(Api::EXECUTORS).into_iter().map(|device| device.target);
                 let drivers = self.each_on_its_cards(present).into_iter().chain(devices).collect();
                 let mut targets = self.with_composed(drivers)?;
                 targets.extend(self.each_named(&catalog.history())?);
                 Ok(targets)
             }
-            name => self.named(name),
+            None => self.named(name),
         }
     }
 
@@ -203,7 +203,7 @@ impl<'a> Finder<'a> {
         let name = TargetName::from(name);
         if let Some(compiler) = name.compiler() {
             let (compilers, devices) = (self.named(compiler)?, self.named(name.last_part())?);
-            return devices.iter().map(|device| compilers[0].compose(device)).collect();
+            return devices.iter().map(|device| compilers[0].compose(device).map_err(|why| why.to_string())).collect();
         }
         let cards = self.of_kind(name.model())?;
         let Some(number) = name.card() else { return Ok(cards) };
@@ -230,18 +230,23 @@ impl<'a> Finder<'a> {
                 (None, _) => Err(format!("target `{name}` is absent: the *_VISIBLE_DEVICES variables hide its card")),
             };
         }
-        let api = Api::EXECUTORS
-            .iter()
-            .copied()
-            .find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')));
-        let devices: Vec<_> = self.chosen(api.as_slice()).into_iter().map(|device| device.target).collect();
+        let devices: Vec<_> = self.chosen(api_of(name).as_slice()).into_iter().map(|device| device.target).collect();
         let cards: Vec<_> = devices.iter().filter(|card| card.name.model() == name).cloned().collect();
         if !cards.is_empty() {
             return Ok(cards);
         }
-        let known = catalog.entries.iter().map(|entry| &entry.target).chain(&devices);
-        let hint = nearest(name, known.map(|target| target.name.as_str()).chain(SETS));
-        let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
-        Err(format!("target `{name}` is absent; {hint}`gauntlet targets` lists them"))
+        Err(not_found(catalog, name, &devices))
     }
+}
+
+/// The API that the name of a discovered device starts with.
+fn api_of(name: &str) -> Option<Api> {
+    Api::EXECUTORS.iter().copied().find(|api| name.strip_prefix(api.word()).is_some_and(|rest| rest.starts_with('-')))
+}
+
+fn not_found(catalog: &Catalog, name: &str, devices: &[Target]) -> String {
+    let known = catalog.entries.iter().map(|entry| &entry.target).chain(devices);
+    let hint = nearest(name, known.map(|target| target.name.as_str()).chain(Set::EACH.map(Set::word)));
+    let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));
+    format!("target `{name}` is absent; {hint}`gauntlet targets` lists them")
 }

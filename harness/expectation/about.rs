@@ -6,16 +6,22 @@ use serde::{Deserialize, Deserializer};
 use super::file::strings;
 use super::index::is_glob;
 use super::version::VersionRange;
-use crate::backend::Api;
+use crate::backend::{Api, Identity};
 
-/// A compiler or device, as expectations see it.
+/// A compiler, a device or a composed target that a file may be about.
 #[derive(Clone, Debug, Default)]
-pub struct Subject {
+pub struct Candidate {
     pub name: String,
     pub api: Api,
     pub driver: String,
     pub device: String,
     pub version: String,
+}
+
+impl Candidate {
+    pub(super) fn new(name: &str, Identity { api, driver, device, version, .. }: &Identity) -> Self {
+        Self { name: name.into(), api: *api, driver: driver.clone(), device: device.clone(), version: version.clone() }
+    }
 }
 
 /// Every key that is given must fit.
@@ -39,26 +45,27 @@ impl Match {
         Self { target: vec![Glob::new(&name).expect("an escaped name is a glob")], ..Self::default() }
     }
 
-    pub fn fits(&self, subject: &Subject) -> bool {
-        self.fits_any_version(subject) && self.version.as_ref().is_none_or(|range| range.contains(&subject.version))
+    pub fn fits(&self, candidate: &Candidate) -> bool {
+        self.fits_any_version(candidate) && self.version.as_ref().is_none_or(|range| range.contains(&candidate.version))
     }
 
     /// Whether it fits this version or an earlier one.
-    pub(super) fn fits_or_did(&self, subject: &Subject) -> bool {
-        self.fits_any_version(subject) && self.version.as_ref().is_none_or(|range| !range.is_above(&subject.version))
+    pub(super) fn fits_or_did(&self, candidate: &Candidate) -> bool {
+        self.fits_any_version(candidate)
+            && self.version.as_ref().is_none_or(|range| !range.is_above(&candidate.version))
     }
 
-    fn fits_any_version(&self, subject: &Subject) -> bool {
+    fn fits_any_version(&self, candidate: &Candidate) -> bool {
         let any = |globs: &[Glob], word: &str| {
             let word = word.to_lowercase();
             let fits =
                 |glob: &Glob| glob.glob() == word || is_glob(glob.glob()) && glob.compile_matcher().is_match(&word);
             globs.is_empty() || globs.iter().any(fits)
         };
-        self.api.is_none_or(|api| api == subject.api)
-            && any(&self.driver, &subject.driver)
-            && any(&self.device, &subject.device)
-            && any(&self.target, &subject.name)
+        self.api.is_none_or(|api| api == candidate.api)
+            && any(&self.driver, &candidate.driver)
+            && any(&self.device, &candidate.device)
+            && any(&self.target, &candidate.name)
     }
 
     /// Orders files from family to device: the greater is the more specific.

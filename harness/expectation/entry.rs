@@ -5,7 +5,7 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 
 use super::file::strings;
-use super::index::Tests;
+use super::index::TestMatcher;
 use super::version::VersionRange;
 use crate::job::{Outcome, words};
 use crate::oracle::signature;
@@ -98,7 +98,7 @@ pub(super) fn is_bare_signal(part: &str) -> bool {
 pub struct Entry {
     pub kind: Kind,
     /// One pattern, or any number of names and globs.
-    pub tests: Vec<Tests>,
+    pub tests: Vec<TestMatcher>,
     pub failure: Failure,
     pub version: Option<VersionRange>,
     pub bug: Option<String>,
@@ -111,12 +111,12 @@ pub struct Entry {
 impl Entry {
     /// Whether it is about one test, which it names.
     pub fn names_one_test(&self) -> bool {
-        matches!(self.tests[..], [Tests::Name(_)])
+        matches!(self.tests[..], [TestMatcher::Name(_)])
     }
 
     /// Why it covers everything or nothing, which its author cannot have meant.
     pub(super) fn mistake(&self) -> Option<&'static str> {
-        let matches_all = |tests: &Tests| matches!(tests, Tests::Pattern(pattern) if pattern.is_match("\0") && pattern.is_match("") && !pattern.as_str().contains(".*"));
+        let matches_all = |tests: &TestMatcher| matches!(tests, TestMatcher::Pattern(pattern) if pattern.is_match("\0") && pattern.is_match("") && !pattern.as_str().contains(".*"));
         match () {
             () if self.failure.signatures.iter().any(|part| part.trim().is_empty()) => {
                 Some("an empty `signature` matches every failure")
@@ -162,11 +162,11 @@ impl RawEntry {
         let tests = match (test.is_empty(), pattern) {
             (false, None) => test
                 .into_iter()
-                .map(Tests::name_or_glob)
+                .map(TestMatcher::name_or_glob)
                 .collect::<Result<_, _>>()
                 .map_err(|error| error.to_string())?,
             (true, Some(pattern)) => {
-                vec![Tests::Pattern(Regex::new(&pattern).map_err(|error| format!("bad `pattern`: {error}"))?)]
+                vec![TestMatcher::Pattern(Regex::new(&pattern).map_err(|error| format!("bad `pattern`: {error}"))?)]
             }
             _ => return Err(format!("[[{kind}]] needs either `test` or `pattern`")),
         };

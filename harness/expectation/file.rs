@@ -13,6 +13,7 @@ use super::index::Index;
 use super::version::VersionRange;
 use crate::input::{Problem, parse_toml};
 use crate::job::feature;
+use crate::plan::case_name;
 use crate::scenario::Suite;
 
 /// The version of the format of expectation files.
@@ -51,7 +52,7 @@ struct RawFile {
 impl File {
     /// A file without a `[match]` table is about the target that it is named after.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Vec<Problem>> {
-        let raw: RawFile = parse_toml(path, text).map_err(|problem| vec![problem])?;
+        let raw: RawFile = parse_toml(path, text)?;
         let newlines: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let line_at = |offset: usize| 1 + newlines.partition_point(|&newline| newline < offset);
         let mut problems = Vec::new();
@@ -111,7 +112,7 @@ impl File {
         let mut used = HashSet::new();
         for scenario in &suite.scenarios {
             for case in &scenario.cases {
-                used.extend(self.matching(&format!("{}/{}", scenario.name, case.name)));
+                used.extend(self.matching(&case_name(scenario, case)));
             }
         }
         let mut stale = Vec::new();

@@ -11,7 +11,7 @@ use regex_syntax::hir::{Hir, HirKind};
 
 /// Some tests, by their names without `@target`.
 #[derive(Clone, Debug)]
-pub enum Tests {
+pub enum TestMatcher {
     Name(String),
     /// The matcher is built when it is first needed.
     Glob(Glob, OnceLock<GlobMatcher>),
@@ -19,7 +19,7 @@ pub enum Tests {
     Pattern(Regex),
 }
 
-impl Tests {
+impl TestMatcher {
     pub fn name_or_glob(text: String) -> Result<Self, globset::Error> {
         Ok(if is_glob(&text) { Self::Glob(Glob::new(&text)?, OnceLock::new()) } else { Self::Name(text) })
     }
@@ -60,17 +60,17 @@ pub struct Index<K> {
 }
 
 impl<K: Copy + Ord> Index<K> {
-    pub fn new<'t>(all: impl IntoIterator<Item = (K, &'t Tests)>) -> Self {
+    pub fn new<'t>(all: impl IntoIterator<Item = (K, &'t TestMatcher)>) -> Self {
         let (mut names, mut searched) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         let parser = regex_syntax::ParserBuilder::new().utf8(false).clone();
         for (key, tests) in all {
             let regex = match tests {
-                Tests::Name(name) => {
+                TestMatcher::Name(name) => {
                     names.entry(name.clone()).or_default().push(key);
                     continue;
                 }
-                Tests::Glob(glob, _) => glob.regex(),
-                Tests::Pattern(pattern) => pattern.as_str(),
+                TestMatcher::Glob(glob, _) => glob.regex(),
+                TestMatcher::Pattern(pattern) => pattern.as_str(),
             };
             searched.push((key, parser.build().parse(regex).map(|hir| required(&hir)).unwrap_or_default()));
         }
@@ -132,7 +132,7 @@ fn required(hir: &Hir) -> Vec<AnyOf> {
 mod tests {
     use super::*;
 
-    fn index(all: &[Tests]) -> Index<usize> {
+    fn index(all: &[TestMatcher]) -> Index<usize> {
         Index::new(all.iter().enumerate())
     }
 
@@ -140,8 +140,8 @@ mod tests {
     fn whatever_matches_is_a_candidate() {
         let globs = ["a/b.ll", "*", "**/b.ll", "a/{b,}.ll", "{a,x}/*.{ll,cl}", "[ax]/?.ll", "é/*"];
         let patterns = ["(?i)A/B", "b?[.]ll$", "^(a|x)/", "q|.", "(a/)*b"];
-        let globs = globs.map(|glob| Tests::name_or_glob(glob.into()).unwrap());
-        let all = [&globs[..], &patterns.map(|pattern| Tests::Pattern(Regex::new(pattern).unwrap()))].concat();
+        let globs = globs.map(|glob| TestMatcher::name_or_glob(glob.into()).unwrap());
+        let all = [&globs[..], &patterns.map(|pattern| TestMatcher::Pattern(Regex::new(pattern).unwrap()))].concat();
         for case in ["a/b.ll", "b.ll", "a/.ll", "x/y.cl", "é/b", "b"] {
             let candidates = index(&all).candidates(case);
             for (key, tests) in all.iter().enumerate().filter(|(_, tests)| tests.matches(case)) {
@@ -152,8 +152,8 @@ mod tests {
 
     #[test]
     fn one_of_thousands_is_tried() {
-        let glob = |n| Tests::name_or_glob(format!("a-long-scenario/*-{n}.{{ll,cl}}")).unwrap();
-        let pattern = |n| Tests::Pattern(Regex::new(&format!("a-long-scenario/.*_{n}[.]ll")).unwrap());
+        let glob = |n| TestMatcher::name_or_glob(format!("a-long-scenario/*-{n}.{{ll,cl}}")).unwrap();
+        let pattern = |n| TestMatcher::Pattern(Regex::new(&format!("a-long-scenario/.*_{n}[.]ll")).unwrap());
         let all: Vec<_> = (0..1000).map(glob).chain((0..1000).map(pattern)).collect();
         assert_eq!(index(&all).candidates("a-long-scenario/c-77.ll"), [77]);
         assert_eq!(index(&all).candidates("a-long-scenario/c_77.ll"), [1077]);

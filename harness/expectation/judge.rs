@@ -4,7 +4,7 @@ use super::baseline::{Baseline, Ran, Reach};
 use super::entry::is_bare_signal;
 use super::{Entry, File};
 use crate::input::Problem;
-use crate::job::{Outcome, words};
+use crate::job::{Outcome, Part, words};
 
 words! {
     /// What an outcome means, given what is known.
@@ -24,24 +24,37 @@ words! {
 pub struct EntryRef<'a> {
     pub file: &'a File,
     pub entry: &'a Entry,
+    /// The part of the target that its file is about. `None` if that is a composed target as a whole.
+    pub part: Option<Part>,
+}
+
+impl EntryRef<'_> {
+    /// `None` is any part.
+    pub fn is_about(&self, part: Option<Part>) -> bool {
+        self.part.zip(part).is_none_or(|(own, other)| own == other)
+    }
 }
 
 /// What is expected of one test.
 #[derive(Debug, Default)]
 pub struct Expected<'a> {
-    /// More than one only where several are equally specific.
+    /// More than one only where several are equally specific, or about different parts.
     pub known: Vec<EntryRef<'a>>,
     pub flaky: Vec<EntryRef<'a>>,
     pub skip: Option<EntryRef<'a>>,
     /// How far it got when the baseline was accepted.
     pub ran: Option<(&'a Baseline, &'a Ran)>,
     pub has_baseline: bool,
+    /// Whether the case names no processor and is compiled for the executor's, not for the compiler's default.
+    pub has_other_processor: bool,
 }
 
 /// What happened in a test.
 pub struct Facts<'a> {
     /// The outcome and signature of each attempt that counts.
     pub attempts: Vec<(Outcome, &'a str)>,
+    /// The part at fault, where that is known.
+    pub part: Option<Part>,
     /// `None` if no compiler or driver was put to the test.
     pub reach: Option<Reach>,
     /// Whether it expects values that were not looked at.
@@ -56,23 +69,31 @@ pub enum Ground<'a> {
 }
 
 impl<'a> Expected<'a> {
+    /// Without the entries about other parts, which cover no failure of this one.
+    pub fn of_part(&self, part: Option<Part>) -> Self {
+        let own = |entries: &[EntryRef<'a>]| entries.iter().copied().filter(|cited| cited.is_about(part)).collect();
+        Self { known: own(&self.known), flaky: own(&self.flaky), ..*self }
+    }
+
     /// The `[[known]]` entry that covers this failure.
     pub fn known_as(&self, outcome: Outcome, signature: &str) -> Option<EntryRef<'a>> {
-        self.known.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
+        self.known.iter().copied().find(|cited| cited.entry.failure.covers(outcome, signature))
     }
 
     /// The `[[flaky]]` entry that covers this failure.
     pub fn flaky_as(&self, outcome: Outcome, signature: &str) -> Option<EntryRef<'a>> {
-        self.flaky.iter().copied().find(|placed| placed.entry.failure.covers(outcome, signature))
+        self.flaky.iter().copied().find(|cited| cited.entry.failure.covers(outcome, signature))
     }
 
-    /// A `[[known]]` entry that expects a failure.
+    /// A `[[known]]` entry by which the test must fail. A compiler's failure for one processor may not hold for another.
     pub fn known_failure(&self) -> Option<EntryRef<'a>> {
-        self.known.iter().copied().find(|placed| !placed.entry.failure.is_pass())
+        let may_pass = |cited: &EntryRef| self.has_other_processor && cited.part == Some(Part::Compiler);
+        self.known.iter().copied().find(|cited| !cited.entry.failure.is_pass() && !may_pass(cited))
     }
 
     /// A `flaky` verdict has a ground only if every failure is listed.
     pub fn judge(&self, facts: &Facts) -> (Verdict, Option<Ground<'a>>) {
+        let own = self.of_part(facts.part);
         let any = |outcome| facts.attempts.iter().any(|attempt| attempt.0 == outcome);
         let failures: Vec<_> = facts.attempts.iter().copied().filter(|(outcome, _)| outcome.is_failure()).collect();
         let all = |covering: &dyn Fn(Outcome, &str) -> Option<EntryRef<'a>>| {
@@ -80,7 +101,7 @@ impl<'a> Expected<'a> {
                 failures.iter().map(|&(outcome, signature)| covering(outcome, signature)).collect();
             entries?.first().copied()
         };
-        let nearest = self.known.first().or(self.flaky.first()).copied();
+        let nearest = own.known.first().or(own.flaky.first()).copied();
         // A bare signal does not say where it came, so only the depth tells a crash in compiling from one in executing.
         let is_bare = !failures.is_empty() && failures.iter().all(|(_, signature)| is_bare_signal(signature));
         let lost = self.ran.filter(|(_, ran)| match facts.reach {
@@ -94,10 +115,10 @@ impl<'a> Expected<'a> {
             _ if any(Outcome::Error) => (Verdict::Regressed, None),
             _ if !failures.is_empty() && any(Outcome::Pass) => {
                 let listed =
-                    |outcome, signature: &str| self.flaky_as(outcome, signature).or(self.known_as(outcome, signature));
+                    |outcome, signature: &str| own.flaky_as(outcome, signature).or(own.known_as(outcome, signature));
                 (Verdict::Flaky, all(&listed))
             }
-            _ if !failures.is_empty() => match all(&|outcome, signature| self.known_as(outcome, signature)) {
+            _ if !failures.is_empty() => match all(&|outcome, signature| own.known_as(outcome, signature)) {
                 Some(known) => (Verdict::Known, Some(known)),
                 None => (Verdict::Regressed, nearest),
             },
@@ -114,7 +135,8 @@ impl<'a> Expected<'a> {
     /// Two equally specific entries that disagree.
     pub fn conflict(&self) -> Option<Problem> {
         let (first, others) = self.known.split_first()?;
-        let other = others.iter().find(|other| other.entry.failure != first.entry.failure)?;
+        let other =
+            others.iter().find(|other| other.part == first.part && other.entry.failure != first.entry.failure)?;
         let message = format!(
             "conflicts with {}:{}, which expects another failure of the same test",
             other.file.path.display(),
@@ -148,15 +170,24 @@ mod tests {
         let reach = |depth| Reach { depth, fully_checked: true };
         let of_kind = |kind: &str| -> Vec<_> {
             let entries = tests.split(' ').flat_map(|test| file.entries_for(test));
-            entries.filter(|entry| entry.kind.word() == kind).map(|entry| EntryRef { file: &file, entry }).collect()
+            entries
+                .filter(|entry| entry.kind.word() == kind)
+                .map(|entry| EntryRef { file: &file, entry, part: None })
+                .collect()
         };
         let ran = before.map(|depth| Ran { reach: reach(depth), suite: String::new(), line: 1 });
         let (known, flaky, skip) = (of_kind("known"), of_kind("flaky"), of_kind("skip").pop());
-        let expected =
-            Expected { known, flaky, skip, ran: ran.as_ref().map(|ran| (&baseline, ran)), has_baseline: true };
+        let expected = Expected {
+            known,
+            flaky,
+            skip,
+            ran: ran.as_ref().map(|ran| (&baseline, ran)),
+            has_baseline: true,
+            has_other_processor: false,
+        };
         let reach = (attempts[0].0 != Skip).then(|| reach(depth));
         let (verdict, ground) =
-            expected.judge(&Facts { attempts: attempts.into(), reach, values_left_out: depth == Compiled });
+            expected.judge(&Facts { attempts: attempts.into(), part: None, reach, values_left_out: depth == Compiled });
         (verdict, ground.is_some())
     }
 

@@ -2,6 +2,7 @@
 
 mod about;
 pub mod baseline;
+pub mod deqp;
 pub mod edit;
 mod entry;
 mod file;
@@ -10,10 +11,10 @@ mod judge;
 pub mod proof;
 mod version;
 
-pub use about::Subject;
+pub use about::Candidate;
 pub use entry::{Entry, Failure, Kind};
 pub use file::File;
-pub use index::{Index, Tests};
+pub use index::{Index, TestMatcher};
 pub use judge::{EntryRef, Expected, Facts, Ground, Verdict};
 
 use std::collections::BTreeMap;
@@ -21,18 +22,19 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use self::baseline::Baseline;
-use crate::backend::{Api, COMPOSED_LLVM, Identity};
+use crate::backend::{Api, Identity, NamedCompiler};
 use crate::input::{Files, Problem, digest};
+use crate::job::Part;
 use crate::oracle::snapshot;
+use crate::pins::Pin;
+use crate::plan::TestName;
 use crate::scenario::Root;
-use crate::targets::without_card_number;
+use crate::targets::TargetName;
 
-/// The bugs of the pinned glslang, which compiles the GLSL of every Vulkan device. The device never sees those
-/// shaders, so these entries hold there whatever folders the user names.
-static FRONT_END: LazyLock<File> = LazyLock::new(|| {
-    let text = include_str!("../../expectations/glslang/every-version.toml");
-    File::parse("expectations/glslang/every-version.toml".as_ref(), text).expect("the shipped file is valid")
-});
+/// A user's folder about drivers need not repeat the bugs of the packaged compilers that feed them. So the shipped
+/// files about those compilers hold whatever folders the user names.
+static SHIPPED: LazyLock<Layer> =
+    LazyLock::new(|| Layer::load(&Root { files: Files::BUILTIN, path: "expectations".into() }, &mut Vec::new()));
 
 /// Folders of expectation files, later over earlier.
 #[derive(Debug, Default)]
@@ -56,10 +58,10 @@ impl Layer {
             let ends_in = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
             let is_baseline = ends_in("txt") && path.parent() == Some(&root.path.join(baseline::FOLDER));
             if is_baseline || ends_in("toml") {
-                let text = root.files.text(path).map_err(|problem| vec![problem])?;
+                let text = root.files.text(path)?;
                 digests += &digest(format!("{}\n{text}", path.strip_prefix(&root.path).unwrap_or(path).display()));
                 if is_baseline {
-                    baselines.push(Baseline::parse(path, &text).map_err(|problem| vec![problem])?);
+                    baselines.push(Baseline::parse(path, &text)?);
                 } else {
                     files.push(File::parse(path, &text)?);
                 }
@@ -95,60 +97,68 @@ impl Expectations {
         self.layers.iter().flat_map(|layer| &layer.baselines).map(|baseline| (baseline.target(), baseline)).collect()
     }
 
-    /// What is known of one target.
-    pub fn about(&self, target: &str, identity: &Identity) -> TargetExpectations<'_> {
-        let model = without_card_number(target);
-        let subjects = subjects(model, identity);
-        let one_card = Subject { name: target.to_owned(), ..subjects[0].clone() };
+    /// What is known of one target, and of each of its parts.
+    pub fn about<'a>(&'a self, target: &TargetName, identity: &Identity) -> TargetExpectations<'a> {
+        let parts = parts(target, identity);
+        let whole = [target.model(), target].map(|name| Candidate::new(name, identity));
         let (mut files, mut requiring) = (Vec::new(), Vec::new());
-        if identity.api == Api::Vulkan {
-            files.push(Applied { file: &FRONT_END, rank: Rank::default(), version: String::new() });
-        }
-        for (layer, Layer { files: in_layer, .. }) in (1..).zip(&self.layers) {
-            for file in in_layer {
-                let mut subjects = subjects.iter().chain([&one_card]);
-                if subjects.clone().any(|subject| file.about.fits_or_did(subject)) {
-                    requiring.push(file);
-                }
-                if let Some(subject) = subjects.find(|subject| file.about.fits(subject)) {
-                    let closeness =
-                        u8::from(subject.name == target) + u8::from([target, model].contains(&&*subject.name));
-                    let rank = (layer, closeness, file.about.specificity());
-                    files.push(Applied { file, rank, version: subject.version.clone() });
+        let mut apply = |layer, file: &'a File, part, candidate: &Candidate| {
+            let closeness = if *target == candidate.name { 2 } else { u8::from(candidate.name == target.model()) };
+            let rank = (layer, closeness, file.about.specificity());
+            files.push(Applied { file, part, rank, version: candidate.version.clone() });
+        };
+        if !self.layers.iter().any(|layer| matches!(layer.root.files, Files::Embedded(_))) {
+            for (part, compiler) in parts.iter().filter(|(part, _)| *part != Part::Executor) {
+                if *part == Part::FrontEnd || Pin::named(&compiler.name).is_some() {
+                    let fitting = SHIPPED.files.iter().filter(|file| file.about.fits(compiler));
+                    fitting.for_each(|file| apply(0, file, Some(*part), compiler));
                 }
             }
         }
-        let is_plain = target == model && !target.contains('+');
+        for (layer, Layer { files: in_layer, .. }) in (1..).zip(&self.layers) {
+            for file in in_layer {
+                let devices = parts.iter().filter(|(part, _)| *part == Part::Executor).map(|(_, device)| device);
+                if devices.chain(&whole).any(|device| file.about.fits_or_did(device)) {
+                    requiring.push(file);
+                }
+                let mut fitting: Vec<_> = parts.iter().filter(|(_, candidate)| file.about.fits(candidate)).collect();
+                fitting.dedup_by_key(|(part, _)| *part);
+                fitting.iter().for_each(|(part, candidate)| apply(layer, file, Some(*part), candidate));
+                if let Some(candidate) = whole.iter().find(|whole| fitting.is_empty() && file.about.fits(whole)) {
+                    apply(layer, file, None, candidate);
+                }
+            }
+        }
         TargetExpectations {
             files,
             requiring,
-            baseline: self.baselines().remove(model),
-            is_plain,
+            baseline: self.baselines().remove(target.model()),
+            is_plain: target.card().is_none() && target.compiler().is_none(),
+            // SPIR-V is the same for every processor.
+            processor: identity.arch.clone().filter(|_| identity.api != Api::Vulkan),
             layers: self.layers.len(),
         }
     }
 
     /// The text of a test's snapshot file, from the last folder that has one. Identical cards share theirs.
-    pub fn snapshot(&self, test: &str) -> Option<String> {
-        let path = snapshot::path(without_card_number(test));
+    pub fn snapshot(&self, test: &TestName) -> Option<String> {
+        let path = snapshot::path(&TestName::new(test.case(), test.target().model()));
         self.layers.iter().rev().find_map(|layer| layer.root.files.text(&layer.root.path.join(&path)).ok())
     }
 }
 
-/// A composed target is also each of its two parts, so what is known of either holds for it.
-fn subjects(target: &str, identity: &Identity) -> Vec<Subject> {
-    let Identity { api, driver, device, version, .. } = identity.clone();
-    let whole = Subject { name: target.to_owned(), api, driver, device, version };
-    let Some((toolchain, device)) = target.split_once('+') else { return vec![whole] };
-    let version = identity.details.get(COMPOSED_LLVM).cloned().unwrap_or_default();
-    let toolchain = Subject {
-        name: toolchain.to_owned(),
-        api: Api::Toolchain,
-        driver: "llvm".into(),
-        device: String::new(),
-        version,
-    };
-    vec![whole.clone(), Subject { name: device.to_owned(), ..whole }, toolchain]
+/// The parts of a target that a file may be about. A compiler that runs alone has the executor's place.
+fn parts(target: &TargetName, identity: &Identity) -> Vec<(Part, Candidate)> {
+    let executor = TargetName::from(target.last_part());
+    let executor = [executor.model(), &executor].map(|name| (Part::Executor, Candidate::new(name, identity)));
+    let compilers = compilers(target, identity).map(|(part, it)| (part, Candidate::new(&it.name, &it.identity)));
+    executor.into_iter().chain(compilers).collect()
+}
+
+/// The compilers whose expectations hold on a target. One under test takes the place of the front end.
+pub fn compilers<'a>(target: &TargetName, identity: &'a Identity) -> impl Iterator<Item = (Part, &'a NamedCompiler)> {
+    let part = if target.compiler().is_some() { Part::Compiler } else { Part::FrontEnd };
+    identity.compilers.iter().filter(move |it| it.is_front_end == (part == Part::FrontEnd)).map(move |it| (part, it))
 }
 
 /// The greater wins: a later folder, counted from 1; then a file about this very target (2), about its identical
@@ -157,8 +167,10 @@ type Rank = (usize, u8, [bool; 7]);
 
 struct Applied<'a> {
     file: &'a File,
+    /// `None` if it is about a composed target as a whole.
+    part: Option<Part>,
     rank: Rank,
-    /// The version of the subject that the file fits.
+    /// The version of the part that the file fits.
     version: String,
 }
 
@@ -171,6 +183,8 @@ pub struct TargetExpectations<'a> {
     pub baseline: Option<&'a Baseline>,
     /// Whether it is neither composed nor a further one of identical cards.
     is_plain: bool,
+    /// The processor that its compiler compiles for, where a case names none.
+    processor: Option<String>,
     layers: usize,
 }
 
@@ -200,22 +214,29 @@ impl<'a> TargetExpectations<'a> {
     /// `case` is a test's name without `@target`.
     pub fn expected(&self, case: &str) -> Expected<'a> {
         let mut found = Vec::new();
-        for Applied { file, rank, version } in &self.files {
+        for Applied { file, part, rank, version } in &self.files {
             let entries = file.entries_for(case).into_iter();
             let current = entries.filter(|entry| entry.version.as_ref().is_none_or(|range| range.contains(version)));
             // Within a rank, an entry that names the test beats one that matches it.
-            found.extend(current.map(|entry| ((*rank, entry.names_one_test()), EntryRef { file, entry })));
+            found.extend(current.map(|entry| ((*rank, entry.names_one_test()), EntryRef { file, entry, part: *part })));
         }
         found.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
-        let of_kind = |kind| found.iter().filter(move |(_, placed)| placed.entry.kind == kind);
-        let top = of_kind(Kind::Known).map(|(rank, _)| *rank).next();
-        let unless_overridden = |kind| {
-            of_kind(kind).filter(move |(rank, _)| top.is_none_or(|top| top.0 <= rank.0)).map(|(_, placed)| *placed)
+        // A `[[known]]` entry overrides the lesser entries about the same part.
+        let standing = |kind| {
+            let is_overridden = |(rank, cited): &&((Rank, bool), EntryRef)| {
+                let mut rivals = found.iter().filter(|(_, other)| other.entry.kind == Kind::Known);
+                rivals.any(|(higher, other)| {
+                    other.is_about(cited.part) && if kind == Kind::Known { higher > rank } else { higher.0 > rank.0 }
+                })
+            };
+            let of_kind = found.iter().filter(|found| found.1.entry.kind == kind && !is_overridden(found));
+            of_kind.map(|(_, cited)| *cited).collect::<Vec<_>>()
         };
         Expected {
-            known: of_kind(Kind::Known).filter(|(rank, _)| Some(*rank) == top).map(|(_, placed)| *placed).collect(),
-            flaky: unless_overridden(Kind::Flaky).collect(),
-            skip: unless_overridden(Kind::Skip).next(),
+            known: standing(Kind::Known),
+            flaky: standing(Kind::Flaky),
+            skip: standing(Kind::Skip).first().copied(),
+            has_other_processor: self.processor.as_ref().is_some_and(|own| case.rsplit('.').next() != Some(own)),
             ran: self.baseline.and_then(|baseline| Some((baseline, baseline.tests.get(case)?))),
             has_baseline: self.baseline.is_some(),
         }

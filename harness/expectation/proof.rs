@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Expectations, TargetExpectations};
+use crate::plan::case_name;
 use crate::plan::{Test, exists};
 use crate::scenario::{Case, Scenario};
 use crate::targets::Target;
@@ -11,7 +12,7 @@ use crate::targets::catalog::Catalog;
 /// A target whose identity the lock file gives, with what is known of it.
 pub struct PinnedTarget<'a> {
     pub target: Target,
-    pub knowledge: TargetExpectations<'a>,
+    pub listed: TargetExpectations<'a>,
     /// Whether it is in the set `history`, which CI runs.
     pub in_history: bool,
     /// The major version of its compiler or driver; of a composed target, that of its clang.
@@ -27,9 +28,9 @@ pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> 
         .filter(|target| target.parts.is_composed());
     let pin = |target: Target| {
         let identity = target.parts.pinned_identity()?;
-        let knowledge = expectations.about(&target.name, &identity);
+        let listed = expectations.about(&target.name, &identity);
         let major = target.parts.llvm_version().or_else(|| identity.version.split('.').next()?.parse().ok());
-        Some(PinnedTarget { in_history: history.iter().any(|name| target.name == *name), major, knowledge, target })
+        Some(PinnedTarget { in_history: history.iter().any(|name| target.name == *name), major, listed, target })
     };
     catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(pin).collect()
 }
@@ -37,11 +38,11 @@ pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> 
 impl PinnedTarget<'_> {
     /// Whether a case is known to fail here. `None` if it does not run here.
     pub fn fails(&self, scenario: &Scenario, case: &Case) -> Option<bool> {
-        let test = Test { name: String::new(), scenario, case, target: &self.target };
+        let test = Test::new(scenario, case, &self.target);
         if !exists(&case.needs, &self.target) || test.skip(None).is_some() {
             return None;
         }
-        let expected = self.knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+        let expected = self.listed.expected(&case_name(scenario, case));
         expected.skip.is_none().then(|| expected.known_failure().is_some())
     }
 }
@@ -89,7 +90,7 @@ impl Proof {
         }
         let name = |index: usize| pinned_targets[index].target.name.to_string();
         let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
-            let expected = pinned_targets[bad].knowledge.expected(&format!("{}/{}", scenario.name, case.name));
+            let expected = pinned_targets[bad].listed.expected(&case_name(scenario, case));
             let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();
             Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }
         });

@@ -19,4 +19,3 @@ pub fn hex(bytes: &[u8]) -> String {
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
 }
-

@@ -147,4 +147,3 @@ pub fn without_dots(path: &Path) -> PathBuf {
     }
     plain
 }
-

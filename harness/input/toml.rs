@@ -32,4 +32,3 @@ pub fn toml_problem(file: &Path, text: &str, error: &toml::de::Error) -> Problem
         None => Problem::in_file(file, message),
     }
 }
-

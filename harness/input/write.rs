@@ -22,6 +22,12 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Proble
     write().map_err(|error| Problem::unwritable(path, &error))
 }
 
+/// As [`write_whole`], for a file that can be made again, so that it does not wait for the disk.
+pub fn write_unsynced(path: &Path, contents: &[u8]) -> Result<(), Problem> {
+    let written = draft_of(path, contents).and_then(|draft| Ok(draft.persist(path)?));
+    written.map(drop).map_err(|error| Problem::unwritable(path, &error))
+}
+
 /// Creates a file in one step. It fails if anything has that name, even if that appeared only just now.
 pub fn write_new(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Problem> {
     let write = || -> std::io::Result<()> {
@@ -42,4 +48,3 @@ pub fn draft_of(path: &Path, contents: &[u8]) -> std::io::Result<tempfile::Named
     draft.as_file().write_all(contents)?;
     Ok(draft)
 }
-

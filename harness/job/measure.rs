@@ -26,21 +26,30 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub fn unit(self) -> &'static str {
+    pub fn unit(self) -> Unit {
         match self {
-            Self::Flops(_) => "GFLOPS",
-            Self::Iops(_) => "GIOPS",
-            Self::Bytes(_) | Self::Write | Self::Read | Self::Map => "GB/s",
-            Self::Latency => "us",
+            Self::Flops(_) => Unit::Gflops,
+            Self::Iops(_) => Unit::Giops,
+            Self::Bytes(_) | Self::Write | Self::Read | Self::Map => Unit::GigabytesPerSecond,
+            Self::Latency => Unit::Microseconds,
         }
+    }
+}
+
+super::words! {
+    Unit {
+        Gflops = "GFLOPS",
+        Giops = "GIOPS",
+        GigabytesPerSecond = "GB/s",
+        /// Of a latency, where lower is better.
+        Microseconds = "us",
     }
 }
 
 /// A measured rate, recorded only when the output was right.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
-    /// `GFLOPS`, `GIOPS`, `GB/s`, or `us` for a latency, where lower is better.
-    pub unit: String,
+    pub unit: Unit,
     pub median: f64,
     /// The interquartile range of the samples, in `unit`.
     pub spread: f64,

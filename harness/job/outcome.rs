@@ -25,6 +25,21 @@ macro_rules! words {
 pub(crate) use words;
 
 words! {
+    /// What a file that goes with a result holds.
+    Role {
+        Log = "log",
+        Source = "source",
+        Code = "code",
+        /// The stored code that `code` differs from.
+        Snapshot = "snapshot",
+        /// This and the next two are images.
+        Expected = "expected",
+        Actual = "actual",
+        Difference = "difference",
+    }
+}
+
+words! {
     /// What happened in a test.
     Outcome {
         Pass = "pass",

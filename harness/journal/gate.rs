@@ -11,12 +11,12 @@ use crate::job::{Depth, Outcome, Phase};
 pub enum Exit {
     #[default]
     Pass,
-    /// The only news is that known failures now pass.
+    /// No regression, and known failures now pass.
     Fixed,
     /// No regression, but incomplete, so worth a retry.
     Incomplete,
     Fail,
-    /// The call is wrong.
+    /// A usage error.
     Usage,
 }
 

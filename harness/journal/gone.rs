@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Citation, Evidence, Record, SelectionRecord};
 use crate::expectation::baseline::Baseline;
 use crate::expectation::{Expectations, Ground, Verdict};
-use crate::plan::exists;
+use crate::plan::case_name;
+use crate::plan::{TestName, exists, scenario_of};
 use crate::scenario::Suite;
-use crate::targets::{Origin, Target, without_card_number};
+use crate::targets::catalog::Set;
+use crate::targets::{Origin, Target, TargetName};
 
 /// The signatures of the results that stand for tests that are gone.
 pub const GONE_TEST: &str = "the test is gone";
@@ -31,20 +33,19 @@ impl Scope<'_> {
         let is_known_machine = self.cards.iter().any(|card| baselines.contains_key(card));
         let mut gone = Vec::new();
         for (&name, &baseline) in &baselines {
-            let present: Vec<_> =
-                self.targets.iter().filter(|target| without_card_number(&target.name) == name).collect();
+            let present: Vec<_> = self.targets.iter().filter(|target| target.name.model() == name).collect();
             let expected = self.tests_of(baseline);
             let mut add = |target: &str, why: &str, is_gone: &dyn Fn(&str) -> bool| {
                 gone.extend(expected.iter().filter(|case| is_gone(case)).map(|&case| {
                     let cited = Citation::from(Ground::Baseline(baseline, &baseline.tests[case]));
                     let evidence = Evidence { expectation: Some(cited), ..Evidence::default() };
-                    Record { evidence, ..Record::not_run(&format!("{case}@{target}"), Verdict::Regressed, why) }
+                    Record { evidence, ..Record::not_run(&TestName::new(case, target), Verdict::Regressed, why) }
                 }));
             };
             for target in &present {
                 let cases = self.suite.scenarios.iter().flat_map(|scenario| {
                     let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
-                    cases.map(|case| format!("{}/{}", scenario.name, case.name))
+                    cases.map(|case| case_name(scenario, case))
                 });
                 let cases: HashSet<_> = cases.collect();
                 add(&target.name, GONE_TEST, &|case| !cases.contains(case));
@@ -53,8 +54,7 @@ impl Scope<'_> {
             let is_of_another_machine = is_known_machine && present.is_empty() && is_elsewhere(baseline, &self.cards);
             if self.would_select(baseline, &present) && !is_of_another_machine {
                 for number in present.len()..baseline.cards.max(1) {
-                    let target = if number == 0 { name.to_owned() } else { format!("{name}:{number}") };
-                    add(&target, GONE_TARGET, &|_| true);
+                    add(&TargetName::of_card(name, number), GONE_TARGET, &|_| true);
                 }
             }
         }
@@ -64,7 +64,6 @@ impl Scope<'_> {
     /// The baseline's tests that belong to this run's suites: those of the same name, or, since a folder may be
     /// moved, with a scenario in common. A scenario that cannot be loaded is an error already, and loses none.
     fn tests_of<'b>(&self, baseline: &'b Baseline) -> Vec<&'b str> {
-        let scenario_of = |case: &'b str| case.rsplit_once('/').map_or(case, |(scenario, _)| scenario);
         let names = |wanted: fn(&crate::scenario::Case) -> bool| -> HashSet<&str> {
             let scenarios = self.suite.scenarios.iter().filter(|scenario| scenario.cases.iter().any(wanted));
             scenarios.map(|scenario| &*scenario.name).collect()
@@ -82,8 +81,8 @@ impl Scope<'_> {
         if baseline.cards == 0 {
             return !*some_cards && sets.iter().any(|set| baseline.sets.contains(set));
         }
-        let is_named = named.iter().any(|name| name == baseline.target());
-        let takes_cards = sets.iter().any(|set| !["software", "history"].contains(&&**set));
+        let is_named = named.iter().any(|name| *name == baseline.target());
+        let takes_cards = sets.iter().any(|set| !matches!(Set::named(set), Some(Set::Software | Set::History)));
         !*some_cards && (takes_cards || is_named) && present.iter().all(|target| target.origin == Origin::Discovered)
     }
 }

@@ -8,7 +8,9 @@ use super::Record;
 use crate::backend::Identity;
 use crate::job::words;
 use crate::pins::Pin;
-use crate::targets::{Origin, is_recorded, picks_cards};
+use crate::plan::TestName;
+use crate::process::shell_quote;
+use crate::targets::{Origin, TargetKind, TargetName, is_recorded, picks_cards};
 
 /// The version of the run folder's format.
 pub const FORMAT: u32 = 1;
@@ -28,7 +30,7 @@ pub struct Manifest {
     /// By name, the scenarios that the plan's tests belong to.
     pub scenarios: BTreeMap<String, ScenarioRecord>,
     pub require: Vec<Requirement>,
-    /// Whether pinned software drivers stood in for absent hardware.
+    /// Whether the run fell back to pinned software drivers, since it found no GPU.
     #[serde(rename = "stand_in")]
     pub software_fallback: bool,
     pub selection: SelectionRecord,
@@ -52,7 +54,7 @@ pub struct SelectionRecord {
     /// The sets of `--target`. With no `--target` it is `default`, or `default-hardware` under `--require hardware`.
     pub sets: Vec<String>,
     /// The targets that were asked for by name.
-    pub named: Vec<String>,
+    pub named: Vec<TargetName>,
     /// Whether `--device` or a scheduler gave the job only some of the machine's cards.
     pub some_cards: bool,
 }
@@ -86,13 +88,13 @@ pub struct PlanRecord {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<[u32; 2]>,
     /// The tests of this run. One that has no result is `missing`.
-    pub tests: Vec<String>,
+    pub tests: Vec<TestName>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TargetRecord {
-    pub name: String,
+    pub name: TargetName,
     pub origin: Origin,
     /// `None` if it never started.
     pub identity: Option<Identity>,
@@ -117,13 +119,18 @@ pub struct TargetRecord {
 impl TargetRecord {
     /// Whether every part of it is a pin, so that it never changes.
     pub fn is_pinned(&self) -> bool {
-        self.name.split('+').all(|part| Pin::named(part).is_some())
+        self.name.parts().all(|part| Pin::named(part).is_some())
     }
 
     /// Whether it is or has a build of the user's own.
     pub fn is_own(&self) -> bool {
-        self.origin == Origin::Own
-            || self.name.split_once('+').is_some_and(|(compiler, _)| Pin::named(compiler).is_none())
+        self.origin == Origin::Own || self.name.compiler().is_some_and(|compiler| Pin::named(compiler).is_none())
+    }
+
+    /// `None` if it never started.
+    pub fn kind(&self) -> Option<TargetKind> {
+        let kind = TargetKind::of(self.is_device, self.executes, self.identity.as_ref()?.hardware);
+        Some(if kind == TargetKind::DrmShim && self.is_faulty { TargetKind::Faulty } else { kind })
     }
 
     pub fn is_hardware(&self) -> bool {
@@ -210,22 +217,14 @@ impl Manifest {
 
     /// The shell command that runs one test again.
     pub fn repeat_command(&self, record: &Record) -> String {
-        let quote = |word: &str| {
-            let plain = |c: char| c.is_ascii_alphanumeric() || "._+-/@=:,".contains(c);
-            if !word.is_empty() && word.chars().all(plain) {
-                word.to_owned()
-            } else {
-                format!("'{}'", word.replace('\'', r"'\''"))
-            }
-        };
         // Whoever repeats it has been given other cards.
         let variables = self.settings.variables.iter().filter(|(name, _)| is_recorded(name) && !picks_cards(name));
         let target = self.targets.iter().find(|target| target.name == record.target);
         let variables =
             variables.filter(|(name, _)| target.is_none_or(|target| target.environment.contains_key(*name)));
-        let variables = variables.map(|(name, value)| format!("{name}={}", quote(value)));
+        let variables = variables.map(|(name, value)| format!("{name}={}", shell_quote(value)));
         let command = ["gauntlet", "run", &record.test, "--target", &record.target];
-        let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(quote);
+        let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(shell_quote);
         variables.chain(arguments).collect::<Vec<_>>().join(" ")
     }
 }

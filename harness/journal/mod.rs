@@ -3,19 +3,21 @@
 mod gate;
 mod gone;
 mod manifest;
+mod merge;
 mod record;
 mod writer;
 
 pub use gate::*;
 pub use gone::*;
 pub use manifest::*;
+pub use merge::Merge;
 pub use record::*;
 pub use writer::*;
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::expectation::Verdict;
 use crate::input::{Problem, write_whole};
@@ -55,6 +57,17 @@ impl Run {
         }
         write_records(&self.folder, &self.records)?;
         write_manifest(&self.folder, &self.manifest)
+    }
+
+    /// Where a file that a record names lies. A run's folder may come from anyone and its report may go
+    /// to anyone, so a name or a link that leads out of the folder names nothing.
+    pub fn locate(&self, name: &str) -> Option<PathBuf> {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            return None;
+        }
+        let folder = self.folder.canonicalize().ok()?;
+        let path = folder.join(name).canonicalize().ok()?;
+        (path.starts_with(&folder) && path.is_file()).then_some(path)
     }
 
     pub fn gate(&self) -> Gate {

@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::expectation::baseline::Reach;
-use crate::expectation::{EntryRef, Expected, Facts, Ground, Verdict};
-use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, Unchecked};
+use crate::expectation::{EntryRef, Expected, Facts, Ground, Kind, Verdict};
+use crate::job::Part;
+use crate::job::{Depth, Mismatch, Outcome, Phase, Rate, Role, Unchecked, words};
+use crate::plan::TestName;
+use crate::targets::TargetName;
 
 /// One test's result. Paths are relative to the run's folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// The whole name, with its target.
-    pub test: String,
-    pub target: String,
+    pub test: TestName,
+    pub target: TargetName,
     /// `skip` when the verdict is `missing`.
     pub outcome: Outcome,
     pub phase: Phase,
@@ -28,10 +30,10 @@ pub struct Record {
 
 impl Record {
     /// The record of a test that did not run, whose verdict is `skipped` or `missing`.
-    pub fn not_run(test: &str, verdict: Verdict, why: impl Into<String>) -> Self {
+    pub fn not_run(test: &TestName, verdict: Verdict, why: impl Into<String>) -> Self {
         Self {
-            test: test.to_owned(),
-            target: test.rsplit('@').next().unwrap_or_default().to_owned(),
+            test: test.clone(),
+            target: test.target(),
             outcome: Outcome::Skip,
             phase: Phase::Init,
             depth: Depth::Compiled,
@@ -79,15 +81,31 @@ impl Record {
         self.evidence.unchecked.contains(&Unchecked::Values)
     }
 
+    /// Which part of its target the `component` is.
+    pub fn part(&self) -> Option<Part> {
+        Some(self.target.part_named(self.evidence.component.as_ref()?))
+    }
+
+    /// Whether a baseline records how far it got. A failure of the front end says nothing of the target.
+    pub fn belongs_in_baseline(&self) -> bool {
+        self.verdict != Verdict::Missing && self.outcome != Outcome::Error && self.part() != Some(Part::FrontEnd)
+    }
+
     pub fn facts(&self) -> Facts<'_> {
-        Facts { attempts: self.counted(), reach: self.reach(), values_left_out: self.values_left_out() }
+        Facts {
+            attempts: self.counted(),
+            part: self.part(),
+            reach: self.reach(),
+            values_left_out: self.values_left_out(),
+        }
     }
 
     /// Gives it the verdict that `expected` calls for. Nothing else sets that of a test that has a result.
     pub fn judge(&mut self, expected: &Expected) {
         let (verdict, ground) = expected.judge(&self.facts());
         (self.verdict, self.evidence.expectation) = (verdict, ground.map(Citation::from));
-        self.evidence.not_in_baseline = expected.has_baseline && expected.ran.is_none() && self.reach().is_some();
+        self.evidence.not_in_baseline =
+            expected.has_baseline && expected.ran.is_none() && self.reach().is_some() && self.belongs_in_baseline();
         if self.outcome == Outcome::Pass {
             self.signature = match verdict {
                 Verdict::Regressed => "it was only compiled, and the baseline has it executed".into(),
@@ -114,7 +132,7 @@ pub struct Evidence {
     pub unchecked: Vec<Unchecked>,
     /// Every attempt, when there was more than one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<AttemptRecord>,
     /// The tests that ran before it in the same worker, when it failed only there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
@@ -124,10 +142,8 @@ pub struct Evidence {
     /// Whether it ran on a target whose baseline does not list it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub not_in_baseline: bool,
-    /// Files by role: `log`, `source`, `code`, `snapshot` (the stored code that `code` differs from),
-    /// and the images `expected`, `actual` and `difference`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub files: BTreeMap<String, String>,
+    pub files: BTreeMap<Role, String>,
     /// A hash of the normalised code, where the target gave any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code_digest: Option<String>,
@@ -145,7 +161,7 @@ pub struct Evidence {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct AttemptRecord {
     pub outcome: Outcome,
     pub signature: String,
     pub seconds: f64,
@@ -156,8 +172,7 @@ pub struct Attempt {
 /// An entry of an expectation file, or a line of a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Citation {
-    /// `known`, `flaky`, `skip` or `baseline`.
-    pub kind: String,
+    pub kind: CitationKind,
     pub file: String,
     pub line: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -169,15 +184,19 @@ pub struct Citation {
 impl From<Ground<'_>> for Citation {
     fn from(ground: Ground) -> Self {
         match ground {
-            Ground::Entry(EntryRef { file, entry }) => Self {
-                kind: entry.kind.to_string(),
+            Ground::Entry(EntryRef { file, entry, .. }) => Self {
+                kind: match entry.kind {
+                    Kind::Known => CitationKind::Known,
+                    Kind::Flaky => CitationKind::Flaky,
+                    Kind::Skip => CitationKind::Skip,
+                },
                 file: file.path.display().to_string(),
                 line: entry.line,
                 bug: entry.bug.clone(),
                 reason: entry.reason.clone(),
             },
             Ground::Baseline(baseline, ran) => Self {
-                kind: Self::BASELINE.into(),
+                kind: CitationKind::Baseline,
                 file: baseline.path.display().to_string(),
                 line: ran.line,
                 bug: None,
@@ -187,6 +206,11 @@ impl From<Ground<'_>> for Citation {
     }
 }
 
-impl Citation {
-    pub const BASELINE: &str = "baseline";
+words! {
+    CitationKind {
+        Known = "known",
+        Flaky = "flaky",
+        Skip = "skip",
+        Baseline = "baseline",
+    }
 }

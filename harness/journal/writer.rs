@@ -13,6 +13,7 @@ use std::time::Duration;
 use super::{MANIFEST, Manifest, RESULTS, Record, Run, holds_run, line, read_manifest, write_manifest, write_records};
 use crate::expectation::Verdict;
 use crate::input::{Problem, digest, write_whole};
+use crate::job::Role;
 pub use ownership::foreign_report;
 use ownership::{ATTACHMENT_FOLDERS, attachments, is_foreign, reports};
 
@@ -29,8 +30,7 @@ const SYNC_PAUSE: Duration = Duration::from_millis(50);
 #[derive(Clone, Debug)]
 pub struct Finished {
     pub record: Record,
-    /// Each by its role in [`super::Evidence::files`].
-    pub files: Vec<(&'static str, Vec<u8>)>,
+    pub files: Vec<(Role, Vec<u8>)>,
 }
 
 impl From<Record> for Finished {
@@ -40,7 +40,7 @@ impl From<Record> for Finished {
 }
 
 impl Finished {
-    pub fn text(&self, role: &str) -> Option<String> {
+    pub fn text(&self, role: Role) -> Option<String> {
         self.files.iter().find(|file| file.0 == role).map(|file| String::from_utf8_lossy(&file.1).into_owned())
     }
 }
@@ -194,7 +194,7 @@ impl Journal {
             .map_err(|error| Problem::unwritable(&self.folder.path.join(STARTED), &error));
         for (role, bytes) in files {
             match self.attach(&record.test, role, &bytes) {
-                Ok(name) => drop(record.evidence.files.insert(role.to_owned(), name)),
+                Ok(name) => drop(record.evidence.files.insert(role, name)),
                 Err(problem) => attached = Err(problem),
             }
         }
@@ -204,12 +204,12 @@ impl Journal {
         written.map_err(|error| Problem::unwritable(&self.folder.path.join(RESULTS), &error)).and(attached)
     }
 
-    fn attach(&self, test: &str, role: &str, bytes: &[u8]) -> Result<String, Problem> {
+    fn attach(&self, test: &str, role: Role, bytes: &[u8]) -> Result<String, Problem> {
         let name = match role {
             // Many tests compile to the same code.
-            "code" | "snapshot" => format!("code/{}.txt", &digest(bytes)[..24]),
-            "log" => format!("logs/{}.log", file_stem(test)),
-            "source" => format!("logs/{}.source.txt", file_stem(test)),
+            Role::Code | Role::Snapshot => format!("code/{}.txt", &digest(bytes)[..24]),
+            Role::Log => format!("logs/{}.log", file_stem(test)),
+            Role::Source => format!("logs/{}.source.txt", file_stem(test)),
             image => format!("logs/{}.{image}.png", file_stem(test)),
         };
         let path = self.folder.path.join(&name);
@@ -267,8 +267,8 @@ mod tests {
         for (test, alone) in [("missing@t", false), ("skipped@t", true), ("alone@t", true), ("running@t", false)] {
             journal.start(test, alone, false).unwrap();
         }
-        journal.add(Record::not_run("missing@t", Verdict::Missing, "no memory").into()).unwrap();
-        journal.add(Record::not_run("skipped@t", Verdict::Skipped, "listed").into()).unwrap();
+        journal.add(Record::not_run(&"missing@t".into(), Verdict::Missing, "no memory").into()).unwrap();
+        journal.add(Record::not_run(&"skipped@t".into(), Verdict::Skipped, "listed").into()).unwrap();
         journal.started.write_all(b"torn@llvm-2").unwrap();
         let running = BTreeMap::from([("alone@t".to_owned(), true), ("running@t".to_owned(), false)]);
         assert_eq!(journal.folder.started(), running);

@@ -7,6 +7,7 @@ pub mod snapshot;
 mod tally;
 mod values;
 
+use crate::job::Role;
 use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, StrayWrite, Unchecked};
 
 /// How many elements that differ are shown.
@@ -24,7 +25,7 @@ pub struct Finding {
     /// The first elements that differ.
     pub mismatches: Vec<Mismatch>,
     /// PNG files by name: `expected`, `actual` and `difference`.
-    pub images: Vec<(&'static str, Vec<u8>)>,
+    pub images: Vec<(Role, Vec<u8>)>,
     /// The kinds of check that were left out, in order.
     pub unchecked: Vec<Unchecked>,
     /// Whether it is an `error` only because the machine ran out of something.

@@ -2,6 +2,7 @@
 
 use super::tally::{Miss, Tally};
 use super::{Checked, Finding, SHOWN};
+use crate::job::Role;
 use crate::job::pipeline::{Colour, Component, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Mismatch, Observation, Outcome};
 
@@ -156,7 +157,7 @@ fn pictures(
     actual: Picture,
     is_wrong: impl Fn(usize) -> bool,
     expected: impl Fn(usize) -> Colour,
-) -> Vec<(&'static str, Vec<u8>)> {
+) -> Vec<(Role, Vec<u8>)> {
     let level = |channel: f64| (channel * 255.0).round() as u8;
     let encoded = |name, pixels: &[[u8; 3]]| Some((name, png(actual.check.width, actual.check.height, pixels).ok()?));
     let mut pixels: Vec<[u8; 3]> = Vec::with_capacity(actual.count());
@@ -168,16 +169,16 @@ fn pictures(
             [red, green, blue].map(|channel| channel.map_or(0, level))
         }));
     }
-    let seen = encoded("actual", &pixels);
+    let seen = encoded(Role::Actual, &pixels);
     // What is right or not checked is shown as it is, so that the two pictures differ only where that matters.
     for (index, pixel) in pixels.iter_mut().enumerate().filter(|(index, _)| is_wrong(*index)) {
         pixel.iter_mut().zip(expected(index)).for_each(|(own, wanted)| *own = wanted.map_or(*own, level));
     }
-    let wanted = encoded("expected", &pixels);
+    let wanted = encoded(Role::Expected, &pixels);
     for (index, pixel) in pixels.iter_mut().enumerate() {
         *pixel = [if is_wrong(index) { 255 } else { 0 }, 0, 0];
     }
-    [wanted, seen, encoded("difference", &pixels)].into_iter().flatten().collect()
+    [wanted, seen, encoded(Role::Difference, &pixels)].into_iter().flatten().collect()
 }
 
 /// The channels of `colour` that `present` has.
@@ -285,7 +286,8 @@ mod tests {
             png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
             (*name, [pixels[0], pixels[3], pixels[6], pixels[9]])
         });
-        let expected = [("expected", [255; 4]), ("actual", [255, 255, 51, 255]), ("difference", [0, 0, 255, 0])];
+        let expected =
+            [(Role::Expected, [255; 4]), (Role::Actual, [255, 255, 51, 255]), (Role::Difference, [0, 0, 255, 0])];
         assert_eq!(reds.collect::<Vec<_>>(), expected);
     }
 

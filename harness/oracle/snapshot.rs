@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::isa::{self, text};
 use super::{Checked, Finding};
 use crate::job::{Observation, Outcome};
+use crate::plan::TestName;
 
 /// The signature of code that differs from its snapshot.
 pub const DIFFERS: &str = "the code differs from its snapshot";
@@ -23,11 +24,10 @@ pub enum Stored<'a> {
 }
 
 /// The path of a test's `.snap` file within a folder of expectations: `snapshots/<target>/<name>.snap`.
-pub fn path(test: &str) -> PathBuf {
-    let (name, target) = test.rsplit_once('@').unwrap_or((test, ""));
+pub fn path(test: &TestName) -> PathBuf {
     // insta spells a slash so. A name from a results file then cannot lead out of the folder either.
     let flat = |part: &str| part.replace(['/', '\\'], "__");
-    ["snapshots", flat(target).trim_start_matches('.'), &format!("{}.snap", flat(name))].iter().collect()
+    ["snapshots", flat(&test.target()).trim_start_matches('.'), &format!("{}.snap", flat(test.case()))].iter().collect()
 }
 
 /// The code of an observation without what changes from run to run or says nothing. `None` if there is no code.
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn a_path_stays_within_the_folder() {
-        assert_eq!(path("a/b/c.ll.gfx900@llvm-22"), Path::new("snapshots/llvm-22/a__b__c.ll.gfx900.snap"));
-        assert_eq!(path("../../x@.."), Path::new("snapshots/..__..__x.snap"));
+        assert_eq!(path(&"a/b/c.ll.gfx900@llvm-22".into()), Path::new("snapshots/llvm-22/a__b__c.ll.gfx900.snap"));
+        assert_eq!(path(&"../../x@..".into()), Path::new("snapshots/..__..__x.snap"));
     }
 }

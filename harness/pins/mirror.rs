@@ -69,7 +69,7 @@ fn files() -> Vec<PathBuf> {
 }
 
 fn read(file: &Path) -> Result<Settings, Problem> {
-    let settings: Option<Settings> = serde_yaml::from_str(&Files::Disk.text(file)?).map_err(|error| Problem {
+    let settings: Option<Settings> = yaml_serde::from_str(&Files::Disk.text(file)?).map_err(|error| Problem {
         line: error.location().map(|location| location.line()),
         ..Problem::in_file(file, without_secrets(&error.to_string()))
     })?;
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn the_most_specific_key_places_a_channel() {
         let placed = |files: &[&str]| {
-            place(&files.iter().map(|text| serde_yaml::from_str(text).unwrap()).collect::<Vec<_>>(), "forge")
+            place(&files.iter().map(|text| yaml_serde::from_str(text).unwrap()).collect::<Vec<_>>(), "forge")
         };
         assert_eq!(placed(&["custom_channels:\nssl_verify: true", "channel_alias: file:///a/"]), ["file:///a/forge"]);
         assert_eq!(placed(&["channel_alias: file:///a", "channel_alias: file:///b"]), ["file:///a/forge"]);

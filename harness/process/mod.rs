@@ -61,6 +61,11 @@ pub fn has_ended(child: u32) -> bool {
     }
 }
 
+/// `word` as one argument of a shell command.
+pub fn shell_quote(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL is refused").into_owned()
+}
+
 /// `SIGSEGV`, or `exit status 3`.
 pub fn describe(status: ExitStatus) -> String {
     match (status.signal(), status.code()) {

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::overview::{Column, Overview, case_of, headline, scenario_of};
+use super::overview::{Column, Overview, headline};
 use super::{files, text};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
+use crate::job::Role;
 use crate::journal::{Exit, Gate, Record};
+use crate::plan::scenario_of;
 
 /// The most of one log or detail that a test case holds, in bytes.
 const MAX_TEXT_BYTES: usize = 4 << 10;
@@ -79,8 +81,11 @@ fn test_case(column: &Column, record: &Record, room: &mut usize) -> TestCase {
     }
     let mut case = TestCase::new(xml(&column.name_of(record)), status);
     // Jenkins takes what precedes the last dot as the package: the target, with a class for each scenario.
-    case.set_classname(xml(&format!("{}.{}", column.label, scenario_of(case_of(record)).replace('.', "_"))));
+    case.set_classname(xml(&format!("{}.{}", column.label, scenario_of(record.test.case()).replace('.', "_"))));
     case.set_time(duration(record.seconds));
+    case.add_properties(
+        record.evidence.component.iter().map(|name| quick_junit::Property::new("component", xml(name))),
+    );
     case
 }
 
@@ -96,7 +101,8 @@ fn message(record: &Record) -> String {
         let why = cited.bug.as_ref().or(cited.reason.as_ref());
         format!(" ({}:{}{})", cited.file, cited.line, why.map(|why| format!(": {why}")).unwrap_or_default())
     });
-    what + &why.unwrap_or_default()
+    let component = record.evidence.component.as_ref().map(|name| format!(" [component: {name}]"));
+    what + &component.unwrap_or_default() + &why.unwrap_or_default()
 }
 
 fn evidence(column: &Column, record: &Record) -> String {
@@ -107,7 +113,7 @@ fn evidence(column: &Column, record: &Record) -> String {
         format!("repeat: {}", column.run.manifest.repeat_command(record)),
         text::excerpt(&record.evidence.detail, MAX_TEXT_BYTES),
         text::excerpt(&mismatches.collect::<String>(), MAX_TEXT_BYTES),
-        files::excerpt(column.run, record, "log", MAX_TEXT_BYTES as u64).unwrap_or_default(),
+        files::excerpt(column.run, record, Role::Log, MAX_TEXT_BYTES as u64).unwrap_or_default(),
     ];
     parts.iter().filter(|part| !part.is_empty()).map(|part| format!("\n\n{}", part.trim_end())).collect()
 }

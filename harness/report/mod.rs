@@ -5,18 +5,17 @@ pub mod deqp;
 mod files;
 mod html;
 mod junit;
-pub mod merge;
 mod overview;
 mod summary;
 pub mod terminal;
 pub mod text;
 mod versions;
 
+use std::io::{self, Write};
 use std::path::Path;
 
-use crate::input::Problem;
+use crate::input::{Problem, write_unsynced};
 use crate::journal::{Gate, Run, foreign_report};
-pub use files::write;
 use overview::Overview;
 
 /// Writes `junit.xml`, `results.csv`, `failures.csv`, `summary.md` and `report/index.html` for `runs` into `folder`.
@@ -26,11 +25,17 @@ pub fn write_all(runs: &[Run], folder: &Path) -> Result<(), Problem> {
         return Err(Problem::in_file(&folder.join(name), "was not written by gauntlet; choose another folder"));
     }
     let overview = Overview::new(runs);
-    write(&folder.join("junit.xml"), |out| junit::write(&overview, out))?;
-    write(&folder.join("results.csv"), |out| deqp::write_results(&overview, out))?;
-    write(&folder.join("failures.csv"), |out| deqp::write_failures(&overview, out))?;
-    write(&folder.join("summary.md"), |out| summary::write(&overview, out))?;
-    write(&folder.join("report/index.html"), |out| html::write(&overview, out))
+    let write = |name: &str, fill: fn(&Overview, &mut dyn Write) -> io::Result<()>| {
+        // It is made in memory, since the XML and template libraries hide the cause of a failed write.
+        let (path, mut contents) = (folder.join(name), Vec::new());
+        fill(&overview, &mut contents).map_err(|error| Problem::unwritable(&path, &error))?;
+        write_unsynced(&path, &contents)
+    };
+    write("junit.xml", junit::write)?;
+    write("results.csv", deqp::write_results)?;
+    write("failures.csv", deqp::write_failures)?;
+    write("summary.md", summary::write)?;
+    write("report/index.html", html::write)
 }
 
 /// The gate's answer in one line, then its reasons, and what it is worth.

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome};
 use crate::journal::{Exit, Gate, Record, Run, TargetRecord};
+use crate::plan::TestName;
+use crate::targets::TargetKind;
 
 /// One or more runs, side by side.
 pub struct Overview<'a> {
@@ -24,11 +26,12 @@ pub struct Column<'a> {
     pub records: Vec<&'a Record>,
 }
 
-/// Results that are news for the same reason.
-pub struct News<'a> {
+/// Unexpected results that have the same cause.
+pub struct Cause<'a> {
     pub verdict: Verdict,
     pub outcome: Outcome,
     pub signature: &'a str,
+    pub component: Option<&'a str>,
     pub results: Vec<(&'a Column<'a>, &'a Record)>,
 }
 
@@ -59,22 +62,33 @@ impl<'a> Overview<'a> {
         self.columns.iter().flat_map(|column| column.records.iter().map(move |record| (column, *record)))
     }
 
-    /// The news, gravest first and then by how many tests share it.
-    pub fn news(&self) -> Vec<News<'_>> {
+    /// The unexpected results, gravest first and then by how many tests share it.
+    pub fn unexpected(&self) -> Vec<Cause<'_>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (column, record) in self.results().filter(|(_, record)| record.is_unexpected()) {
             groups
-                .entry((record.verdict, record.outcome, record.signature.as_str()))
+                .entry((
+                    record.verdict,
+                    record.outcome,
+                    record.signature.as_str(),
+                    record.evidence.component.as_deref(),
+                ))
                 .or_default()
                 .push((column, record));
         }
-        let mut news: Vec<_> = groups
+        let mut causes: Vec<_> = groups
             .into_iter()
-            .map(|((verdict, outcome, signature), results)| News { verdict, outcome, signature, results })
+            .map(|((verdict, outcome, signature, component), results)| Cause {
+                verdict,
+                outcome,
+                signature,
+                component,
+                results,
+            })
             .collect();
         let gravity = |verdict| VERDICTS.iter().position(|listed| *listed == verdict);
-        news.sort_by_key(|group| (gravity(group.verdict), std::cmp::Reverse(group.results.len())));
-        news
+        causes.sort_by_key(|group| (gravity(group.verdict), std::cmp::Reverse(group.results.len())));
+        causes
     }
 
     /// What a reader must know before trusting the results, besides the gate's reasons.
@@ -82,7 +96,7 @@ impl<'a> Overview<'a> {
         let mut notes = Vec::new();
         for manifest in self.runs.iter().map(|run| &run.manifest) {
             if manifest.software_fallback {
-                notes.push("no GPU was found: software drivers stood in".to_owned());
+                notes.push("no GPU was found: the run fell back to software drivers".to_owned());
             }
             if let Some([shard, shards]) = manifest.plan.shard {
                 notes.push(format!("this is shard {shard}/{shards} only; `gauntlet merge` gates the whole plan"));
@@ -100,7 +114,7 @@ impl<'a> Column<'a> {
     /// The targets of `run`, in the order of its manifest.
     pub fn all(run: &'a Run) -> Vec<Self> {
         let column =
-            |target: Cow<'a, TargetRecord>| Self { label: target.name.clone(), run, target, records: Vec::new() };
+            |target: Cow<'a, TargetRecord>| Self { label: target.name.to_string(), run, target, records: Vec::new() };
         let mut columns: Vec<_> = run.manifest.targets.iter().map(Cow::Borrowed).map(column).collect();
         let mut places: HashMap<&str, usize> =
             run.manifest.targets.iter().map(|target| &*target.name).zip(0..).collect();
@@ -115,8 +129,8 @@ impl<'a> Column<'a> {
     }
 
     /// The name of a test, unique within the overview.
-    pub fn name_of(&self, record: &Record) -> String {
-        format!("{}@{}", case_of(record), self.label)
+    pub fn name_of(&self, record: &Record) -> TestName {
+        TestName::new(record.test.case(), &self.label)
     }
 
     pub fn version(&self) -> &str {
@@ -124,26 +138,27 @@ impl<'a> Column<'a> {
     }
 
     pub fn is_hardware(&self) -> bool {
-        self.target.executes && self.target.is_hardware()
+        self.target.kind() == Some(TargetKind::Hardware)
     }
 
-    /// What the target is, and so how much a pass on it proves.
     pub fn kind(&self) -> &'static str {
-        match &*self.target {
-            TargetRecord { identity: None, .. } => "not started",
-            TargetRecord { is_device: false, .. } => "compiler",
-            TargetRecord { executes: false, .. } => "driver, compiles only",
-            _ if self.is_hardware() => "hardware",
-            _ => "software driver",
-        }
+        self.target.kind().map_or("not started", TargetKind::word)
     }
 
     /// The counts that [`total_headings`] names.
     pub fn totals(&self) -> Vec<usize> {
+        self.counts(VERDICTS)
+    }
+
+    /// How many tests were executed, how many only compiled, and how many have each of `verdicts`.
+    pub fn counts(&self, verdicts: impl IntoIterator<Item = Verdict>) -> Vec<usize> {
         let count = |wanted: &dyn Fn(&Record) -> bool| self.records.iter().filter(|record| wanted(record)).count();
         let depths =
             [Depth::Executed, Depth::Compiled].map(|depth| count(&|record| record.ran() && record.depth == depth));
-        depths.into_iter().chain(VERDICTS.map(|verdict| count(&|record| record.verdict == verdict))).collect()
+        depths
+            .into_iter()
+            .chain(verdicts.into_iter().map(|verdict| count(&|record| record.verdict == verdict)))
+            .collect()
     }
 }
 
@@ -164,14 +179,4 @@ pub fn headline(exit: Exit) -> &'static str {
         Exit::Incomplete => "No regression, but the results are incomplete",
         Exit::Fail | Exit::Usage => "The gate fails",
     }
-}
-
-/// A test's name without its target.
-pub fn case_of(record: &Record) -> &str {
-    crate::plan::case_of(&record.test)
-}
-
-/// The scenario that a case belongs to. A canary is its own.
-pub fn scenario_of(case: &str) -> &str {
-    case.rsplit_once('/').map_or(case, |(scenario, _)| scenario)
 }

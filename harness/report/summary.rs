@@ -15,21 +15,22 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     list(out, overview.gate.reasons.iter().cloned())?;
     list(out, overview.gate.coverage.iter().cloned())?;
 
-    let news = overview.news();
-    for group in news.iter().take(MAX_GROUPS) {
+    let groups = overview.unexpected();
+    for group in groups.iter().take(MAX_GROUPS) {
         let (column, first) = group.results[0];
         let outcome = if group.outcome.is_failure() { format!(": {}", group.outcome) } else { String::new() };
-        writeln!(out, "### {}{outcome} ({})\n", group.verdict, count(group.results.len(), "test"))?;
+        let component = group.component.map(|name| format!(" in {}", code_span(name))).unwrap_or_default();
+        writeln!(out, "### {}{outcome}{component} ({})\n", group.verdict, count(group.results.len(), "test"))?;
         if !group.signature.is_empty() {
             writeln!(out, "{}\n", code_span(&excerpt(group.signature, MAX_TEXT_BYTES)))?;
         }
-        list(out, group.results.iter().map(|(column, record)| column.name_of(record)))?;
+        list(out, group.results.iter().map(|(column, record)| column.name_of(record).to_string()))?;
         if first.ran() {
             writeln!(out, "{}\n", code_block("sh", &column.run.manifest.repeat_command(first)))?;
         }
     }
-    if news.len() > MAX_GROUPS {
-        writeln!(out, "The report has {} more.\n", count(news.len() - MAX_GROUPS, "signature"))?;
+    if groups.len() > MAX_GROUPS {
+        writeln!(out, "The report has {} more.\n", count(groups.len() - MAX_GROUPS, "signature"))?;
     }
 
     let headings = total_headings();

@@ -1,44 +1,40 @@
-//! A run in the terminal: progress, then the news, then a row for each target.
+//! A run in the terminal: progress, then the unexpected results, then a row for each target.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
+use anstyle::AnsiColor::{self, Green, Red, Yellow};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::describe;
+use super::overview::Column;
 use super::text::{count, line, plain};
 use crate::expectation::Verdict;
-use crate::job::{Depth, Outcome};
-use crate::journal::{Citation, Exit, GONE_TARGET, Gate, Manifest, Record, Run, TargetRecord};
+use crate::job::Outcome;
+use crate::job::Role;
+use crate::journal::{CitationKind, Exit, GONE_TARGET, Gate, Manifest, Record, Run};
 
-pub const SOFTWARE_FALLBACK: &str = "No GPU was found: software drivers stand in for hardware.";
-/// How often progress is told where there is no bar, so that a CI job is not taken for stuck.
+pub const SOFTWARE_FALLBACK: &str = "No GPU was found: falling back to software drivers.";
+/// How often progress is printed where there is no bar, so that a CI job is not taken for stuck.
 const HEARTBEAT: Duration = Duration::from_secs(30);
-/// How many of each kind of news are shown in full.
+/// How many unexpected results of each kind are shown in full.
 const SHOWN: usize = 50;
-
-const RED: u8 = 31;
-const GREEN: u8 = 32;
-const YELLOW: u8 = 33;
 
 pub struct Terminal {
     bar: ProgressBar,
-    colour: bool,
     began: Instant,
     last_heartbeat: Instant,
     regressions: usize,
-    /// Whether all that was said could be written.
-    heard: bool,
+    all_written: bool,
 }
 
 impl Terminal {
     pub fn new(software_fallback: bool) -> Self {
-        let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let now = Instant::now();
         let mut terminal =
-            Self { bar: ProgressBar::hidden(), colour, began: now, last_heartbeat: now, regressions: 0, heard: true };
+            Self { bar: ProgressBar::hidden(), began: now, last_heartbeat: now, regressions: 0, all_written: true };
         if software_fallback {
             terminal.say(SOFTWARE_FALLBACK);
         }
@@ -46,7 +42,7 @@ impl Terminal {
     }
 
     pub fn say(&mut self, text: &str) {
-        self.heard &= self.bar.suspend(|| writeln!(io::stdout(), "{text}")).is_ok();
+        self.all_written &= self.bar.suspend(|| writeln!(anstream::stdout(), "{text}")).is_ok();
     }
 
     /// Of the plan's tests, `gone` are only in a baseline, and `done` have a result from an earlier run.
@@ -65,7 +61,7 @@ impl Terminal {
             self.regressions += 1;
             self.bar.set_message(format!("{} regressed", self.regressions));
             if self.regressions <= SHOWN {
-                self.say(&format!("{} {}", self.paint(RED, &format!("{:>11}", record.outcome)), line(&record.test)));
+                self.say(&format!("{} {}", paint(Red, &format!("{:>11}", record.outcome)), line(&record.test)));
             }
         }
         if self.bar.is_hidden() && self.last_heartbeat.elapsed() > HEARTBEAT {
@@ -74,15 +70,18 @@ impl Terminal {
         }
     }
 
-    /// Tells the result. Returns whether all could be written.
+    /// Prints the result. Returns whether all could be written.
     pub fn end(mut self, run: &Run, gate: &Gate) -> bool {
         self.bar.finish_and_clear();
         let mut text = String::new();
         let regressions = run.records.iter().filter(|record| record.is_regression() && record.signature != GONE_TARGET);
         text += &first_few(regressions, |record| {
-            let heading = self.paint(RED, &record.verdict.word().to_uppercase());
-            let log =
-                record.evidence.files.get("log").map(|log| format!("  log:    {}\n", run.folder.join(log).display()));
+            let heading = paint(Red, &record.verdict.word().to_uppercase());
+            let log = record
+                .evidence
+                .files
+                .get(&Role::Log)
+                .map(|log| format!("  log:    {}\n", run.folder.join(log).display()));
             let repeat = format!("  repeat: {}\n", run.manifest.repeat_command(record));
             format!(
                 "\n{heading} {}\n{}{}",
@@ -93,7 +92,7 @@ impl Terminal {
         });
         let fixed = run.records.iter().filter(|record| record.verdict == Verdict::Fixed);
         text += &first_few(fixed, |record| {
-            format!("\n{} {}\n{}", self.paint(YELLOW, "FIXED"), line(&record.test), failure(record))
+            format!("\n{} {}\n{}", paint(Yellow, "FIXED"), line(&record.test), failure(record))
         });
 
         let mut absent = BTreeMap::<_, usize>::new();
@@ -105,15 +104,15 @@ impl Terminal {
         }
         text += &first_few(absent.iter(), |((target, why, baseline), tests)| {
             let (heading, why) = match baseline {
-                Some(file) => (self.paint(RED, "REGRESSED"), format!("{why}, and {file} has what ran on it")),
-                None => (self.paint(YELLOW, "MISSING"), (*why).clone()),
+                Some(file) => (paint(Red, "REGRESSED"), format!("{why}, and {file} has what ran on it")),
+                None => (paint(Yellow, "MISSING"), (*why).clone()),
             };
             format!("\n{heading} {} on {}\n  {}\n", count(*tests, "test"), line(target), line(&why))
         });
         text += &first_few(run.manifest.warnings.iter(), |warning| format!("warning: {}\n", line(warning)));
         let rates = run.records.iter().filter_map(|record| Some((record, record.evidence.rate.as_ref()?)));
         let rates = rates.map(|(record, rate)| {
-            vec![record.test.clone(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]
+            vec![record.test.to_string(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]
         });
         text += &table(rates.collect(), 1);
         if !run.records.is_empty() {
@@ -126,21 +125,23 @@ impl Terminal {
             run.folder.join("report/index.html").display()
         );
         let colour = match gate.exit {
-            Exit::Pass => GREEN,
-            Exit::Fixed | Exit::Incomplete => YELLOW,
-            Exit::Fail | Exit::Usage => RED,
+            Exit::Pass => Green,
+            Exit::Fixed | Exit::Incomplete => Yellow,
+            Exit::Fail | Exit::Usage => Red,
         };
-        text += &self.paint(colour, &describe(gate));
+        text += &paint(colour, &describe(gate));
         self.say(&text);
         if run.manifest.software_fallback {
             self.say(SOFTWARE_FALLBACK);
         }
-        self.heard
+        self.all_written
     }
+}
 
-    fn paint(&self, colour: u8, text: &str) -> String {
-        if self.colour { format!("\x1b[1;{colour}m{text}\x1b[0m") } else { text.to_owned() }
-    }
+/// [`Terminal::say`] drops the colour where it is not wanted.
+fn paint(colour: AnsiColor, text: &str) -> String {
+    let style = colour.on_default().bold();
+    format!("{style}{text}{style:#}")
 }
 
 fn first_few<T>(mut items: impl Iterator<Item = T>, show: impl Fn(T) -> String) -> String {
@@ -162,6 +163,7 @@ pub fn failure(record: &Record) -> String {
     } else if !record.signature.is_empty() {
         lines.push(record.signature.clone());
     }
+    lines.extend(record.evidence.component.iter().map(|name| format!("component: {name}")));
     if record.outcome == Outcome::Wrong {
         lines.extend(evidence.detail.lines().take(3).map(str::to_owned));
     }
@@ -176,7 +178,7 @@ pub fn failure(record: &Record) -> String {
         lines.push(format!("it failed only after other tests: {last}{rest}"));
     }
     if let Some(cited) = &evidence.expectation {
-        lines.push(match cited.reason.as_ref().filter(|_| cited.kind == Citation::BASELINE) {
+        lines.push(match cited.reason.as_ref().filter(|_| cited.kind == CitationKind::Baseline) {
             Some(reason) => format!("{}:{}: {reason}", cited.file, cited.line),
             None => format!("{}:{} expects otherwise", cited.file, cited.line),
         });
@@ -186,41 +188,19 @@ pub fn failure(record: &Record) -> String {
 
 /// A row for each target, with what was executed and what was only compiled counted apart.
 fn summary(run: &Run) -> String {
-    const HEADING: [&str; 10] =
-        ["target", "", "executed", "compiled only", "ok", "known", "regressed", "fixed", "skipped", "missing"];
-    let mut counts = BTreeMap::<&str, [usize; 9]>::new();
-    for record in &run.records {
-        let row = counts.entry(&record.target).or_default();
-        row[usize::from(record.depth == Depth::Compiled)] += usize::from(record.ran());
-        row[match record.verdict {
-            Verdict::Ok => 2,
-            Verdict::Known => 3,
-            Verdict::Regressed => 4,
-            Verdict::Fixed => 5,
-            Verdict::Skipped => 6,
-            Verdict::Missing => 7,
-            Verdict::Flaky => 8,
-        }] += 1;
-    }
-    let has_flakes = counts.values().any(|row| row[8] > 0);
-    let heading = HEADING.into_iter().chain(has_flakes.then_some("flaky")).map(String::from).collect();
-    let rows = counts.iter().map(|(name, row)| {
-        let kind = run.manifest.targets.iter().find(|target| target.name == *name).map(kind).unwrap_or_default();
-        let numbers = row.iter().take(8 + usize::from(has_flakes)).map(ToString::to_string);
-        [(*name).to_owned(), kind].into_iter().chain(numbers).collect()
+    use Verdict::{Fixed, Flaky, Known, Missing, Ok, Regressed, Skipped};
+    let has_flakes = run.records.iter().any(|record| record.verdict == Flaky);
+    let verdicts = [Ok, Known, Regressed, Fixed, Skipped, Missing].into_iter().chain(has_flakes.then_some(Flaky));
+    let heading = ["target", "", "executed", "compiled only"].into_iter().chain(verdicts.clone().map(Verdict::word));
+    let mut columns = Column::all(run);
+    columns.retain(|column| !column.records.is_empty());
+    columns.sort_by(|a, b| a.label.cmp(&b.label));
+    let rows = columns.iter().map(|column| {
+        let kind = format!("{} {}", column.kind(), column.version().split_whitespace().next().unwrap_or_default());
+        let numbers = column.counts(verdicts.clone()).into_iter().map(|number| number.to_string());
+        [column.label.clone(), kind].into_iter().chain(numbers).collect()
     });
-    table([heading].into_iter().chain(rows).collect(), 2)
-}
-
-fn kind(target: &TargetRecord) -> String {
-    let Some(identity) = &target.identity else { return "not started".into() };
-    let kind = match (target.is_device, target.executes, identity.hardware) {
-        (false, ..) => "compiler",
-        (true, false, _) => "driver only",
-        (true, true, true) => "hardware",
-        (true, true, false) => "software",
-    };
-    format!("{kind} {}", identity.version.split_whitespace().next().unwrap_or_default())
+    table([heading.map(String::from).collect()].into_iter().chain(rows).collect(), 2)
 }
 
 /// Lines up cells: the first `left` columns to the left, and the others to the right.

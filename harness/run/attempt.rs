@@ -9,6 +9,7 @@ use crate::backend::Api;
 use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::worker::Deadlines;
+use crate::worker::Incomplete;
 
 /// How to make an attempt.
 #[derive(Clone, Copy)]
@@ -47,32 +48,31 @@ impl Attempt {
     }
 }
 
-/// The error says why the test gets no result: the device cannot be used, or the machine ran out of something.
-pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptOptions) -> Result<Attempt, String> {
+pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptOptions) -> Result<Attempt, Incomplete> {
     let turn = device.trusted_turn(pool, options.alone)?;
     if let Some(card) = device.card.as_ref().filter(|_| turn.as_ref().is_some_and(|turn| turn.has_host)) {
         card.ask_for_host(false);
     }
     let resets = device.resets();
     let watch = device.watch_kernel_log()?;
-    let warm = if options.fresh { None } else { pool.take(&device.target.name, resets) };
-    let warm = warm.map_or_else(|| pool.start(&device.target, device.card.as_deref(), options.deadlines), Ok);
+    let pooled = if options.fresh { None } else { pool.take(&device.target.name, resets) };
+    let pooled = pooled.map_or_else(|| pool.start(&device.target, device.card.as_deref(), options.deadlines), Ok);
 
     let start = Instant::now();
-    let (mut seen, mut log, warm) = match warm {
-        Ok(mut warm) => (warm.worker.perform(&job.work, options.deadlines), warm.worker.take_log(), Some(warm)),
-        Err((Stop::Unsupported(why), _)) => return Err(format!("the target no longer starts: {why}")),
+    let (mut seen, mut log, pooled) = match pooled {
+        Ok(mut pooled) => (pooled.worker.perform(&job.work, options.deadlines), pooled.worker.take_log(), Some(pooled)),
+        Err((Stop::Unsupported(why), _)) => return Err(Incomplete(format!("the target no longer starts: {why}"))),
         Err((stop, log)) => (Observation { phase: Phase::Init, stop: Some(stop), ..Observation::default() }, log, None),
     };
     let seconds = start.elapsed().as_secs_f64();
     let is_shared = turn.is_some() && !options.alone;
     match &seen.stop {
         // The other tests may hold the card's memory, or its only context.
-        Some(stop) if is_shared && (warm.is_none() || matches!(stop, Stop::Incomplete(_))) => {
-            drop((warm, turn));
+        Some(stop) if is_shared && (pooled.is_none() || matches!(stop, Stop::Incomplete(_))) => {
+            drop((pooled, turn));
             return attempt(device, pool, job, AttemptOptions { alone: true, fresh: true, ..options });
         }
-        Some(Stop::Incomplete(why)) => return Err(why.clone()),
+        Some(Stop::Incomplete(why)) => return Err(Incomplete(why.clone())),
         _ => {}
     }
     let executes = device.executes() && !job.work.commands.is_empty();
@@ -86,24 +86,24 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
     if let Some(fault) = cause.filter(|_| !driver_noticed) {
         finding = reported(fault);
     }
-    let upset = (driver_noticed || cause.is_some()) && device.executes();
+    let faulted = (driver_noticed || cause.is_some()) && device.executes();
     let failed = finding.outcome.is_failure();
     if failed {
         // The finding has all that they show, and the next attempt needs their memory.
         seen.readbacks = Vec::new();
     }
-    let room = warm.iter().filter(|_| failed).try_for_each(|warm| warm.worker.check_room());
+    let room = pooled.iter().filter(|_| failed).try_for_each(|pooled| pooled.worker.check_room());
 
-    let after = warm.iter().filter(|_| failed).flat_map(|warm| warm.history.clone()).collect();
+    let after = pooled.iter().filter(|_| failed).flat_map(|pooled| pooled.history.clone()).collect();
     let is_sound = room.is_ok() && cause.is_none() && leaves_worker_sound(device, &seen);
-    if let Some(mut warm) = warm.filter(|warm| options.keep && is_sound && warm.worker.is_alive()) {
-        warm.remember(options.test);
-        pool.put(warm);
+    if let Some(mut pooled) = pooled.filter(|pooled| options.keep && is_sound && pooled.worker.is_alive()) {
+        pooled.remember(options.test);
+        pool.put(pooled);
     }
 
-    let mut counted = !(failed && is_shared && (upset || device.resets() != resets));
+    let mut counted = !(failed && is_shared && (faulted || device.resets() != resets));
     let reset = || card::reset(&device.target.reset, device.identity.location.as_deref());
-    match device.card.as_ref().zip(turn).filter(|_| upset) {
+    match device.card.as_ref().zip(turn).filter(|_| faulted) {
         Some((card, turn)) => {
             if !driver_noticed && !turn.has_host && cause.is_some_and(|fault| !fault.names_card) {
                 // The line may be about another card, so the test must repeat it while those are idle.
@@ -118,7 +118,7 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
             }
             log += &card.recover(turn, options.alone, reset);
         }
-        None if upset => {
+        None if faulted => {
             device.distrust();
             log += &reset();
         }
@@ -133,6 +133,6 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
 
 /// A compiler is a process of its own, but a driver lives in the worker, and so may a kernel's memory.
 fn leaves_worker_sound(device: &StartedTarget, seen: &Observation) -> bool {
-    let upset = matches!(seen.stop, Some(Stop::DeviceLost(_) | Stop::Error(_) | Stop::Crashed { .. } | Stop::Hung));
-    device.target.parts.api() == Api::Toolchain || !upset && seen.overruns.is_empty()
+    let faulted = matches!(seen.stop, Some(Stop::DeviceLost(_) | Stop::Error(_) | Stop::Crashed { .. } | Stop::Hung));
+    device.target.parts.api() == Api::Toolchain || !faulted && seen.overruns.is_empty()
 }

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use super::kernel_log::KernelLog;
 use super::{card_lock, locked};
 use crate::process::{Log, poll};
+use crate::worker::Incomplete;
 use crate::worker::interrupted;
 
 const RESET_DEADLINE: Duration = Duration::from_secs(120);
@@ -57,7 +58,7 @@ impl Host {
     }
 }
 
-pub struct Card {
+pub struct SharedCard {
     pub location: String,
     pub host: Arc<Host>,
     /// File locks are not fair, so this process's threads queue here first.
@@ -75,7 +76,7 @@ pub struct Card {
 
 /// The right to use a card, until it is dropped.
 pub struct Turn<'a> {
-    card: &'a Card,
+    card: &'a SharedCard,
     /// Whether no other card of the run is in use.
     pub has_host: bool,
     _host: Guard<'a>,
@@ -95,7 +96,7 @@ fn guard(lock: &RwLock<()>, alone: bool) -> Guard<'_> {
     }
 }
 
-impl Card {
+impl SharedCard {
     pub fn new(location: String, host: Arc<Host>) -> Self {
         host.cards.fetch_add(1, SeqCst);
         let (turn, users, user_left, resets, resetting, wants_host) = Default::default();
@@ -104,7 +105,7 @@ impl Card {
     }
 
     /// Waits for the card, outside any deadline. The error says why it cannot be had.
-    pub fn turn(&self, alone: bool) -> Result<Turn<'_>, String> {
+    pub fn turn(&self, alone: bool) -> Result<Turn<'_>, Incomplete> {
         let card = guard(&self.turn, alone);
         let file = card_lock::take(&self.location, alone)?;
         let users = self.user_left.wait_while(locked(&self.users), |users| *users >= MAX_WORKERS);
@@ -141,7 +142,7 @@ impl Card {
             drop(turn);
             self.turn(true)
         };
-        let log = turn.map_or_else(|why| why, |_turn| reset());
+        let log = turn.map_or_else(|why| why.to_string(), |_turn| reset());
         self.resetting.fetch_sub(1, SeqCst);
         log
     }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, thread};
 
+use crate::worker::Incomplete;
 use crate::worker::interrupted;
 
 const PAUSE: Duration = Duration::from_millis(5);
 const VARIABLE: &str = "GAUNTLET_LOCK_DIR";
 
 /// Waits for the card at `location`, which is locked until the file is closed.
-pub fn take(location: &str, alone: bool) -> Result<File, String> {
+pub fn take(location: &str, alone: bool) -> Result<File, Incomplete> {
     let path = path(location);
     let lock = || {
         let file = open(&path)?;
@@ -27,7 +28,10 @@ pub fn take(location: &str, alone: bool) -> Result<File, String> {
         }
     };
     lock().map_err(|error: io::Error| {
-        format!("the card at {location} cannot be locked: {}: {error}; {VARIABLE} names another folder", path.display())
+        Incomplete(format!(
+            "the card at {location} cannot be locked: {}: {error}; {VARIABLE} names another folder",
+            path.display()
+        ))
     })
 }
 

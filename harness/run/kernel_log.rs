@@ -32,7 +32,7 @@ const HARMLESS: [&str; 3] = ["Xid 45", "Xid 63", "Xid 92"];
 
 /// One line about a fault.
 #[derive(Debug, PartialEq)]
-pub struct Fault {
+pub struct KernelFault {
     pub line: String,
     /// What it reports, in words that hold no address or number of this run.
     pub what: String,
@@ -55,7 +55,7 @@ impl KernelLog {
     }
 
     /// The faults since the last call that may be those of the card at `location`.
-    pub fn faults(&mut self, location: &str) -> Vec<Fault> {
+    pub fn faults(&mut self, location: &str) -> Vec<KernelFault> {
         let mut bytes = Vec::new();
         // `/dev/kmsg` gives one record a read, and refuses a buffer that is too small for it.
         let mut record = [0; 8192];
@@ -71,7 +71,7 @@ impl KernelLog {
     }
 }
 
-fn faults_in(log: &str, location: &str) -> Vec<Fault> {
+fn faults_in(log: &str, location: &str) -> Vec<KernelFault> {
     fn compile(pattern: &str) -> Regex {
         Regex::new(pattern).expect("the pattern is valid")
     }
@@ -95,7 +95,7 @@ fn faults_in(log: &str, location: &str) -> Vec<Fault> {
         // A card that is known by its UUID cannot be matched with an address.
         let named = address.find(&line).filter(|_| address.is_match(location));
         let is_ours = named.is_none_or(|named| location.starts_with(named.as_str()));
-        (is_ours && !HARMLESS.contains(&what.as_str())).then(|| Fault {
+        (is_ours && !HARMLESS.contains(&what.as_str())).then(|| KernelFault {
             names_card: named.is_some(),
             line: line.to_string(),
             what,

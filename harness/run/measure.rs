@@ -41,7 +41,7 @@ pub(super) fn measure(job: &Job, perform: &mut Perform) -> Result<Rate, Failure>
     let mut values: Vec<_> = times.iter().map(|seconds| case.value(copies, seconds - overhead)).collect();
     values.sort_by(f64::total_cmp);
     Ok(Rate {
-        unit: case.measure.unit().into(),
+        unit: case.measure.unit(),
         median: quantile(&values, 0.5),
         spread: quantile(&values, 0.75) - quantile(&values, 0.25),
         samples: values.len(),
@@ -213,7 +213,7 @@ fn fault(message: &str) -> Failure {
 mod tests {
     use super::*;
 
-    /// A stand-in for a device whose speed is known, which no real one's is.
+    /// A fake device whose speed is known, which no real one's is.
     struct Model {
         seconds_per_group: f64,
         /// Of each launch.
@@ -290,7 +290,7 @@ mod tests {
         ] {
             let rate = { DEVICE }.rate(of).unwrap();
             assert!((rate.median / median - 1.0).abs() < 1e-9 && rate.spread == 0.0, "{of:?}: {rate:?}");
-            assert_eq!(rate.unit, unit);
+            assert_eq!(rate.unit.word(), unit);
         }
     }
 

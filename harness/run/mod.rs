@@ -10,6 +10,7 @@ mod measure;
 mod mutate;
 mod pool;
 mod queue;
+pub mod resume;
 mod retry;
 mod runner;
 mod started;

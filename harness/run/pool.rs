@@ -1,10 +1,10 @@
-//! Warm workers, kept between tests because loading a driver costs many times a small test.
+//! Idle workers, kept between tests because loading a driver costs many times a small test.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
-use super::card::Card;
+use super::card::SharedCard;
 use super::locked;
 use crate::backend::Identity;
 use crate::job::{Phase, Stop};
@@ -66,64 +66,64 @@ impl Pool {
     pub fn start(
         &self,
         target: &Target,
-        card: Option<&Card>,
+        card: Option<&SharedCard>,
         deadlines: Deadlines,
     ) -> Result<PooledWorker, (Stop, String)> {
         if let Some(card) = card {
-            let is_on_card = |warm: &mut PooledWorker| warm.identity.location.as_ref() == Some(&card.location);
+            let is_on_card = |pooled: &mut PooledWorker| pooled.identity.location.as_ref() == Some(&card.location);
             let ended: Vec<_> = locked(&self.idle).extract_if(.., is_on_card).collect();
             // A reset may have killed those that started before it.
             ended
                 .into_iter()
-                .filter(|warm| warm.resets == card.resets())
-                .for_each(|mut warm| _ = self.is_alive(&mut warm));
+                .filter(|pooled| pooled.resets == card.resets())
+                .for_each(|mut pooled| _ = self.is_alive(&mut pooled));
         }
-        PooledWorker::start(target, card.map_or(0, Card::resets), deadlines)
+        PooledWorker::start(target, card.map_or(0, SharedCard::resets), deadlines)
     }
 
     /// An idle worker of `target` that has seen no reset of its card: this thread's own, if there is one.
     pub fn take(&self, target: &str, resets: u64) -> Option<PooledWorker> {
         let thread = thread::current().id();
         loop {
-            let mut warm = {
+            let mut pooled = {
                 let mut idle = locked(&self.idle);
-                let fitting = idle.iter().enumerate().filter(|(_, warm)| warm.target == target);
-                let (index, _) = fitting.max_by_key(|(_, warm)| warm.last_user == thread)?;
+                let fitting = idle.iter().enumerate().filter(|(_, pooled)| pooled.target == target);
+                let (index, _) = fitting.max_by_key(|(_, pooled)| pooled.last_user == thread)?;
                 idle.remove(index)
             };
-            if warm.resets == resets && self.is_alive(&mut warm) {
-                return Some(PooledWorker { last_user: thread, ..warm });
+            if pooled.resets == resets && self.is_alive(&mut pooled) {
+                return Some(PooledWorker { last_user: thread, ..pooled });
             }
         }
     }
 
-    pub fn put(&self, warm: PooledWorker) {
-        if warm.served >= LIFETIME {
+    pub fn put(&self, pooled: PooledWorker) {
+        if pooled.served >= LIFETIME {
             return;
         }
         let mut idle = locked(&self.idle);
-        idle.push(warm);
+        idle.push(pooled);
         let oldest = (idle.len() > self.capacity).then(|| idle.remove(0));
         drop(idle);
-        oldest.into_iter().for_each(|mut warm| _ = self.is_alive(&mut warm));
+        oldest.into_iter().for_each(|mut pooled| _ = self.is_alive(&mut pooled));
     }
 
     /// Ends every idle worker.
     pub fn close(&self) {
-        std::mem::take(&mut *locked(&self.idle)).iter_mut().for_each(|warm| _ = self.is_alive(warm));
+        std::mem::take(&mut *locked(&self.idle)).iter_mut().for_each(|pooled| _ = self.is_alive(pooled));
     }
 
     /// A worker that has died is a fault, unless it was ended from outside: the next test is innocent, and the last
     /// has been judged.
-    fn is_alive(&self, warm: &mut PooledWorker) -> bool {
-        if warm.worker.is_alive() {
+    fn is_alive(&self, pooled: &mut PooledWorker) -> bool {
+        if pooled.worker.is_alive() {
             return true;
         }
-        let stop = warm.worker.died_idle();
+        let stop = pooled.worker.died_idle();
         if !matches!(stop, Stop::Incomplete(_)) && !interrupted() {
             let how = oracle::stopped(&stop, Phase::Init).signature;
             let after =
-                warm.history.back().map_or_else(|| format!("on {}", warm.target), |test| format!("after {test}"));
+                pooled.history.back().map_or_else(|| format!("on {}", pooled.target), |test| format!("after {test}"));
             locked(&self.faults).push(format!("a worker died between tests, {after}: {how}"));
         }
         false

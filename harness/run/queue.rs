@@ -1,6 +1,6 @@
 //! Which test each job slot takes next.
 //!
-//! A slot stays with one target, whose worker is warm, and takes a whole scenario at a time, whose
+//! A slot stays with one target, whose worker is already running, and takes a whole scenario at a time, whose
 //! cases may share a program. The slowest targets start first.
 
 use std::cmp::Reverse;

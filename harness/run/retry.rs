@@ -10,12 +10,14 @@ use super::runner::{Runner, Started};
 use super::started::StartedTarget;
 use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
+use crate::job::Role;
 use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
-use crate::journal::{self, Evidence, Finished, Record};
+use crate::journal::{AttemptRecord, Evidence, Finished, Record};
 use crate::oracle::snapshot::{self, Stored};
 use crate::oracle::{self, Finding};
-use crate::plan::{Test, case_of};
+use crate::plan::Test;
 use crate::targets::Origin;
+use crate::worker::Incomplete;
 use crate::worker::interrupted;
 
 /// How often a listed flake is tried before it has never passed.
@@ -27,22 +29,22 @@ impl Runner<'_> {
         let not_run = |verdict, why: &str| Record::not_run(&test.name, verdict, why);
         let started = match self.started(test.target) {
             Ok(started) => started,
-            Err(unstarted) => return not_run(Verdict::Missing, &unstarted.why).into(),
+            Err(unstarted) => return not_run(Verdict::Missing, &unstarted.why.0).into(),
         };
-        let expected = started.knowledge.expected(case_of(&test.name));
+        let expected = started.listed.expected(test.name.case());
         let judged = |mut record: Record| {
             record.judge(&expected);
             record.into()
         };
         let listed =
-            expected.skip.map(|placed| placed.entry.reason.clone().or(placed.entry.bug.clone()).unwrap_or_default());
+            expected.skip.map(|cited| cited.entry.reason.clone().or(cited.entry.bug.clone()).unwrap_or_default());
         if let Some(why) = listed.or_else(|| test.skip(started.device.identity.llvm_version)) {
             return judged(not_run(Verdict::Skipped, &why));
         }
         match (test.case.lower)() {
             Ok(job) => {
                 let tried = self.try_test(test, started, &expected, job);
-                tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why).into())
+                tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why.0).into())
             }
             Err(problem) if problem.is_shortage => not_run(Verdict::Missing, &problem.to_string()).into(),
             Err(problem) => {
@@ -55,7 +57,8 @@ impl Runner<'_> {
     pub fn took_machine_down(&self, test: &Test) -> Finished {
         let outcome = if self.is_hardware(test.target) { Outcome::DeviceLost } else { Outcome::Hang };
         let signature = "the run was cut off in this test, and again when it ran alone";
-        let expected = self.knowledge(test.target).map(|known| known.expected(case_of(&test.name))).unwrap_or_default();
+        let expected =
+            self.expectations_of(test.target).map(|known| known.expected(test.name.case())).unwrap_or_default();
         // Whoever listed it as a skip meanwhile has dealt with it.
         if expected.skip.is_some() {
             return self.test(test);
@@ -66,7 +69,13 @@ impl Runner<'_> {
         record.into()
     }
 
-    fn try_test(&self, test: &Test, started: &Started, expected: &Expected, mut job: Job) -> Result<Finished, String> {
+    fn try_test(
+        &self,
+        test: &Test,
+        started: &Started,
+        expected: &Expected,
+        mut job: Job,
+    ) -> Result<Finished, Incomplete> {
         let device = &started.device;
         // The code is all that a target which only compiles has to show.
         job.work.wants_code |= !device.executes();
@@ -81,7 +90,7 @@ impl Runner<'_> {
         };
 
         let mut attempts = vec![attempt(device, &self.pool, &job, options)?];
-        while wants_another(&attempts, expected) && !interrupted() {
+        while wants_another(test, &attempts, expected) && !interrupted() {
             match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
                 Ok(next) => attempts.push(next),
                 // What counts stands, though the device has not come back to repeat it.
@@ -97,7 +106,7 @@ impl Runner<'_> {
         {
             match self.follow_up(device, &job, &last.seen, options) {
                 Ok(measured) => rate = measured,
-                Err(finding) if finding.is_incomplete => return Err(finding.signature),
+                Err(finding) if finding.is_incomplete => return Err(Incomplete(finding.signature)),
                 Err(finding) => last.finding = *finding,
             }
         }
@@ -126,12 +135,12 @@ impl Runner<'_> {
     ) -> Result<Option<Rate>, Box<Finding>> {
         let options = AttemptOptions { stored: Stored::NotWanted, fresh: false, keep: true, ..options };
         let mut perform = |job: &Job| {
-            let incomplete = |why| oracle::stopped(&Stop::Incomplete(why), Phase::Execute);
+            let incomplete = |why: Incomplete| oracle::stopped(&why.into(), Phase::Execute);
             let Attempt { finding, seen, .. } = attempt(device, &self.pool, job, options).map_err(incomplete)?;
             if finding.outcome == Outcome::Pass { Ok(seen) } else { Err(Box::new(finding)) }
         };
         if self.settings.mutate {
-            mutate(job, seen, &mut perform)?;
+            mutate(job, seen, perform)?;
         }
         (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
     }
@@ -139,8 +148,9 @@ impl Runner<'_> {
 
 /// A failure is repeated in a fresh worker before it counts, unless it is known. A hang that had the
 /// device to itself is not: it would cost the deadline again, and on a card another reset.
-fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
-    let Some(Attempt { finding, counted, .. }) = attempts.last() else { return true };
+fn wants_another(Test { target, .. }: &Test, attempts: &[Attempt], expected: &Expected) -> bool {
+    let Some(Attempt { finding, seen, counted, .. }) = attempts.last() else { return true };
+    let expected = expected.of_part(component(&target.parts, finding, seen).map(|name| target.name.part_named(name)));
     let made = attempts.iter().filter(|attempt| attempt.counted).count();
     match finding.outcome {
         Outcome::Pass | Outcome::Skip => false,
@@ -155,7 +165,7 @@ fn wants_another(attempts: &[Attempt], expected: &Expected) -> bool {
 /// Judges the attempts. The record tells of the first failure that counts, or else of the last attempt.
 fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expected, stored: Option<&str>) -> Finished {
     let log = log_of(&attempts);
-    let summary = |attempt: &Attempt| journal::Attempt {
+    let summary = |attempt: &Attempt| AttemptRecord {
         outcome: attempt.finding.outcome,
         signature: attempt.finding.signature.clone(),
         seconds: attempt.seconds,
@@ -181,11 +191,11 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         ..Evidence::default()
     };
     let texts = [
-        ("log", Some(log).filter(|log| !log.is_empty())),
-        ("source", finding.outcome.is_failure().then(|| source_of(job))),
-        ("code", code),
+        (Role::Log, Some(log).filter(|log| !log.is_empty())),
+        (Role::Source, finding.outcome.is_failure().then(|| source_of(job))),
+        (Role::Code, code),
         (
-            "snapshot",
+            Role::Snapshot,
             stored
                 .filter(|_| finding.signature.contains(snapshot::DIFFERS))
                 .map(|file| snapshot::code_of(file).to_owned()),
@@ -194,7 +204,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
     let texts = texts.into_iter().filter_map(|(role, text)| Some((role, text?.into_bytes())));
     let mut record = Record {
         test: test.name.clone(),
-        target: test.target.name.to_string(),
+        target: test.target.name.clone(),
         outcome: finding.outcome,
         phase: finding.phase,
         depth,

@@ -5,16 +5,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::attempt::{Attempt, AttemptOptions, attempt};
-use super::card::{Card, Host};
+use super::card::{Host, SharedCard};
 use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
-use super::started::{Failure, StartedTarget, unstarted};
+use super::started::{StartError, StartedTarget, unstarted};
 use crate::expectation::{Expectations, TargetExpectations};
 use crate::job::Job;
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
 use crate::targets::Target;
+use crate::worker::Incomplete;
 use crate::worker::{Deadlines, interrupted};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +35,7 @@ pub struct Settings {
 }
 
 /// Installs what a target needs, or says why it cannot.
-pub type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), String> + Send + Sync + 'a>;
+pub type Prepare<'a> = Box<dyn Fn(&Target) -> Result<(), Incomplete> + Send + Sync + 'a>;
 
 pub struct Runner<'a> {
     pub(super) settings: Settings,
@@ -43,19 +44,19 @@ pub struct Runner<'a> {
     prepare: Prepare<'a>,
     /// Each target starts when it is first needed.
     targets: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
-    cards: Mutex<BTreeMap<String, Arc<Card>>>,
+    cards: Mutex<BTreeMap<String, Arc<SharedCard>>>,
     host: Arc<Host>,
 }
 
 pub(super) struct Started<'a> {
     pub device: StartedTarget,
-    pub knowledge: TargetExpectations<'a>,
+    pub listed: TargetExpectations<'a>,
     /// A fault for each feature that its expectations require and it lacks.
     lost: Vec<String>,
 }
 
 pub(super) struct Unstarted {
-    pub why: String,
+    pub why: Incomplete,
     /// Whether the target is to blame, rather than a download or a shortage.
     is_fault: bool,
 }
@@ -65,7 +66,7 @@ impl<'a> Runner<'a> {
         targets: impl IntoIterator<Item = &'a Target>,
         expectations: &'a Expectations,
         settings: Settings,
-        prepare: impl Fn(&Target) -> Result<(), String> + Send + Sync + 'a,
+        prepare: impl Fn(&Target) -> Result<(), Incomplete> + Send + Sync + 'a,
     ) -> Self {
         Self {
             settings,
@@ -82,20 +83,20 @@ impl<'a> Runner<'a> {
         let start = || {
             (self.prepare)(target).map_err(|why| Unstarted { why, is_fault: false })?;
             let card_at = |location: &str| {
-                let new = || Arc::new(Card::new(location.to_owned(), self.host.clone()));
+                let new = || Arc::new(SharedCard::new(location.to_owned(), self.host.clone()));
                 locked(&self.cards).entry(location.to_owned()).or_insert_with(new).clone()
             };
             let device = StartedTarget::start(target, &self.pool, card_at).map_err(|failure| {
                 let (cause, is_fault) = match failure {
-                    Failure::Target(finding) => (finding.signature, true),
-                    Failure::Incomplete(why) => (why, false),
+                    StartError::Target(finding) => (finding.signature, true),
+                    StartError::Incomplete(why) => (why.0, false),
                 };
-                Unstarted { why: format!("{} did not start: {cause}", target.name), is_fault }
+                Unstarted { why: Incomplete(format!("{} did not start: {cause}", target.name)), is_fault }
             })?;
-            let knowledge = self.expectations.about(&target.name, &device.identity);
-            let lost = knowledge.lost_features(&device.identity).into_iter();
+            let listed = self.expectations.about(&target.name, &device.identity);
+            let lost = listed.lost_features(&device.identity).into_iter();
             let lost = lost.map(|place| format!("{} has lost a feature: {place}", target.name));
-            Ok(Started { lost: lost.collect(), device, knowledge })
+            Ok(Started { lost: lost.collect(), device, listed })
         };
         self.targets[target.name.as_str()].get_or_init(start).as_ref()
     }
@@ -108,34 +109,37 @@ impl<'a> Runner<'a> {
                 (device.record().unwrap_or_else(|| unstarted(target)), faults.cloned().collect())
             }
             Err(Unstarted { why, is_fault }) => {
-                (unstarted(target), is_fault.then(|| why.clone()).into_iter().collect())
+                (unstarted(target), is_fault.then(|| why.to_string()).into_iter().collect())
             }
         }
     }
 
     /// Why a target does not start, whoever is to blame.
     pub fn why_unstarted(&self, target: &Target) -> Option<String> {
-        self.started(target).err().map(|unstarted| unstarted.why.clone())
+        self.started(target).err().map(|unstarted| unstarted.why.to_string())
     }
 
-    /// Shows that a target starts, has its required features, and gets the canary right.
-    pub fn canary(&self, target: &Target) -> Result<(), String> {
-        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
+    /// What is wrong with a target, if it does not start, lacks a required feature, or gets the canary wrong.
+    pub fn canary(&self, target: &Target) -> Vec<String> {
         let (_, mut faults) = self.start(target);
-        // One that executes met the canary when it started.
-        if faults.is_empty() && !device.executes() {
-            faults.extend(device.canary(&self.pool).err().map(|failure| failure.to_string()));
+        match self.started(target) {
+            Err(unstarted) => return vec![unstarted.why.to_string()],
+            // One that executes ran the canary when it started.
+            Ok(Started { device, .. }) if faults.is_empty() && !device.executes() => {
+                faults.extend(device.canary(&self.pool).err().map(|failure| failure.to_string()));
+            }
+            Ok(_) => {}
         }
-        if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+        faults
     }
 
     /// What is known of a target, if it starts.
-    pub fn knowledge(&self, target: &Target) -> Option<&TargetExpectations<'a>> {
-        self.started(target).ok().map(|started| &started.knowledge)
+    pub fn expectations_of(&self, target: &Target) -> Option<&TargetExpectations<'a>> {
+        self.started(target).ok().map(|started| &started.listed)
     }
 
     /// Makes one attempt at a job, with no expectations and no repeat. The error says why the target cannot be used.
-    pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, String> {
+    pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, Incomplete> {
         let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
         attempt(device, &self.pool, job, self.options(&target.name, None))
     }

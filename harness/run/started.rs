@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
 use std::time::Duration;
-use std::{fmt, thread};
 
-use super::card::{Card, Turn};
-use super::kernel_log::{Fault, KernelLog};
+use super::card::{SharedCard, Turn};
+use super::kernel_log::{KernelFault, KernelLog};
 use super::pool::{Pool, PooledWorker};
 use super::{canary, locked};
 use crate::backend::Identity;
@@ -15,54 +15,42 @@ use crate::job::{Outcome, Phase, Stop};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::targets::Target;
+use crate::worker::Incomplete;
 use crate::worker::{Deadlines, interrupted};
 
 /// The pauses, in seconds, before each canary after a hang on hardware: a reset takes a while.
-const PATIENCE: [u64; 3] = [0, 1, 4];
+const CANARY_PAUSES: [u64; 3] = [0, 1, 4];
 
 pub struct StartedTarget {
     /// It only compiles if the canary failed.
     pub target: Target,
     pub identity: Identity,
-    pub card: Option<Arc<Card>>,
+    pub card: Option<Arc<SharedCard>>,
     /// Why a device that should execute does not.
     pub fault: Option<String>,
     libraries: Vec<String>,
     /// Only a record needs it, so it is found when it is first asked for.
-    build: OnceLock<Result<String, String>>,
+    build: OnceLock<Result<String, Incomplete>>,
     /// How often a test has hung or lost a device that is no card.
     faults_seen: AtomicU64,
-    /// The faults_seen before the last canary that passed, or why the device is given up.
-    trusted: Mutex<Result<u64, String>>,
+    /// The number of faults before the last canary that passed, or why the device is given up.
+    trusted: Mutex<Result<u64, Incomplete>>,
 }
 
 /// Why a target did not open, or its canary did not pass.
-pub enum Failure {
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
     /// The target is to blame.
+    #[error("{0}")]
     Target(Box<Finding>),
-    /// The machine ran out of something, or the job is being ended.
-    Incomplete(String),
+    #[error(transparent)]
+    Incomplete(#[from] Incomplete),
 }
 
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Target(finding) => finding.fmt(f),
-            Self::Incomplete(why) => why.fmt(f),
-        }
-    }
-}
-
-impl From<String> for Failure {
-    fn from(why: String) -> Self {
-        Self::Incomplete(why)
-    }
-}
-
-impl From<(Stop, String)> for Failure {
+impl From<(Stop, String)> for StartError {
     fn from((stop, _log): (Stop, String)) -> Self {
         match stop {
-            Stop::Incomplete(why) => Self::Incomplete(why),
+            Stop::Incomplete(why) => Incomplete(why).into(),
             stop => Self::Target(oracle::stopped(&stop, Phase::Init).into()),
         }
     }
@@ -70,12 +58,12 @@ impl From<(Stop, String)> for Failure {
 
 impl StartedTarget {
     /// Opens the target and, if it should execute, runs the canary. The worker goes to `pool`.
-    pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<Card>) -> Result<Self, Failure> {
+    pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<SharedCard>) -> Result<Self, StartError> {
         // Opening a card already makes a context on it, so that waits for the card too.
         let known_card = target.device().location.as_deref().filter(|_| target.parts.executes()).map(&card_at);
         let first_turn = known_card.as_ref().map(|card| card.turn(true)).transpose()?;
-        let mut warm = pool.start(target, known_card.as_deref(), Deadlines::default())?;
-        let identity = warm.identity.clone();
+        let mut pooled = pool.start(target, known_card.as_deref(), Deadlines::default())?;
+        let identity = pooled.identity.clone();
         let card =
             || known_card.clone().unwrap_or_else(|| card_at(identity.location.as_ref().unwrap_or(&identity.device)));
         let mut device = Self {
@@ -83,18 +71,18 @@ impl StartedTarget {
             card: identity.hardware.then(card),
             identity,
             fault: None,
-            libraries: warm.worker.libraries(),
+            libraries: pooled.worker.libraries(),
             build: OnceLock::new(),
             faults_seen: AtomicU64::new(0),
             trusted: Mutex::new(Ok(0)),
         };
         if device.executes() {
             let later_turn = if first_turn.is_none() { device.turn(true)? } else { None };
-            let passed = device.run_canary(&mut warm);
+            let passed = device.run_canary(&mut pooled);
             drop(later_turn);
             match passed {
-                Ok(()) => device.libraries = warm.worker.libraries(),
-                Err(Failure::Target(finding)) => {
+                Ok(()) => device.libraries = pooled.worker.libraries(),
+                Err(StartError::Target(finding)) => {
                     device.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
                     device.target.parts.executor.iter_mut().for_each(|executor| executor.compile_only = true);
                     return Ok(device);
@@ -102,7 +90,7 @@ impl StartedTarget {
                 Err(incomplete) => return Err(incomplete),
             }
         }
-        pool.put(warm);
+        pool.put(pooled);
         Ok(device)
     }
 
@@ -111,7 +99,7 @@ impl StartedTarget {
     }
 
     /// `None` where it is no card, so that each worker has a device of its own.
-    fn turn(&self, alone: bool) -> Result<Option<Turn<'_>>, String> {
+    fn turn(&self, alone: bool) -> Result<Option<Turn<'_>>, Incomplete> {
         self.card.as_ref().map(|card| card.turn(alone)).transpose()
     }
 
@@ -130,19 +118,19 @@ impl StartedTarget {
     }
 
     /// Waits for the card, which has passed the canary since its last fault. The error says why it cannot be used.
-    pub fn trusted_turn(&self, pool: &Pool, alone: bool) -> Result<Option<Turn<'_>>, String> {
+    pub fn trusted_turn(&self, pool: &Pool, alone: bool) -> Result<Option<Turn<'_>>, Incomplete> {
         loop {
             let checked = self.recheck_device(pool)?;
             let turn = self.turn(alone)?;
-            // Another test or job may have upset the card while this one waited.
+            // Another test or job may have made the card fault while this one waited.
             if !self.executes() || checked == self.faults_seen() {
                 return Ok(turn);
             }
         }
     }
 
-    /// Runs the canary if the device has been upset since the last one, and returns the faults_seen before it.
-    fn recheck_device(&self, pool: &Pool) -> Result<u64, String> {
+    /// Runs the canary if the device has faulted since the last one, and returns the number of faults before it.
+    fn recheck_device(&self, pool: &Pool) -> Result<u64, Incomplete> {
         let mut trusted = locked(&self.trusted);
         while self.executes() && trusted.as_ref().is_ok_and(|&seen| seen != self.faults_seen()) {
             let turn = self.turn(true)?;
@@ -151,14 +139,16 @@ impl StartedTarget {
                 thread::sleep(Duration::from_millis(5));
                 continue;
             }
-            let mut checked = Err(String::new());
-            for pause in &PATIENCE[..if self.card.is_some() { PATIENCE.len() } else { 1 }] {
+            let mut checked = Ok(0);
+            for pause in &CANARY_PAUSES[..if self.card.is_some() { CANARY_PAUSES.len() } else { 1 }] {
                 thread::sleep(Duration::from_secs(*pause));
                 let now = self.faults_seen();
                 checked = match self.canary(pool) {
                     Ok(()) => Ok(now),
-                    Err(Failure::Incomplete(why)) => return Err(why),
-                    Err(finding) => Err(format!("the device is lost: after a fault its canary ended in {finding}")),
+                    Err(StartError::Incomplete(why)) => return Err(why),
+                    Err(finding) => {
+                        Err(Incomplete(format!("the device is lost: after a fault its canary ended in {finding}")))
+                    }
                 };
                 if checked.is_ok() || interrupted() {
                     break;
@@ -171,21 +161,21 @@ impl StartedTarget {
     }
 
     /// Runs the canary in a new worker, which then goes to `pool`.
-    pub fn canary(&self, pool: &Pool) -> Result<(), Failure> {
-        let mut warm = pool.start(&self.target, self.card.as_deref(), Deadlines::default())?;
-        self.run_canary(&mut warm)?;
-        pool.put(warm);
+    pub fn canary(&self, pool: &Pool) -> Result<(), StartError> {
+        let mut pooled = pool.start(&self.target, self.card.as_deref(), Deadlines::default())?;
+        self.run_canary(&mut pooled)?;
+        pool.put(pooled);
         Ok(())
     }
 
     /// A driver's first kernel is slow, so the canary has the default deadlines whatever `--timeout` says.
-    fn run_canary(&self, warm: &mut PooledWorker) -> Result<(), Failure> {
+    fn run_canary(&self, pooled: &mut PooledWorker) -> Result<(), StartError> {
         let job = canary::job(&self.target);
         let watch = self.watch_kernel_log()?;
-        let seen = warm.worker.perform(&job.work, Deadlines::default());
-        warm.worker.take_log();
+        let seen = pooled.worker.perform(&job.work, Deadlines::default());
+        pooled.worker.take_log();
         let finding = match (&seen.stop, watch().iter().find(|fault| fault.names_card)) {
-            (Some(Stop::Incomplete(why)), _) => return Err(why.clone().into()),
+            (Some(Stop::Incomplete(why)), _) => return Err(Incomplete(why.clone()).into()),
             (None, Some(fault)) => reported(fault),
             (None, None) if self.executes() && !seen.submitted => {
                 Finding::new(Outcome::Skip, seen.phase, "the device takes no commands")
@@ -195,16 +185,16 @@ impl StartedTarget {
         if finding.outcome == Outcome::Pass {
             return Ok(());
         }
-        warm.worker.check_room()?;
-        Err(Failure::Target(finding.into()))
+        pooled.worker.check_room()?;
+        Err(StartError::Target(finding.into()))
     }
 
     /// Returns a function that gives the card's faults from now until it is called.
-    pub fn watch_kernel_log(&self) -> Result<impl FnOnce() -> Vec<Fault>, String> {
+    pub fn watch_kernel_log(&self) -> Result<impl FnOnce() -> Vec<KernelFault>, Incomplete> {
         let log = match self.card.as_ref().map(|card| (card, KernelLog::from_now())) {
             Some((card, Ok(log))) => Some((card, log)),
             Some((_, Err(error))) if is_shortage(&error) => {
-                return Err(format!("cannot read the kernel's log: {error}"));
+                return Err(Incomplete(format!("cannot read the kernel's log: {error}")));
             }
             _ => None,
         };
@@ -213,7 +203,7 @@ impl StartedTarget {
 
     /// `None` if the machine ran out of something while its files were read. Its tests then do not run.
     pub fn record(&self) -> Option<TargetRecord> {
-        let unread = |error| format!("cannot read the files of {}: {error}", self.target.name);
+        let unread = |error| Incomplete(format!("cannot read the files of {}: {error}", self.target.name));
         let build = self.build.get_or_init(|| self.target.build(&self.libraries).map_err(unread));
         Some(TargetRecord {
             identity: Some(self.identity.clone()),
@@ -229,7 +219,7 @@ impl StartedTarget {
 /// What can be said of a target without starting it.
 pub fn unstarted(target: &Target) -> TargetRecord {
     TargetRecord {
-        name: target.name.to_string(),
+        name: target.name.clone(),
         origin: target.origin,
         is_device: !target.parts.is_offline(),
         environment: target.recorded_variables(),
@@ -238,7 +228,7 @@ pub fn unstarted(target: &Target) -> TargetRecord {
 }
 
 /// The finding for a fault that only the kernel's log shows.
-pub fn reported(fault: &Fault) -> Finding {
+pub fn reported(fault: &KernelFault) -> Finding {
     let finding = Finding::new(Outcome::DeviceLost, Phase::Execute, format!("the kernel reported {}", fault.what));
     Finding { detail: fault.line.clone(), ..finding }
 }

@@ -6,10 +6,26 @@ use super::config::Config;
 use super::{Origin, Target, TargetName, pinned, system};
 use crate::backend::{Api, DeviceChoice, ExecutorPart, Identity};
 use crate::input::Problem;
+use crate::job::words;
 use crate::pins::{Cache, LOCK};
 
-/// The words that `--target` takes for sets.
-pub const SETS: [&str; 4] = ["hardware", "software", "history", "all"];
+words! {
+    /// A set of targets, as `--target` names it.
+    Set {
+        Hardware = "hardware",
+        Software = "software",
+        History = "history",
+        All = "all",
+    }
+}
+
+impl Set {
+    pub const EACH: [Self; 4] = [Self::Hardware, Self::Software, Self::History, Self::All];
+
+    pub fn named(word: &str) -> Option<Self> {
+        Self::EACH.into_iter().find(|set| set.word() == word)
+    }
+}
 
 /// A named target, and whether this machine can have it.
 #[derive(Clone, Debug)]
@@ -53,6 +69,21 @@ impl Catalog {
     pub fn with_variables(mut self, variables: &[(String, String)]) -> Self {
         self.entries.iter_mut().for_each(|entry| entry.target.add_variables(variables));
         Self { variables: variables.to_vec(), ..self }
+    }
+
+    /// The members of a set that are known before any driver is asked, and that this machine can have.
+    pub fn members(&self, set: Set) -> Vec<String> {
+        let present = self.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
+        let name = |target: &Target| target.name.to_string();
+        match set {
+            Set::Hardware => Vec::new(),
+            Set::Software => {
+                let system = present.filter(|target| target.origin == Origin::System && target.parts.executes());
+                self.software_fallbacks().into_iter().chain(system.map(name)).collect()
+            }
+            Set::History => self.history(),
+            Set::All => present.map(name).collect(),
+        }
     }
 
     /// The names of the `history` set, which may be composed (`llvm-21+lavapipe-26`).
@@ -103,7 +134,7 @@ impl Catalog {
     /// Gives a card its name as the `number`th of its kind, counted from 0, and the reset command for that name.
     pub fn number(&self, card: &mut Target, number: usize) {
         if number > 0 {
-            card.rename(format!("{}:{number}", card.name).into());
+            card.rename(TargetName::of_card(&card.name, number));
         }
         self.config.add_reset(card);
     }
@@ -139,10 +170,10 @@ mod tests {
         assert_eq!(languages("glslang-13", "lavapipe-26"), [Glsl]);
         assert_eq!(languages("llvm-22", "cuda"), [LlvmIr, OpenclC, Hip, Cuda]);
         for (first, second) in [("llvm-15", "lavapipe-26"), ("llvm-21", "pocl-7"), ("hiprtc-6", "cuda")] {
-            assert!(compose(first, second).unwrap_err().contains("makes no code"));
+            assert!(compose(first, second).unwrap_err().to_string().contains("makes no code"));
         }
-        assert!(compose("pocl-7", "cuda").unwrap_err().contains("not a compiler"));
-        assert!(compose("llvm-21", "llvm-22").unwrap_err().contains("not a device"));
+        assert!(compose("pocl-7", "cuda").unwrap_err().to_string().contains("not a compiler"));
+        assert!(compose("llvm-21", "llvm-22").unwrap_err().to_string().contains("not a device"));
     }
 
     #[test]

@@ -7,9 +7,9 @@ use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::catalog::{Entry, SETS};
+use super::catalog::{Entry, Set};
 use super::environment::{only_driver, opencl_library};
-use super::{Origin, Target, TargetName, without_card_number};
+use super::{Origin, Target, TargetName};
 use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source};
 use crate::input::{Files, Problem, parse_toml};
 use crate::pins::Cache;
@@ -122,7 +122,7 @@ impl Config {
             return Err(format!("the name {name:?} must start with a letter or digit, and hold only those and `._-`"));
         }
         let mut targets = known.iter().map(|entry| &entry.target).chain(&self.targets);
-        if SETS.contains(&name) || targets.any(|target| target.name == name) {
+        if Set::named(name).is_some() || targets.any(|target| target.name == name) {
             return Err(format!("the name {name} is taken; choose another"));
         }
         self.targets.push(own.into_target(folder, cache)?);
@@ -141,7 +141,7 @@ impl Config {
         let mut devices =
             known.iter().map(|entry| &entry.target).chain(&self.targets).filter(|target| target.parts.executes());
         let fits =
-            |target: &Target| names.is_match(target.name.as_str()) || target.name == without_card_number(literal);
+            |target: &Target| names.is_match(target.name.as_str()) || target.name == TargetName::from(literal).model();
         if !may_fit_card && !devices.any(fits) {
             return Err(format!(
                 "`target = {:?}` can fit no device that executes; `gauntlet targets` lists their names",

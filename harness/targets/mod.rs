@@ -38,6 +38,30 @@ words! {
     }
 }
 
+words! {
+    /// What a target is, and so how much a pass on it proves.
+    TargetKind {
+        Compiler = "compiler",
+        /// A driver that compiles for a chip which is not there.
+        DrmShim = "drm-shim",
+        Software = "software",
+        Hardware = "hardware",
+        /// A driver that does not execute, and failed outside its tests, as in its canary.
+        Faulty = "faulty",
+    }
+}
+
+impl TargetKind {
+    pub fn of(is_device: bool, executes: bool, is_card: bool) -> Self {
+        match (is_device, executes, is_card) {
+            (false, ..) => Self::Compiler,
+            (true, false, _) => Self::DrmShim,
+            (true, true, false) => Self::Software,
+            (true, true, true) => Self::Hardware,
+        }
+    }
+}
+
 /// A compiler, an executor, or one of each, and how its workers are started.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -53,10 +77,10 @@ pub struct Target {
     pub reset: Vec<String>,
 }
 
-/// A target's name without the `:1`, `:2`, ... that tells identical cards apart. Expectations go by this name.
-pub fn without_card_number(name: &str) -> &str {
-    name.split_once(':').map_or(name, |(name, _)| name)
-}
+/// Why a compiler and a device do not compose.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Incompatible(String);
 
 impl Target {
     fn of_compilers(name: &str, origin: Origin, compilers: Vec<CompilerPart>) -> Self {
@@ -107,14 +131,17 @@ impl Target {
         self.name = name;
     }
 
-    /// This compiler's code on `device`. The error says why the two do not compose.
-    pub fn compose(&self, device: &Self) -> Result<Self, String> {
+    /// This compiler's code on `device`.
+    pub fn compose(&self, device: &Self) -> Result<Self, Incompatible> {
         if self.parts.executor.is_some() {
-            return Err(format!("{} is not a compiler, so it cannot stand before `+`", self.name));
+            return Err(Incompatible(format!("{} is not a compiler, so it cannot stand before `+`", self.name)));
         }
         let entry = device.parts.executor.as_ref().and_then(|executor| executor.api.entry());
         let Some(entry) = entry.filter(|_| !device.parts.is_composed()) else {
-            return Err(format!("{} is not a device, so it cannot run {}'s code", device.name, self.name));
+            return Err(Incompatible(format!(
+                "{} is not a device, so it cannot run {}'s code",
+                device.name, self.name
+            )));
         };
         let mut compilers = self.parts.compilers.clone();
         for compiler in &mut compilers {
@@ -123,7 +150,7 @@ impl Target {
         }
         compilers.retain(|compiler| !compiler.languages.is_empty());
         if compilers.is_empty() {
-            return Err(format!("{} makes no code that {} loads", self.name, device.name));
+            return Err(Incompatible(format!("{} makes no code that {} loads", self.name, device.name)));
         }
         let mut target = device.clone();
         target.name = TargetName::composed(&self.name, &device.name);

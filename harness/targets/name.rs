@@ -6,6 +6,8 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
+use crate::job::Part;
+
 /// It orders, compares and is stored as its text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -38,6 +40,20 @@ impl TargetName {
 
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.compiler().into_iter().chain([self.last_part()])
+    }
+
+    /// Which part has this name. A front end is the one part that a target's name leaves out.
+    pub fn part_named(&self, component: &str) -> Part {
+        match self.compiler() {
+            Some(compiler) if compiler == component => Part::Compiler,
+            _ if Self::from(component).model() == Self::from(self.last_part()).model() => Part::Executor,
+            _ => Part::FrontEnd,
+        }
+    }
+
+    /// The name of the identical card with this number, counted from 0.
+    pub fn of_card(model: &str, number: usize) -> Self {
+        if number == 0 { model.into() } else { format!("{model}:{number}").into() }
     }
 
     /// The name without the `:1`, `:2`, ... that tells identical cards apart. Expectations go by this name.

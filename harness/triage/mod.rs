@@ -1,4 +1,4 @@
-//! From a red test to a bug report: which versions fail, a small input, and a folder for a maintainer.
+//! From a failing test to a bug report: which versions fail, a small input, and a folder for a maintainer.
 
 pub mod bisect;
 pub mod reduce;
@@ -12,10 +12,11 @@ use crate::job::{Depth, Job, Outcome, Phase, Stop, Unchecked};
 use crate::journal::Folder;
 use crate::oracle::signature::{checks, is_about_code};
 use crate::oracle::{self, Finding};
-use crate::plan::Test;
+use crate::plan::{Test, case_name};
 use crate::run::{Attempt, Runner};
 use crate::scenario::{Case, Root, Scenario};
 use crate::targets::Target;
+use crate::worker::Incomplete;
 
 /// The one case that is looked into.
 pub struct Subject {
@@ -28,12 +29,12 @@ pub struct Subject {
 impl Subject {
     /// A test's name without its target.
     pub fn name(&self) -> String {
-        format!("{}/{}", self.scenario.name, self.case.name)
+        case_name(&self.scenario, &self.case)
     }
 
     /// Tries it once on `target`. The error says why the target cannot be used.
-    pub fn attempt(&self, runner: &Runner, target: &Target) -> Result<Attempt, String> {
-        let test = Test { name: self.name(), scenario: &self.scenario, case: &self.case, target };
+    pub fn attempt(&self, runner: &Runner, target: &Target) -> Result<Attempt, Incomplete> {
+        let test = Test::new(&self.scenario, &self.case, target);
         let llvm_version = runner.start(target).0.identity.and_then(|identity| identity.llvm_version);
         let takes_it = self.case.needs.language.is_none_or(|language| target.parts.takes(language));
         let refusal = (!takes_it).then(|| format!("{} does not take this language", target.name));

@@ -9,6 +9,7 @@ mod shortage;
 
 pub use interrupt::{catch_signals, interrupted};
 pub use serve::serve_if_worker;
+pub use shortage::Incomplete;
 
 use std::borrow::Cow;
 use std::io::{self, BufReader, PipeReader, Read};
@@ -101,7 +102,7 @@ impl Worker {
         let Some(executor) = &target.parts.executor else { return Ok(Listing::default()) };
         let listing = self.devices(&Request::Enumerate(Cow::Borrowed(executor)), deadlines)?;
         // A driver that cannot write its files may list nothing, and report no error.
-        self.check_room().map_err(Stop::Incomplete)?;
+        self.check_room()?;
         Ok(listing)
     }
 
@@ -117,7 +118,7 @@ impl Worker {
             Ok(Reply::Devices(Err(stop))) | Err(stop) => stop,
             Ok(_) => out_of_turn(),
         };
-        self.check_room().map_err(Stop::Incomplete)?;
+        self.check_room()?;
         Err(self.blame(stop, 0, progress.growth))
     }
 
@@ -147,9 +148,12 @@ impl Worker {
     }
 
     /// Fails if its temporary folder is full. Drivers then fail in every way, so no failure can be believed.
-    pub fn check_room(&self) -> Result<(), String> {
+    pub fn check_room(&self) -> Result<(), Incomplete> {
         if shortage::is_full(self.scratch.path()) {
-            return Err(format!("the temporary folder {} is full; TMPDIR names another", env::temp_dir().display()));
+            return Err(Incomplete(format!(
+                "the temporary folder {} is full; TMPDIR names another",
+                env::temp_dir().display()
+            )));
         }
         Ok(())
     }

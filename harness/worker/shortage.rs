@@ -28,6 +28,17 @@ const DRIVER_MEMORY: u64 = 512 << 20;
 /// A temporary folder that cannot take this many bytes counts as full. A driver may have deleted its partial files.
 const ROOM: u64 = 1 << 20;
 
+/// Why a test gets no result: its target cannot be used, or the machine ran out of something. A retry may succeed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Incomplete(pub String);
+
+impl From<Incomplete> for Stop {
+    fn from(Incomplete(why): Incomplete) -> Self {
+        Self::Incomplete(why)
+    }
+}
+
 /// What is known about memory when a worker has failed.
 #[derive(Clone, Copy, Default)]
 pub struct Memory {

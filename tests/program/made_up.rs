@@ -99,7 +99,7 @@ pub fn hostile(scratch: &Scratch, folder: &str) {
     fields["mismatches"] = json!([{ "at": HOSTILE, "expected": HOSTILE, "actual": HOSTILE }]);
     fields["attempts"] = json!([{ "outcome": "wrong", "signature": HOSTILE, "seconds": 1, "counted": true }]);
     fields["files"] = json!({ "log": "logs/a", "source": "logs/a", "code": "logs/a", "snapshot": "logs/b" });
-    fields["rate"] = json!({ "unit": HOSTILE, "median": 1, "spread": 0, "samples": 1 });
+    fields["rate"] = json!({ "unit": "us", "median": 1, "spread": 0, "samples": 1 });
     fields["expectation"] =
         json!({ "kind": "known", "file": HOSTILE, "line": 1, "bug": "javascript:hacked=1", "reason": HOSTILE });
     let mut run = MadeUp::new().card(HOSTILE, HOSTILE, HOSTILE).result(HOSTILE, fields.clone()).result("s/a", fields);

@@ -10,6 +10,7 @@ mod blame;
 mod cards;
 mod cargo_test;
 mod compare;
+mod component;
 mod cuda;
 mod deqp;
 mod devices;

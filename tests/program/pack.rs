@@ -40,7 +40,7 @@ fn a_pack_that_could_not_work_is_refused_and_leaves_no_file() {
     let scratch = with_suite();
     let pack = |args: &[&str]| Ran::from(scratch.command(&["pack", "--target", "spirv-tools"]).args(args));
     pack(&["--output", "out/p.tar", "--suite", "lab's suite/s"]).exits(2).says("outside its folder").says("version.h");
-    pack(&["--output", "out/p.tar", "--target", "lvm-21"]).exits(2).says("did you mean llvm-21?");
+    pack(&["--output", "out/p.tar", "--target", "lvm-21"]).exits(2).says("did you mean `llvm-21`?");
     pack(&["--output", "out/p.zip"]).exits(2).says(".tar");
     pack(&["--output", "known/spirv-tools.toml/p.tar"]).exits(4).says("cannot be written");
     assert!(!scratch.path("out").exists());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::expectation::Entry;
 use crate::expectation::proof::PinnedTarget;
+use crate::plan::case_name;
 use crate::report::text::{code_cell, line};
 use crate::scenario::Scenario;
 
@@ -28,7 +29,7 @@ pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String 
         let mut rows = BTreeMap::<_, Row>::new();
         for case in &scenario.cases {
             for pin in newest.iter().filter(|pin| pin.fails(scenario, case) == Some(true)) {
-                let entry = pin.knowledge.expected(&format!("{}/{}", scenario.name, case.name)).known[0].entry;
+                let entry = pin.listed.expected(&case_name(scenario, case)).known[0].entry;
                 let row = rows.entry((symptom(entry), &entry.bug)).or_default();
                 row.cases.insert(&case.name);
                 row.targets.insert(&pin.target.name);

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let written = if args.scenarios || args.known {
         let expectations = args.expectations.load()?;
         let pinned_targets = pinned_targets(&args.targets.own.load()?, &expectations);
-        let wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|filter| filter.matches(name));
+        let wanted = |name: &str| Filter::any_selects(&args.filters, &name.into());
         let chosen: Vec<_> = suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)).collect();
         let text = if args.known {
             known::page(&chosen, &pinned_targets)

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::file_stem;
+use crate::plan::TestName;
 
 /// Says whether some text is the start of a certain file of ours.
 type Recogniser = fn(&str) -> bool;
@@ -52,7 +53,7 @@ pub fn foreign_report(folder: &Path) -> Option<&'static str> {
 }
 
 /// The logs, sources, pictures and code that a run of `tests` has stored in `folder`.
-pub(super) fn attachments(folder: &Path, tests: &[String]) -> Vec<PathBuf> {
+pub(super) fn attachments(folder: &Path, tests: &[TestName]) -> Vec<PathBuf> {
     const ENDINGS: [&str; 5] = [".log", ".source.txt", ".expected.png", ".actual.png", ".difference.png"];
     let stems: HashSet<_> = tests.iter().map(|test| file_stem(test)).collect();
     let is_ours = |name: &str| {

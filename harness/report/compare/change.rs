@@ -1,7 +1,7 @@
 //! How one test changed between two runs.
 
 use crate::expectation::Verdict;
-use crate::job::{Depth, Outcome, Rate, words};
+use crate::job::{Depth, Outcome, Rate, Unit, words};
 use crate::journal::{Exit, GONE_TARGET, GONE_TEST, Record};
 use crate::oracle::signature::{without_counts, wrong_elements};
 
@@ -69,7 +69,7 @@ pub fn between(old: Option<&Record>, new: Option<&Record>, noise: f64) -> Vec<(K
     let new = new.filter(|new| new.signature != GONE_TEST && new.signature != GONE_TARGET);
     let mut changes = Vec::from_iter(of_outcome(old, new));
     let Some((old, new)) = old.zip(new.filter(|new| new.reach().is_some())) else { return changes };
-    // A failure may well end before executing, and is news of its own.
+    // A failure may well end before executing, and is a change of its own.
     if (old.depth, new.depth) == (Depth::Executed, Depth::Compiled) && !new.outcome.is_failure() {
         // Not looking at the values fixes no wrong ones.
         changes = vec![(Kind::NoLongerExecuted, String::new())];
@@ -144,7 +144,7 @@ fn of_rate(old: &Rate, new: &Rate, noise: f64) -> Option<(Kind, String)> {
     if rise.abs() <= (old.spread + new.spread).max(noise * old.median) {
         return None;
     }
-    let is_latency = new.unit == "us";
+    let is_latency = new.unit == Unit::Microseconds;
     let kind = if (rise > 0.0) == is_latency { Kind::Slower } else { Kind::Faster };
     Some((kind, format!("{:.2} -> {:.2} {} ({:+.1}%)", old.median, new.median, new.unit, 100.0 * rise / old.median)))
 }

@@ -8,12 +8,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::overview::{Column, case_of};
+use super::overview::Column;
 use super::{files, text};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
+use crate::job::Role;
 use crate::journal::{Exit, Gate, Record, Run};
 use change::Kind;
+pub use pair::UnknownTarget;
 pub use print::{Format, print};
 
 /// The most of one diff that is kept, in bytes.
@@ -84,7 +86,7 @@ fn exit_code<S: serde::Serializer>(exit: &Exit, out: S) -> Result<S::Ok, S::Erro
 }
 
 /// Fails if `options` names a target that a run does not have.
-pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Result<Comparison<'a>, String> {
+pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Result<Comparison<'a>, UnknownTarget> {
     let (old_columns, new_columns) = (Column::all(old_run), Column::all(new_run));
     let pairs = match options.pairs.as_slice() {
         [] => pair::find(&old_columns, &new_columns),
@@ -100,7 +102,10 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
             let key = (kind, cause.map(|record| record.outcome), cause.map_or("", |record| &record.signature));
             let repeat = new.filter(|_| kind.exit() == Exit::Fail).map(|new| new_run.manifest.repeat_command(new));
             let diff = old.zip(new).filter(|_| options.diffs && kind == Kind::CodeChanged).and_then(|(old, new)| {
-                Some(text::excerpt(&files::diff((old_run, old, "code"), (new_run, new, "code"))?, MAX_DIFF_BYTES))
+                Some(text::excerpt(
+                    &files::diff((old_run, old, Role::Code), (new_run, new, Role::Code))?,
+                    MAX_DIFF_BYTES,
+                ))
             });
             grouped.entry(key).or_default().push(Changed { test: &latest.test, note, old, new, repeat, diff });
         }
@@ -127,10 +132,10 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
 fn by_case<'a>(old: Option<&Column<'a>>, new: Option<&Column<'a>>) -> Vec<(Option<&'a Record>, Option<&'a Record>)> {
     let mut cases = BTreeMap::<&str, (Option<_>, Option<_>)>::new();
     for &record in old.iter().flat_map(|column| &column.records) {
-        cases.entry(case_of(record)).or_default().0 = Some(record);
+        cases.entry(record.test.case()).or_default().0 = Some(record);
     }
     for &record in new.iter().flat_map(|column| &column.records) {
-        cases.entry(case_of(record)).or_default().1 = Some(record);
+        cases.entry(record.test.case()).or_default().1 = Some(record);
     }
     cases.into_values().collect()
 }

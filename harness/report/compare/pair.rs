@@ -9,11 +9,11 @@ pub type Pair<'c, 'r> = (Option<&'c Column<'r>>, Option<&'c Column<'r>>);
 /// What two targets may have in common, from the surest sign to the weakest.
 const LIKENESSES: [fn(&Column) -> String; 4] = [
     |column| column.label.clone(),
-    |column| column.label.split('+').map(without_version).collect::<Vec<_>>().join("+"),
+    |column| column.target.name.parts().map(without_version).collect::<Vec<_>>().join("+"),
     versions::series,
     // The user's own build of a driver or compiler, under any name.
     |column| match &column.target.identity {
-        Some(it) => format!("{} {} {} {}", column.label.contains('+'), it.api, it.driver, it.device),
+        Some(it) => format!("{} {} {} {}", versions::compiler_family(&column.target), it.api, it.driver, it.device),
         None => column.label.clone(),
     },
 ];
@@ -39,16 +39,24 @@ pub fn find<'c, 'r>(old: &'c [Column<'r>], new: &'c [Column<'r>]) -> Vec<Pair<'c
     pairs
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the {side} run has no target `{name}`; it has {present}")]
+pub struct UnknownTarget {
+    side: &'static str,
+    name: String,
+    present: String,
+}
+
 /// The pairs that the user named.
 pub fn named<'c, 'r>(
     old: &'c [Column<'r>],
     new: &'c [Column<'r>],
     names: &[(String, String)],
-) -> Result<Vec<Pair<'c, 'r>>, String> {
-    let pick = |columns: &'c [Column<'r>], name: &str, side: &str| {
+) -> Result<Vec<Pair<'c, 'r>>, UnknownTarget> {
+    let pick = |columns: &'c [Column<'r>], name: &str, side| {
         columns.iter().find(|column| column.label == name).ok_or_else(|| {
             let labels: Vec<_> = columns.iter().map(|column| &*column.label).collect();
-            format!("the {side} run has no target `{name}`; it has {}", labels.join(", "))
+            UnknownTarget { side, name: name.to_owned(), present: labels.join(", ") }
         })
     };
     names.iter().map(|(a, b)| Ok((Some(pick(old, a, "old")?), Some(pick(new, b, "new")?)))).collect()

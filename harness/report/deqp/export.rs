@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{failure_status, field, list};
-use crate::expectation::{Entry, EntryRef, Expectations, Tests};
+use crate::expectation::deqp::{failure_status, field, list};
+use crate::expectation::{Entry, EntryRef, Expectations, TestMatcher};
+use crate::input::Problem;
 use crate::journal::{GONE_TARGET, Record, Run};
-use crate::plan::case_of;
 use crate::report::overview::Column;
 use crate::report::text;
 
@@ -17,7 +17,7 @@ pub const HEADING: &str = "# Written by `gauntlet export`. Change the expectatio
 type Decided<'a> = BTreeMap<(&'a Path, usize), (&'a Entry, Vec<&'a Record>)>;
 
 /// The name and the text of three lists for each target of `run`.
-pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, String)>, String> {
+pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, String)>, Problem> {
     let mut lists = Vec::new();
     for column in Column::all(run) {
         let target = &column.label;
@@ -25,20 +25,21 @@ pub fn lists(run: &Run, expectations: &Expectations) -> Result<Vec<(String, Stri
             continue;
         }
         let identity = column.target.identity.as_ref();
-        let identity =
-            identity.ok_or_else(|| format!("{target} never started, so its driver and version are unknown"))?;
-        let knowledge = expectations.about(target, identity);
+        let identity = identity.ok_or_else(|| {
+            Problem::in_file(&run.folder, format!("{target} never started, so its driver and version are unknown"))
+        })?;
+        let listed = expectations.about(&column.target.name, identity);
         let [mut fails, mut flakes, mut skips] = [(); 3].map(|()| Decided::new());
         for &record in &column.records {
-            let expected = knowledge.expected(case_of(&record.test));
+            let expected = listed.expected(record.test.case()).of_part(record.part());
             let known = expected
                 .known_as(record.outcome, &record.signature)
                 .filter(|_| record.outcome.is_failure())
                 .or(expected.known_failure());
-            for (decided, placed) in
+            for (decided, cited) in
                 [(&mut fails, known), (&mut flakes, expected.flaky.first().copied()), (&mut skips, expected.skip)]
             {
-                if let Some(EntryRef { file, entry }) = placed {
+                if let Some(EntryRef { file, entry, .. }) = cited {
                     decided.entry((&file.path, entry.line)).or_insert((entry, Vec::new())).1.push(record);
                 }
             }
@@ -76,12 +77,12 @@ fn baseline(entry: &Entry, records: &[&Record]) -> Vec<String> {
 
 /// The entry's own pattern, if deqp-runner finds just these tests by it. Otherwise a line for each.
 fn patterns(entry: &Entry, records: &[&Record], all: &[&Record]) -> Vec<String> {
-    if let [Tests::Pattern(own)] = &entry.tests[..]
+    if let [TestMatcher::Pattern(own)] = &entry.tests[..]
         && let line = own.as_str()
         && line == text::line(line).trim()
         && !line.is_empty()
         && !line.starts_with('#')
-        && let Ok(pattern) = list::pattern(line)
+        && let Some(pattern) = list::as_pattern(line)
         && all.iter().filter(|record| pattern.is_match(&field(&record.test))).eq(records)
     {
         return vec![line.to_owned()];

@@ -10,7 +10,7 @@ use super::texts::Texts;
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Phase, Rate};
 use crate::journal::{Run, ScenarioRecord, TargetRecord};
-use crate::report::overview::{Overview, VERDICTS, case_of, headline, total_headings};
+use crate::report::overview::{Overview, VERDICTS, headline, total_headings};
 use crate::report::{text, versions};
 
 /// Stands for the case in a repeat command, so that a target's commands are stored as one.
@@ -84,16 +84,16 @@ impl<'a> Data<'a> {
                     states.len() - 1
                 });
                 let repeat = text::plain(&column.run.manifest.repeat_command(record));
-                let repeat = repeat.replacen(&record.test, &format!("{CASE}@{}", record.target), 1);
+                let repeat = repeat.replacen(&*record.test, &format!("{CASE}@{}", record.target), 1);
                 let cited = serde_json::to_string(&record.evidence.expectation).expect("strings and numbers");
                 rates.extend(record.evidence.rate.as_ref().map(|rate| (results.len(), rate)));
                 results.push(Row(
                     target,
                     state,
                     (record.seconds * 1000.0).round() as u64,
-                    texts.add(&text::line(case_of(record))),
+                    texts.add(&text::line(record.test.case())),
                     texts.add(&text::line(&record.signature)),
-                    texts.add(&text::line(record.component.as_deref().unwrap_or_default())),
+                    texts.add(&text::line(record.evidence.component.as_deref().unwrap_or_default())),
                     texts.add(&repeat),
                     texts.add(&cited),
                 ));

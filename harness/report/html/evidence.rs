@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::texts::Texts;
 use crate::expectation::Verdict;
+use crate::job::Role;
 use crate::job::{Mismatch, Outcome};
-use crate::journal::{Attempt, Record};
-use crate::report::overview::{Column, Overview, case_of};
+use crate::journal::{AttemptRecord, Record};
+use crate::report::overview::{Column, Overview};
 use crate::report::{files, text, versions};
 
 /// The most evidence in one report, and in one text or image, in bytes.
@@ -26,9 +27,9 @@ pub struct Shown<'a> {
     texts: BTreeMap<&'static str, usize>,
     /// What the `diff` starts from: the snapshot, or a target on which the case passes.
     diff_from: String,
-    files: &'a BTreeMap<String, String>,
+    files: &'a BTreeMap<Role, String>,
     mismatches: &'a [Mismatch],
-    attempts: &'a [Attempt],
+    attempts: &'a [AttemptRecord],
     after: &'a [String],
     stats: &'a BTreeMap<String, u64>,
 }
@@ -62,18 +63,20 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     let (run, evidence) = (column.run, &record.evidence);
     let short = |text: &str| text::plain(&text::excerpt(text, MAX_TEXT_BYTES));
     let mut found = vec![("detail", short(&evidence.detail)), ("kernel_log", short(&evidence.kernel_log.join("\n")))];
-    for role in ["source", "log", "code"] {
-        found.extend(files::excerpt(run, record, role, MAX_TEXT_BYTES as u64).map(|text| (role, text)));
+    for role in [Role::Source, Role::Log, Role::Code] {
+        found.extend(files::excerpt(run, record, role, MAX_TEXT_BYTES as u64).map(|text| (role.word(), text)));
     }
-    for role in ["expected", "actual", "difference"] {
+    for role in [Role::Expected, Role::Actual, Role::Difference] {
         let encode = |png| format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(png));
-        found.extend(files::bytes(run, record, role, MAX_IMAGE_BYTES).map(|png| (role, encode(png))));
+        found.extend(files::bytes(run, record, role, MAX_IMAGE_BYTES).map(|png| (role.word(), encode(png))));
     }
-    let base = match evidence.files.contains_key("snapshot") {
-        true => Some(("the snapshot", (run, record, "snapshot"))),
-        false => passes.nearest(column, record).map(|(other, pass)| (&*other.label, (other.run, pass, "code"))),
+    let base = match evidence.files.contains_key(&Role::Snapshot) {
+        true => Some(("the snapshot", (run, record, Role::Snapshot))),
+        false => passes.nearest(column, record).map(|(other, pass)| (&*other.label, (other.run, pass, Role::Code))),
     };
-    found.extend(base.and_then(|(_, old)| files::diff(old, (run, record, "code"))).map(|diff| ("diff", short(&diff))));
+    found.extend(
+        base.and_then(|(_, old)| files::diff(old, (run, record, Role::Code))).map(|diff| ("diff", short(&diff))),
+    );
     Shown {
         texts: found.iter().filter(|(_, text)| !text.is_empty()).map(|(role, text)| (*role, texts.add(text))).collect(),
         diff_from: base.map(|(name, _)| name.to_owned()).unwrap_or_default(),
@@ -92,8 +95,8 @@ impl<'a> Passes<'a> {
     fn new(overview: &'a Overview) -> Self {
         let mut passes = HashMap::<_, Vec<_>>::new();
         for (column, record) in overview.results() {
-            if record.outcome == Outcome::Pass && record.evidence.files.contains_key("code") {
-                passes.entry(case_of(record)).or_default().push((column, record));
+            if record.outcome == Outcome::Pass && record.evidence.files.contains_key(&Role::Code) {
+                passes.entry(record.test.case()).or_default().push((column, record));
             }
         }
         Self(passes)
@@ -101,11 +104,11 @@ impl<'a> Passes<'a> {
 
     /// For a failure that left code: the last earlier version on which its case passes, or else the first later one.
     fn nearest(&self, column: &Column, record: &Record) -> Option<(&'a Column<'a>, &'a Record)> {
-        if !record.outcome.is_failure() || !record.evidence.files.contains_key("code") {
+        if !record.outcome.is_failure() || !record.evidence.files.contains_key(&Role::Code) {
             return None;
         }
         let series = versions::series(column);
-        let passes = self.0.get(case_of(record))?.iter().copied();
+        let passes = self.0.get(record.test.case())?.iter().copied();
         let mut passes: Vec<_> = passes.filter(|(other, _)| versions::series(other) == series).collect();
         passes.sort_by_cached_key(|(other, _)| versions::age(other));
         let earlier = passes.partition_point(|(other, _)| versions::age(other) < versions::age(column));

@@ -23,4 +23,3 @@ impl Texts {
         self.all.len() - 1
     }
 }
-

@@ -70,7 +70,7 @@ impl<'a> Goal<'a> {
     ) -> Result<Self, Refusal> {
         let mut goal = Self {
             subject,
-            try_job: Box::new(|target, job| runner.try_job(target, job)),
+            try_job: Box::new(|target, job| runner.try_job(target, job).map_err(|why| why.0)),
             start: Box::new(|target| runner.start(target).0),
             target,
             failure,

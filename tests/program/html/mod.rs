@@ -62,7 +62,7 @@ fn a_reader_gets_from_an_unexpected_result_to_its_evidence() {
         await open("real");
         shows("The gate fails", "0 executed (none on hardware)", "Scenarios by target");
         await follow("flat-alloca.ll.gfx942@llvm-20");
-        shows("i64 = FrameIndex", "Stack dump", "alloca [", "--target llvm-20 --expectations", "fixed in llvm-22");
+        shows("i64 = FrameIndex", "Stack dump", "alloca [", "component", "--target llvm-20 --expectations", "fixed in llvm-22");
 
         await open("both");
         const marks = all(".legend .badge").map((badge) => badge.textContent);

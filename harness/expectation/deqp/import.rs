@@ -6,8 +6,10 @@ use std::path::Path;
 use super::field;
 use super::list::{self, Line};
 use crate::expectation::edit::{Editor, NewEntry};
-use crate::expectation::{Failure, File, Index, Kind, Tests};
+use crate::expectation::{Failure, File, Index, Kind, TestMatcher};
 use crate::input::{Files, Problem};
+use crate::plan::TestName;
+use crate::plan::case_name;
 use crate::scenario::Suite;
 
 /// What some lists say about the suite's tests on one target.
@@ -22,11 +24,9 @@ pub struct Import {
 
 impl Import {
     pub fn new(suite: &Suite, target: &str) -> Self {
-        let cases = suite
-            .scenarios
-            .iter()
-            .flat_map(|scenario| scenario.cases.iter().map(|case| format!("{}/{}", scenario.name, case.name)));
-        let names = cases.map(|case| (field(&format!("{case}@{target}")), case)).map(|(full, case)| (case, full));
+        let cases =
+            suite.scenarios.iter().flat_map(|scenario| scenario.cases.iter().map(|case| case_name(scenario, case)));
+        let names = cases.map(|case| (case.clone(), field(&TestName::new(&case, target))));
         Self { names: names.collect(), target: target.to_owned(), entries: Vec::new(), strays: Vec::new() }
     }
 
@@ -50,7 +50,7 @@ impl Import {
 
     fn read_patterns(&mut self, kind: Kind, path: &Path) -> Result<(), Vec<Problem>> {
         let lines = list::patterns(path)?;
-        let patterns: Vec<_> = lines.iter().map(|line| Tests::Pattern(line.item.clone())).collect();
+        let patterns: Vec<_> = lines.iter().map(|line| TestMatcher::Pattern(line.item.clone())).collect();
         let index = Index::new(patterns.iter().enumerate());
         let mut matching = vec![Vec::new(); lines.len()];
         for (case, full) in &self.names {
@@ -77,13 +77,13 @@ impl Import {
 
     /// Adds the entries to the file and returns how many changed it. Of two about the same tests, the later counts.
     pub fn save(&self, path: &Path) -> Result<usize, Vec<Problem>> {
-        let text = if path.exists() { Files::Disk.text(path).map_err(|problem| vec![problem])? } else { String::new() };
+        let text = if path.exists() { Files::Disk.text(path)? } else { String::new() };
         let file = File::parse(path, &text)?;
         let unversioned = file.entries.iter().filter(|old| old.version.is_none() && old.tests.len() == 1);
         let present: HashMap<_, _> = unversioned.map(|old| ((old.kind, old.tests[0].text()), old)).collect();
         let last: HashMap<_, _> =
             self.entries.iter().zip(0..).map(|((kind, new), place)| ((*kind, &*new.test), place)).collect();
-        let mut editor = Editor::open(path).map_err(|problem| vec![problem])?;
+        let mut editor = Editor::open(path)?;
         let mut changed = 0;
         for (place, (kind, new)) in self.entries.iter().enumerate() {
             let key = (*kind, &*new.test);
@@ -106,7 +106,7 @@ impl Import {
             changed += 1;
         }
         if changed > 0 {
-            editor.save().map_err(|problem| vec![problem])?;
+            editor.save()?;
         }
         Ok(changed)
     }

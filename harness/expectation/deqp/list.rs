@@ -21,14 +21,14 @@ pub struct Line<T> {
 }
 
 /// A line of a baseline.
-pub struct Expected {
+pub struct Listed {
     pub name: String,
     /// Empty if its status is no failure.
     pub outcomes: Vec<Outcome>,
 }
 
 /// A `*-fails.txt`, `failures.csv` or `results.csv`.
-pub fn baseline(path: &Path) -> Result<Vec<Line<Expected>>, Vec<Problem>> {
+pub fn baseline(path: &Path) -> Result<Vec<Line<Listed>>, Vec<Problem>> {
     let mut seen = HashMap::new();
     read(path, |number, line| {
         let mut fields = line.split(',').map(str::trim);
@@ -39,7 +39,7 @@ pub fn baseline(path: &Path) -> Result<Vec<Line<Expected>>, Vec<Problem>> {
             .ok_or_else(|| format!("`{status}` is not a status; a failure is Fail, Crash or Timeout"))?;
         match seen.insert(name.to_owned(), number) {
             Some(first) => Err(format!("`{name}` is on line {first} too")),
-            None => Ok(Expected { name: name.to_owned(), outcomes }),
+            None => Ok(Listed { name: name.to_owned(), outcomes }),
         }
     })
 }
@@ -49,8 +49,12 @@ pub fn patterns(path: &Path) -> Result<Vec<Line<Regex>>, Vec<Problem>> {
     read(path, |_, line| pattern(line))
 }
 
-/// What deqp-runner makes of one line of a flakes or skips list.
-pub fn pattern(line: &str) -> Result<Regex, String> {
+/// What deqp-runner makes of one line of a flakes or skips list, unless it refuses it.
+pub fn as_pattern(line: &str) -> Option<Regex> {
+    pattern(line).ok()
+}
+
+fn pattern(line: &str) -> Result<Regex, String> {
     if is_include(line) {
         return Err(format!("`{line}` includes another list; give that file by a flag of its own"));
     }
@@ -84,7 +88,7 @@ fn outcomes(status: &str) -> Option<Vec<Outcome>> {
 }
 
 fn read<T>(path: &Path, mut parse: impl FnMut(usize, &str) -> Result<T, String>) -> Result<Vec<Line<T>>, Vec<Problem>> {
-    let text = Files::Disk.text(path).map_err(|problem| vec![problem])?;
+    let text = Files::Disk.text(path)?;
     let (mut lines, mut problems) = (Vec::new(), Vec::new());
     let (mut comment, mut in_comment) = (Vec::new(), false);
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {

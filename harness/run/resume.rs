@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::Runner;
 use crate::input::Problem;
 use crate::journal::{Folder, Manifest, Record, Run, TargetRecord};
-use crate::plan::{Plan, Test, case_of};
-use crate::run::Runner;
+use crate::plan::{Plan, Test};
 
 /// What the output folder held.
 #[derive(Default)]
@@ -63,8 +63,8 @@ pub fn judged_again(mut records: Vec<Record>, plan: &Plan, runner: &Runner) -> V
     let targets: HashMap<_, _> = plan.tests.iter().map(|test| (&test.name, test.target)).collect();
     records.retain(|record| record.reach().is_some() && targets.contains_key(&record.test));
     for record in &mut records {
-        if let Some(knowledge) = runner.knowledge(targets[&record.test]) {
-            record.judge(&knowledge.expected(case_of(&record.test)));
+        if let Some(listed) = runner.expectations_of(targets[&record.test]) {
+            record.judge(&listed.expected(record.test.case()));
         }
     }
     records
@@ -85,7 +85,7 @@ impl<'a> Left<'a> {
         let done: HashSet<_> = done.iter().map(|record| &record.test).collect();
         let mut left = Self::default();
         for test in plan.tests.iter().filter(|test| !done.contains(&test.name)) {
-            match started.get(&test.name) {
+            match started.get(&*test.name) {
                 Some(true) => left.culprits.push(test),
                 Some(false) => left.suspects.push(test),
                 None => left.others.push(test),

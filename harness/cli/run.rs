@@ -1,7 +1,5 @@
 //! `gauntlet run`.
 
-mod resume;
-
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -16,9 +14,9 @@ use crate::journal::{Folder, Journal, Record, Run, holds_run};
 use crate::oracle::signature::{is_about_values, without_counts};
 use crate::plan::{Filter, Shard, Test};
 use crate::report::{self, terminal::Terminal};
+use crate::run::resume::{self, Earlier};
 use crate::run::{Event, Runner, Settings, default_jobs};
 use crate::worker::{catch_signals, interrupted};
-use resume::Earlier;
 
 /// Where runs go without `--output`.
 const RUNS: &str = "gauntlet-runs";

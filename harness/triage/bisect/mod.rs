@@ -1,5 +1,9 @@
 //! Which versions fail, and in which pass. Every version is tried, since bugs come back.
 
+mod versions;
+
+pub use versions::packaged_versions;
+
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -7,11 +11,12 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::{Subject, is_bug, left_out};
+use crate::backend::CompilerKind;
 use crate::job::{Depth, Job, Language, Outcome, Stop, words};
 use crate::oracle::Finding;
 use crate::oracle::signature::{running_pass, without_counts};
-use crate::run::{Attempt, Runner, default_jobs, in_parallel};
-use crate::targets::Target;
+use crate::run::{Attempt, Runner, component, default_jobs, in_parallel};
+use crate::targets::{Target, TargetName};
 
 words! {
     /// What a version says about the failure that is sought.
@@ -27,7 +32,7 @@ words! {
 
 #[derive(Debug, Serialize)]
 pub struct Version {
-    pub target: String,
+    pub target: TargetName,
     /// `None` if it could not be had.
     pub version: Option<String>,
     pub outcome: Outcome,
@@ -38,6 +43,9 @@ pub struct Version {
     #[serde(skip)]
     pub is_incomplete: bool,
     pub status: Status,
+    /// The part of the target at fault, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
     /// The LLVM pass at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pass: Option<String>,
@@ -56,7 +64,7 @@ pub enum Sought<'a> {
 pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Sought) -> Vec<Version> {
     let tried = in_parallel(targets, default_jobs(), |target| match subject.attempt(runner, target) {
         Ok(attempt) => (attempt, false),
-        Err(why) => (Attempt::of(Finding::new(Outcome::Skip, Default::default(), why)), true),
+        Err(why) => (Attempt::of(Finding::new(Outcome::Skip, Default::default(), why.0)), true),
     });
     let pairs: Vec<_> = targets.iter().zip(&tried).collect();
     let failures = || {
@@ -87,7 +95,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
         _ => reference.is_some_and(|reference| is_one_bug(&reference.finding, finding)),
     };
 
-    in_parallel(&pairs, default_jobs(), |&(target, (attempt, is_incomplete))| {
+    let mut versions = in_parallel(&pairs, default_jobs(), |&(target, (attempt, is_incomplete))| {
         let finding = &attempt.finding;
         let left_out = left_out(&subject.job, attempt, reference).filter(|_| finding.outcome == Outcome::Pass);
         let status = match finding.outcome {
@@ -100,7 +108,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
             Some(Stop::Crashed { output, .. }) => running_pass(output).map(str::to_owned),
             _ if status == Status::Bad
                 && matches!(finding.outcome, Outcome::Wrong | Outcome::Invalid)
-                && target.parts.compiler(crate::backend::CompilerKind::Llvm).is_some() =>
+                && target.parts.compiler(CompilerKind::Llvm).is_some() =>
             {
                 first_bad_pass(&subject.job, finding, &|job| runner.try_job(target, job).ok())
             }
@@ -108,16 +116,29 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
         };
         let version = runner.start(target).0.identity.map(|identity| identity.version);
         Version {
-            target: target.name.to_string(),
+            target: target.name.clone(),
             version,
             outcome: finding.outcome,
             signature: left_out.unwrap_or_else(|| finding.signature.clone()),
             depth: attempt.depth,
             is_incomplete: *is_incomplete,
             status,
+            component: component(&target.parts, finding, &attempt.seen).map(str::to_owned),
             pass,
         }
-    })
+    });
+    // Where another compiler's code is right on the same executor, the compiler makes the difference.
+    let good = versions.iter().filter(|version| version.status == Status::Good);
+    let executors: BTreeSet<_> = good.map(|version| version.target.last_part().to_owned()).collect();
+    for version in &mut versions {
+        if version.status == Status::Bad
+            && version.component.is_none()
+            && executors.contains(version.target.last_part())
+        {
+            version.component = version.target.compiler().map(str::to_owned);
+        }
+    }
+    versions
 }
 
 /// Whether two findings are one failure. Another compiler, or fewer passes, may spoil another number of elements.
@@ -193,7 +214,8 @@ fn findings(versions: &[Version]) -> Vec<String> {
         (Status::Other, "Fails in another way on"),
         (Status::Untestable, "Cannot be tried on"),
     ] {
-        let runs = versions.chunk_by(|a, b| a.status == b.status).filter(|run| run[0].status == status);
+        let series = |version: &Version| (version.status, version.target.compiler().is_some());
+        let runs = versions.chunk_by(|a, b| series(a) == series(b)).filter(|run| run[0].status == status);
         let range = |run: &[Version]| match run {
             [first, _, .., last] => format!("{} to {}", first.target, last.target),
             few => few.iter().map(|version| version.target.as_str()).collect::<Vec<_>>().join(", "),
@@ -201,11 +223,11 @@ fn findings(versions: &[Version]) -> Vec<String> {
         let ranges: Vec<_> = runs.map(range).collect();
         lines.extend((!ranges.is_empty()).then(|| format!("{what} {}", ranges.join(", "))));
     }
-    let passes: BTreeSet<_> = versions
-        .iter()
-        .filter(|version| version.status == Status::Bad)
-        .filter_map(|version| version.pass.as_deref())
-        .collect();
-    lines.extend((!passes.is_empty()).then(|| format!("Pass at fault: {}", Vec::from_iter(passes).join("; "))));
+    let bad = || versions.iter().filter(|version| version.status == Status::Bad);
+    let components = bad().filter_map(|version| version.component.as_deref().filter(|name| version.target != *name));
+    let passes = bad().filter_map(|version| version.pass.as_deref());
+    for (what, names) in [("Component", BTreeSet::from_iter(components)), ("Pass", BTreeSet::from_iter(passes))] {
+        lines.extend((!names.is_empty()).then(|| format!("{what} at fault: {}", Vec::from_iter(names).join("; "))));
+    }
     lines
 }

@@ -1,13 +1,11 @@
 //! Joins the shards of one plan into one run.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io;
+use std::fs;
 use std::path::Path;
 
-use super::files;
-use crate::input::Problem;
-use crate::journal::{Manifest, Run, TargetRecord};
+use super::{Manifest, Run, TargetRecord};
+use crate::input::{Problem, write_unsynced};
 
 /// Shards that belong together. One that is not among them is recorded as missing.
 pub struct Merge {
@@ -132,14 +130,14 @@ fn carry_files(
         if moved.contains_key(name) {
             continue;
         }
-        let Some(source) = files::locate(shard, name) else {
+        let Some(source) = shard.locate(name) else {
             warnings.push(format!("shard {k}/{n} names the file {name}, which is not in its folder"));
             moved.insert(name.clone(), None);
             continue;
         };
         let is_reserved = !name.contains('/') || name.starts_with("report/") || name.starts_with("shards/");
         let copy = if !is_reserved && taken.insert(name.clone()) { name.clone() } else { format!("shards/{k}/{name}") };
-        files::write(&folder.join(&copy), |out| io::copy(&mut File::open(source)?, out).map(drop))?;
+        write_unsynced(&folder.join(&copy), &fs::read(&source).map_err(|error| Problem::unreadable(&source, &error))?)?;
         moved.insert(name.clone(), Some(copy));
     }
     for files in shard.records.iter_mut().map(|record| &mut record.evidence.files) {

@@ -1,5 +1,9 @@
 //! Cases and targets to named tests: which exist, and which a run selects.
 
+mod name;
+
+pub use name::{TestName, case_name, scenario_of};
+
 use std::collections::HashMap;
 use std::str::FromStr;
 
@@ -13,19 +17,17 @@ use crate::targets::Target;
 /// One case on one target.
 #[derive(Clone)]
 pub struct Test<'a> {
-    /// `<scenario>/<case>.<ext>[.<arch>]@<target>`
-    pub name: String,
+    pub name: TestName,
     pub scenario: &'a Scenario,
     pub case: &'a Case,
     pub target: &'a Target,
 }
 
-/// A test's name without its target.
-pub fn case_of(test: &str) -> &str {
-    test.rsplit_once('@').map_or(test, |(case, _)| case)
-}
+impl<'a> Test<'a> {
+    pub fn new(scenario: &'a Scenario, case: &'a Case, target: &'a Target) -> Self {
+        Self { name: TestName::new(&case_name(scenario, case), &target.name), scenario, case, target }
+    }
 
-impl Test<'_> {
     /// Why it is a skip, where that is known without starting the target.
     pub fn skip(&self, llvm_version: Option<u32>) -> Option<String> {
         let needs = &self.case.needs;
@@ -64,9 +66,14 @@ impl FromStr for Filter {
 }
 
 impl Filter {
-    pub fn matches(&self, test: &str) -> bool {
+    /// With no filter, every test is selected.
+    pub fn any_selects(filters: &[Self], test: &TestName) -> bool {
+        filters.is_empty() || filters.iter().any(|filter| filter.matches(test))
+    }
+
+    pub fn matches(&self, test: &TestName) -> bool {
         match &self.glob {
-            Some(glob) => glob.is_match(test) || glob.is_match(case_of(test)),
+            Some(glob) => glob.is_match(&**test) || glob.is_match(test.case()),
             None => test.contains(&self.text),
         }
     }
@@ -80,14 +87,12 @@ pub struct Shard {
 }
 
 impl FromStr for Shard {
-    type Err = String;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let shard =
             text.split_once('/').and_then(|(k, n)| Some(Self { index: k.parse().ok()?, count: n.parse().ok()? }));
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index))
-            .ok_or_else(|| "write K/N, with K from 1 to N".into())
+        shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("write K/N, with K from 1 to N")
     }
 }
 
@@ -118,12 +123,7 @@ impl<'a> Plan<'a> {
         for target in targets {
             for scenario in &suite.scenarios {
                 let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
-                tests.extend(cases.map(|case| Test {
-                    name: format!("{}/{}@{}", scenario.name, case.name, target.name),
-                    scenario,
-                    case,
-                    target,
-                }));
+                tests.extend(cases.map(|case| Test::new(scenario, case, target)));
             }
         }
 
@@ -132,10 +132,10 @@ impl<'a> Plan<'a> {
             tests.iter().map(|test| filters.is_empty() || test.case.needs.language.is_none()).collect();
         let mut idle_filters = Vec::new();
         let places: HashMap<_, _> =
-            tests.iter().map(|test| &test.name).zip(0..).filter(|_| !filters.is_empty()).collect();
+            tests.iter().map(|test| &*test.name).zip(0..).filter(|_| !filters.is_empty()).collect();
         for filter in filters {
             // A whole name selects that test alone, though it may be part of a composed target's name.
-            let whole = places.get(&filter.text).copied();
+            let whole = places.get(&*filter.text).copied();
             let matching = || (0..tests.len()).filter(|&index| filter.matches(&tests[index].name)).collect();
             let matching: Vec<_> = whole.map_or_else(matching, |index| vec![index]);
             if matching.is_empty() {
@@ -146,7 +146,7 @@ impl<'a> Plan<'a> {
         let mut selected = selected.into_iter();
         tests.retain(|_| selected.next() == Some(true));
 
-        let names = tests.iter().fold(Sha256::new(), |hash, test| hash.chain_update(&test.name).chain_update("\n"));
+        let names = tests.iter().fold(Sha256::new(), |hash, test| hash.chain_update(&*test.name).chain_update("\n"));
         let total = tests.len();
         tests.retain(|test| shard.is_none_or(|shard| shard.holds(&test.name)));
         Self { tests, total, digest: hex(&names.finalize()), idle_filters }
