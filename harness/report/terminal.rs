@@ -163,7 +163,8 @@ pub fn failure(record: &Record) -> String {
     } else if !record.signature.is_empty() {
         lines.push(record.signature.clone());
     }
-    lines.extend(record.evidence.component.iter().map(|name| format!("component: {name}")));
+    let component = evidence.component.iter().filter(|name| record.target != **name);
+    lines.extend(component.map(|name| format!("component: {name}")));
     if record.outcome == Outcome::Wrong {
         lines.extend(evidence.detail.lines().take(3).map(str::to_owned));
     }

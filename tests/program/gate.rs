@@ -203,7 +203,7 @@ fn colour_is_for_terminals_that_do_not_refuse_it() {
         )
         .stdout
     };
-    assert!(on_terminal("").contains("\x1b[1;31mREGRESSED"));
+    assert!(on_terminal("").contains("\x1b[31mREGRESSED"));
     assert!(on_terminal("NO_COLOR=1").contains("\nREGRESSED"));
     assert!(!lab.run(&[]).stdout.contains('\x1b'));
 }
