@@ -10,7 +10,7 @@ use super::repro::does_not_fail;
 use super::select::seconds;
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
-use crate::backend::Api;
+use crate::backend::{Api, CompilerKind};
 use crate::report::text::{count, line};
 use crate::targets::{Origin, Target};
 use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal, checking_uninitialised};
@@ -46,14 +46,11 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
     let named = flags.resolve(&catalog, good.as_slice())?.pop();
     // No compiler is fetched on a guess, but for the default one.
     let is_at_hand = |other: &Target| {
-        other.name == catalog.default_toolchain() && target.parts.compiler(crate::backend::CompilerKind::Llvm).is_some()
+        other.name == catalog.default_toolchain() && target.parts.compiler(CompilerKind::Llvm).is_some()
             || catalog.cache.is_installed(&other.name)
     };
-    let compilers = catalog
-        .entries
-        .iter()
-        .map(|entry| &entry.target)
-        .filter(|other| other.parts.api() == Api::Toolchain && other.origin == Origin::Pinned);
+    let is_pinned_compiler = |other: &&Target| other.parts.api() == Api::Toolchain && other.origin == Origin::Pinned;
+    let compilers = catalog.entries.iter().map(|entry| &entry.target).filter(is_pinned_compiler);
     let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
     let stricter = named.as_ref().filter(|named| named.parts.api() == Api::Opencl).map(checking_uninitialised);
     let runner =
@@ -86,12 +83,7 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
     let ended = ended?;
     let stopped = if ended.stopped { " It was stopped early; this is the best so far." } else { "" };
     let good = ended.good.map(|good| format!(", whose test passes on {good}")).unwrap_or_default();
-    writeln!(
-        out,
-        "Reduced {} to {}: {}{good}.{stopped}",
-        count(ended.before, "line"),
-        ended.after,
-        ended.source.display()
-    )?;
+    let (before, source) = (count(ended.before, "line"), ended.source.display());
+    writeln!(out, "Reduced {before} to {}: {source}{good}.{stopped}", ended.after)?;
     Ok(Exit::Pass)
 }

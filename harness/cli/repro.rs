@@ -24,7 +24,7 @@ pub struct Args {
     subject: SubjectFlags,
 }
 
-pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
+pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
     require_empty(&output)?;
     let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
@@ -35,6 +35,10 @@ pub fn run(Args { output, subject: flags }: Args) -> Result<Exit, Error> {
     }
     let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
     let (record, own) = (runner.start(target).0, flags.own_targets()?);
+    // The deadline that shows a hang may be too short to compile the shaders for a script.
+    drop(runner);
+    flags.work.timeout = None;
+    let runner = flags.runner(&catalog, [target], &subject);
     let failure = Failure { subject: &subject, target, record, attempt, own };
     let said = failure.component().map_or(said.clone(), |component| format!("{said}\n  component: {component}"));
     for name in failure.write(&runner, &output)? {

@@ -14,7 +14,7 @@ pub struct Buffer {
     pub name: String,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
-    /// Whether to fence it with guard bytes, where the API allows.
+    /// Whether to surround it with guard bytes, where the API allows.
     pub guarded: bool,
     /// Whether it must still hold `bytes` after the last command.
     pub read_only: bool,

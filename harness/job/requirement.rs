@@ -128,7 +128,7 @@ fn look_up(word: &str, known: &Vocabulary, extension_prefixes: &[&str]) -> Resul
     let in_use = |part| words.clone().any(|known| known.split('_').any(|other| other == part));
     let meant = match closest.filter(|&(edits, _)| edits <= 2) {
         Some(_) if is_extension && words.clone().any(|known| is_successor(name, known)) => None,
-        // `VK_EXT_depth_clamp_control` came after `VK_EXT_depth_clip_control`. A slip makes a word that no name has.
+        // `VK_EXT_depth_clamp_control` came after `VK_EXT_depth_clip_control`. A typo makes a word that no name has.
         Some((2, _)) if is_extension && name.split('_').all(in_use) => None,
         Some((_, closest)) => Some(closest),
         None if is_extension => words.find(|known| omits_a_word(name, known)),

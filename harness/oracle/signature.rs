@@ -130,7 +130,7 @@ pub(super) fn of(stop: &Stop, phase: Phase) -> String {
         },
         Stop::Hung => format!("the {phase} phase passed its deadline"),
         Stop::DeviceLost(text) => stable(first_line(text)),
-        // Nothing is expected to fail so, and whoever mends it needs the path.
+        // Nothing is expected to fail so, and whoever fixes it needs the path.
         Stop::Error(text) => first_line(text).to_owned(),
     };
     let signature = match signature.char_indices().nth(LONGEST) {

@@ -32,6 +32,12 @@ pub fn as_piglit(case: &Case, job: &Job) -> Result<String, Inexpressible> {
 /// file are left out. Every other file is copied byte for byte.
 pub fn extract(files: Files, scenario: &Scenario, case: &Case, job: &Job) -> Result<TestFiles, Problem> {
     let Scenario { file, title, bugs, .. } = scenario;
+    // The command line may have added flags or a processor, which the case's own file does not hold.
+    if (case.lower)().is_ok_and(|own| (&own.work.arch, &own.work.programs) != (&job.work.arch, &job.work.programs))
+        && let Ok(written) = with_program(case, job, title, bugs)
+    {
+        return Ok(written);
+    }
     let own = match case.record.as_ref().map(|record| record.alone(&case.name, title, bugs)) {
         Some(Some(text)) => text.into_bytes(),
         Some(None) => return with_program(case, job, title, bugs).map_err(|why| Problem::in_file(file, why)),

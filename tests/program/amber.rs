@@ -152,7 +152,12 @@ fn each_fails_when_changed(scratch: &Scratch, suite: &str, files: &[String]) -> 
 #[cfg_attr(lacks = "khronos-sample", ignore = "needs the Khronos Amber scripts in ../shared/amber")]
 fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
     let (scratch, suite) = (Scratch::new(), repository("../shared/amber"));
-    scratch.gauntlet(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]).exits(0);
+    let skip = "[[skip]]\ntest = 'ldexp/template/*'\nreason = 'It is a template for other scripts'\n";
+    scratch.write(&format!("mine/{TARGET}.toml"), skip);
+    let expectations = ["--expectations=builtin", "--expectations=mine"];
+    scratch
+        .gauntlet(&[&["run", "--suite", &suite, "--target", TARGET, "--output", "run"][..], &expectations].concat())
+        .exits(0);
     let results = scratch.results("run");
     assert!(results.of("mixedrelaxedprecisionoperands")["signature"].as_str().unwrap().contains("checks nothing"));
     for result in results.0.iter().filter(|result| result["outcome"] != "pass" && result["depth"] != "executed") {

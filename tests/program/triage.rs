@@ -279,6 +279,39 @@ fn a_report_on_a_composed_target_runs_the_part_that_failed() {
 }
 
 #[test]
+fn a_failure_of_glslang_is_reported_against_glslang_and_not_the_driver() {
+    let scratch = Scratch::new();
+    scratch.write("k.comp", "#version 450\nvoid main() { nonsense; }\n");
+    scratch
+        .gauntlet(&["repro", "k.comp", "--target", "lavapipe-26", "--output", "bug"])
+        .exits(0)
+        .says("component: spirv-tools");
+    let report = scratch.read("bug/report.md");
+    assert!(report.contains("- Version: `glslang ") && !report.contains("llvmpipe"), "{report}");
+    assert!(!scratch.read("bug/repro.sh").contains("lavapipe"));
+    Ran::from(&mut scratch.program("bug/repro.sh", &[])).says("'nonsense' : undeclared identifier");
+}
+
+#[test]
+#[cfg_attr(lacks = "oclgrind", ignore = "needs oclgrind")]
+fn a_reduced_scenario_keeps_its_formulas_and_data_and_can_be_reported() {
+    let scratch = Scratch::new();
+    let kernel = "kernel void k(global uint *o) {\n  int unused = ${N};\n#ifdef POCL_DEVICE_ADDRESS_BITS\n  *o += N;\n#endif\n}\n";
+    let case = "name = 'c'\nsource = 'k.cl'\nthreads.cl = 1\nmatrix.N = [3]\n\
+                arg = { type = 'u32', input = { file = '../in.bin' }, expect = 'N - 2' }";
+    scratch.write("s/k.cl", kernel).write("in.bin", [1, 0, 0, 0]);
+    scratch.write("s/scenario.toml", format!("title = 't'\n[[case]]\n{case}\n"));
+    // Oclgrind passes the kernel that adds nothing, and PoCL does not.
+    scratch.gauntlet(&["reduce", "s", "--target", "pocl-7", "--good", "oclgrind", "--output", "small"]).exits(0);
+    assert!(
+        !scratch.read("small/reduced.cl").contains("unused") && scratch.read("small/scenario.toml").contains("N - 2")
+    );
+    scratch.gauntlet(&["repro", "small", "--target", "pocl-7", "--output", "bug"]).exits(0).says("component: pocl-7");
+    scratch.gauntlet(&["run", "--suite", "bug/scenario", "--target", "pocl-7,oclgrind", "--output", "out"]).exits(1);
+    scratch.results("out").has("@pocl-7", "wrong").has("@oclgrind", "pass");
+}
+
+#[test]
 fn bisect_calls_no_version_good_for_a_value_that_it_did_not_execute() {
     let scratch = storing_seven(8);
     let bisect =

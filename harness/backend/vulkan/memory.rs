@@ -18,7 +18,7 @@ const MAX_STAGING: usize = 8 << 20;
 pub(super) struct DeviceBuffer {
     pub handle: vk::Buffer,
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
-    /// accesses lets a stray write reach the fences.
+    /// accesses lets a stray write reach the guard bytes.
     pub guarded: GuardedBuffer,
 }
 

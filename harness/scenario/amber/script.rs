@@ -188,6 +188,13 @@ impl<'a> Script<'a> {
         self.step(line, Step::Command(Command::Launch(launch)))
     }
 
+    pub fn launches(&mut self) -> impl Iterator<Item = &mut Launch> {
+        self.steps.iter_mut().filter_map(|(_, step)| match step {
+            Step::Command(Command::Launch(launch)) => Some(launch),
+            _ => None,
+        })
+    }
+
     pub fn step(&mut self, line: usize, step: Step) -> Parsed {
         self.steps.push((line, step));
         if self.steps.len() > MAX_STEPS {

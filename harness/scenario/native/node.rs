@@ -91,7 +91,7 @@ impl Node {
         }
         let (table, errors) = DeTable::parse_recoverable(text);
         let mut problems: Vec<_> = errors.iter().take(20).map(|error| toml_problem(file, text, error)).collect();
-        // One slip often trips the parser several times.
+        // One mistake often trips the parser several times.
         problems.sort_by_key(|problem| problem.line);
         problems.dedup_by_key(|problem| problem.line);
         if !problems.is_empty() {

@@ -64,8 +64,8 @@ fn pattern(node: &Node, scope: &mut Scope) -> Result<String, Fault> {
 
 /// Refuses each key of `table` that is not `allowed` together with the key `with`.
 pub fn only(table: &Node, with: &str, allowed: &[&str]) -> Result<(), Fault> {
-    let stranger = table.entries().iter().find(|entry| *entry.key != *with && !allowed.contains(&&*entry.key));
-    stranger.map_or(Ok(()), |entry| Err(entry.fault(format!("has no meaning together with `{with}`"))))
+    let extra = table.entries().iter().find(|entry| *entry.key != *with && !allowed.contains(&&*entry.key));
+    extra.map_or(Ok(()), |entry| Err(entry.fault(format!("has no meaning together with `{with}`"))))
 }
 
 fn isa_check(rule: &Node, scope: &mut Scope) -> Result<IsaCheck, Fault> {

@@ -31,10 +31,10 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
         (Shape::ByExtension(inner), Data::Table(entries)) => {
             each(entries, *inner);
             let known = EXTENSIONS.iter().map(|(extension, ..)| *extension);
-            let strangers =
+            let unknown_keys =
                 entries.iter().filter(|entry| !known.clone().any(|known| entry.key.eq_ignore_ascii_case(known)));
             faults.extend(
-                strangers
+                unknown_keys
                     .map(|entry| Fault { line: entry.line, message: unknown("extension", &entry.key, known.clone()) }),
             );
         }

@@ -20,9 +20,10 @@ pub struct Section {
 }
 
 impl Section {
-    /// Its heading and entries, but for the one that names another file.
+    /// Its heading and entries, but for those that give the program and its flags.
     pub fn written(&self) -> String {
-        let entries = self.entries.iter().filter(|entry| entry.key != "program_source_file");
+        let entries =
+            self.entries.iter().filter(|entry| !matches!(&*entry.key, "program_source_file" | "build_options"));
         entries.fold(format!("[{}]\n", self.name), |text, entry| format!("{text}{}: {}\n", entry.key, entry.value))
     }
 }

@@ -113,7 +113,12 @@ impl Record for Header {
         if job.work.commands.is_empty() || program.language != Language::OpenclC {
             return CompileOnly.with_program(job, title, bugs);
         }
-        let text = header::before(&format!("{}\n{}", self.config, self.test), program.text());
+        let options = if program.flags.is_empty() {
+            String::new()
+        } else {
+            format!("build_options: {}\n", program.flags.join(" "))
+        };
+        let text = header::before(&format!("{}{options}\n{}", self.config, self.test), program.text());
         Ok(vec![(format!("{}.cl", program.name.trim_end_matches(".cl")), text.into())])
     }
 }

@@ -129,7 +129,7 @@ fn a_subtest_is_written_with_its_own_header_and_no_other() {
     for case in &suite.scenarios[0].cases {
         let job = (case.lower)().unwrap();
         let again = jobs(&load(&[("t.cl", crate::scenario::as_piglit(case, &job).unwrap())]));
-        assert_eq!(again.len(), 1);
+        assert_eq!((again.len(), &again[0].1.work.programs[0].flags), (1, &job.work.programs[0].flags));
         assert_eq!(format!("{:?}", parts(&again[0].1)), format!("{:?}", parts(&job)));
     }
 }

@@ -1,6 +1,7 @@
 //! piglit's tolerances, as its `piglit_cl_probe_*` functions apply them.
 
-use crate::job::{Comparison, Number, Scalar, ValueCheck};
+use crate::job::{Comparison, Scalar, ValueCheck};
+use crate::scenario::number::Type;
 
 /// Whether any value will do. Files say so for `lgamma`, for example, whose accuracy OpenCL leaves open.
 pub fn accepts_anything(scalar: Scalar, tolerance: Comparison) -> bool {
@@ -39,10 +40,5 @@ fn one_ulp(check: &ValueCheck, index: usize) -> f64 {
 }
 
 fn fraction_bits(scalar: Scalar) -> Option<u32> {
-    let Number::Float(_) = scalar.number(0) else { return None };
-    Some(match scalar {
-        Scalar::F16 => 10,
-        Scalar::F32 => 23,
-        _ => 52,
-    })
+    if let Type::Float(float) = scalar.into() { Some(float.least_normal().ilog2()) } else { None }
 }

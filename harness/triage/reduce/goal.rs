@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::backend::Api;
+use crate::backend::{Api, SPIRV_TOOLS};
 use crate::job::{Check, Job, Language, Outcome, Program, Stage};
 use crate::journal::TargetRecord;
 use crate::run::{Attempt, Runner};
@@ -19,6 +19,10 @@ pub enum Refusal {
     Usage(String),
     /// A target could not be used, or the machine ran out of something.
     Incomplete(String),
+}
+
+fn refuse(why: impl Into<String>) -> Result<(), Refusal> {
+    Err(Refusal::Usage(why.into()))
 }
 
 /// The targets that a reduction may use, beside the one that fails.
@@ -50,7 +54,7 @@ pub struct Goal<'a> {
     has_stable_values: bool,
     pub(super) good: Option<&'a Target>,
     is_good_named: bool,
-    /// Stands in for `good`, where the test passes there too.
+    /// Replaces `good`, where the test passes there too.
     stricter: Option<&'a Target>,
     pub(super) compilers: &'a [&'a Target],
     /// The job to start from. It has one program.
@@ -83,28 +87,26 @@ impl<'a> Goal<'a> {
             unanswered: OnceCell::new(),
         };
         let settled = goal.settle(references.stricter);
-        match goal.unanswered.take() {
-            Some(why) => Err(Refusal::Incomplete(why)),
-            None => settled.map(|()| goal).map_err(Refusal::Usage),
-        }
+        let unanswered = goal.unanswered.take();
+        unanswered.map_or(settled.map(|()| goal), |why| Err(Refusal::Incomplete(why)))
     }
 
     /// Chooses the job to start from and the good target.
-    fn settle(&mut self, stricter: Option<&'a Target>) -> Result<(), String> {
+    fn settle(&mut self, stricter: Option<&'a Target>) -> Result<(), Refusal> {
         let is_executed = needs_execution(&self.failure);
         if let Some(job) = compile_only(&self.subject.job).find(|job| !is_executed && self.fails(job)) {
             self.job = job;
         }
         scenario::with_program(&self.subject.case, &self.job, "", &[])
-            .map_err(|why| format!("it cannot be reduced, since {why}"))?;
+            .map_err(|why| Refusal::Usage(format!("it cannot be reduced, since {why}")))?;
 
         if let Some(good) = self.good {
-            let attempt = self.attempt(good, &self.job).ok_or("the good target gave no answer")?;
+            let Some(attempt) = self.attempt(good, &self.job) else { return refuse("the good target gave no answer") };
             if attempt.finding.outcome != Outcome::Pass {
-                return Err(format!("{} is no good target: there it ends in {}", good.name, attempt.finding));
+                return refuse(format!("{} is no good target: there it ends in {}", good.name, attempt.finding));
             }
             if let Some(why) = left_out(&self.job, &attempt, Some(&self.failure)) {
-                return Err(format!("{} is no good target: {why}", good.name));
+                return refuse(format!("{} is no good target: {why}", good.name));
             }
         }
         if is_executed {
@@ -117,8 +119,8 @@ impl<'a> Goal<'a> {
             self.look_for_good_target();
         }
         if self.good.is_none() && self.failure.finding.outcome == Outcome::Wrong {
-            return Err(
-                "with no target that passes, almost any input would break the same rule; name one with --good".into()
+            return refuse(
+                "with no target that passes, almost any input would break the same rule; name one with --good",
             );
         }
         Ok(())
@@ -209,7 +211,7 @@ impl<'a> Goal<'a> {
     /// The same job with a front end's output for its source, where the failure is not the front end's.
     pub(super) fn lowered(&self, job: &Job) -> Option<Job> {
         let source = &job.work.programs[0];
-        let glslang = self.compilers.iter().find(|other| other.name == crate::backend::SPIRV_TOOLS);
+        let glslang = self.compilers.iter().find(|other| other.name == SPIRV_TOOLS);
         let (front_end, language) = match source.language {
             Language::OpenclC | Language::Hip | Language::Cuda if self.target.parts.api() == Api::Toolchain => {
                 (self.target, Language::LlvmIr)
@@ -238,12 +240,8 @@ impl<'a> Goal<'a> {
 fn compile_only(job: &Job) -> impl Iterator<Item = Job> {
     job.work.programs.iter().rev().map(|program| {
         let mut alone = Job::default();
-        alone.checks.extend(
-            job.checks
-                .iter()
-                .filter(|check| !matches!(check, Check::Values(_) | Check::Pixels(_) | Check::Snapshot))
-                .cloned(),
-        );
+        let is_about_code = |check: &&Check| !matches!(check, Check::Values(_) | Check::Pixels(_) | Check::Snapshot);
+        alone.checks.extend(job.checks.iter().filter(is_about_code).cloned());
         (alone.work.arch, alone.work.requires) = (job.work.arch.clone(), job.work.requires.clone());
         (alone.work.programs, alone.work.wants_code) = (vec![program.clone()], job.work.wants_code);
         alone
@@ -251,13 +249,13 @@ fn compile_only(job: &Job) -> impl Iterator<Item = Job> {
 }
 
 /// Deleting lines soon makes a program undefined, and then a wrong value, a fault or a hang is nobody's bug.
-fn require_reference(job: &Job, good: Option<TargetRecord>) -> Result<(), String> {
+fn require_reference(job: &Job, good: Option<TargetRecord>) -> Result<(), Refusal> {
     let reference = good.filter(|record| record.executes).and_then(|record| record.identity);
     let why = "a failure in execution is reduced only against a reference that guards against undefined behaviour";
     match (job.work.programs[0].language, reference) {
         (Language::OpenclC, Some(reference)) if reference.driver == "oclgrind" => Ok(()),
-        (Language::OpenclC, _) => Err(format!("{why}; add --good oclgrind")),
+        (Language::OpenclC, _) => refuse(format!("{why}; add --good oclgrind")),
         (_, Some(_)) => Ok(()),
-        (_, None) => Err(format!("{why}; name a driver that executes it rightly with --good")),
+        (_, None) => refuse(format!("{why}; name a driver that executes it rightly with --good")),
     }
 }

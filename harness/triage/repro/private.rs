@@ -1,4 +1,4 @@
-//! Keeps the user's name and home folder out of what is handed to strangers.
+//! Keeps the user's name and home folder out of a bug report.
 
 use std::env;
 use std::ffi::CStr;

@@ -1,8 +1,8 @@
 //! Storage buffers, uniform buffers and push constants.
 
 use super::Parser;
-use crate::job::pipeline::{Descriptor, Range};
-use crate::job::{Comparison, Scalar};
+use crate::job::pipeline::{Binding, Descriptor, Range};
+use crate::job::{Arg, Comparison, Scalar};
 use crate::scenario::amber::check::Expectation;
 use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
@@ -145,9 +145,10 @@ impl Parser<'_, '_> {
             .values(&layout, offset, relation, tolerances, &numbers)
     }
 
-    /// Sizes every buffer, and binds it in every pipeline, even one that ran before the buffer was named.
+    /// Sizes every buffer, and binds it in every launch and draw, even one that ran before the buffer was named.
     pub(super) fn bind_memory(&mut self) {
-        let size = self.script.pipelines.len() * self.memory.len() * 128;
+        let launches = self.script.launches().count();
+        let size = (self.script.pipelines.len() + launches) * self.memory.len() * 128;
         let result = self.script.spend(size);
         if self.script.problems.is_empty() && self.script.note(1, result) {
             for (&place, bound) in &self.memory {
@@ -156,6 +157,8 @@ impl Parser<'_, '_> {
                 let range = Range { buffer: self.script.buffer(bound.resource), ..Range::default() };
                 let descriptor = if bound.storage { Descriptor::Storage(range) } else { Descriptor::Uniform(range) };
                 self.script.pipelines.iter_mut().for_each(|pipeline| pipeline.bind(place, vec![descriptor]));
+                let binding = Arg::Binding(Binding { set: place.0, binding: place.1, descriptors: vec![descriptor] });
+                self.script.launches().for_each(|launch| launch.args.push(binding.clone()));
             }
         }
     }
