@@ -92,8 +92,14 @@ impl Failure<'_> {
         let driver = format!("{} {}", identity.driver, identity.version);
         let arch = self.subject.job.work.arch.as_ref().or(whole.arch.as_ref());
         let component = self.component().unwrap_or("not known: the compiler or the driver").to_owned();
-        let feeding =
-            identity.compilers.iter().map(|named| format!("{} {}", named.identity.driver, named.identity.version));
+        let programs = self.subject.job.work.programs.iter();
+        let used: Vec<_> =
+            programs.filter_map(|program| Some(&self.target.parts.compiler_for(program)?.1.name)).collect();
+        let feeding = identity
+            .compilers
+            .iter()
+            .filter(|named| used.contains(&&named.name))
+            .map(|named| format!("{} {}", named.identity.driver, named.identity.version));
         let facts = [
             ("Component", &component),
             ("Test", &self.subject.name()),

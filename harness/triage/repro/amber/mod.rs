@@ -25,7 +25,10 @@ void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 3.0 : -1.0, gl_VertexInde
 
 /// A script that needs no other file is its own.
 pub fn script(runner: &Runner, target: &Target, subject: &Subject) -> Result<String, Inexpressible> {
-    if subject.case.name.ends_with(".amber")
+    // Amber has a glslang of its own, so the code of a compiler under test is given as SPIR-V.
+    let keeps_glsl = target.parts.compilers.is_empty();
+    if keeps_glsl
+        && subject.case.name.ends_with(".amber")
         && let Ok(own) = subject.root.files.source(&subject.scenario.file)
         && !own.split_whitespace().any(|word| word.eq_ignore_ascii_case("FILE"))
     {
@@ -41,8 +44,6 @@ pub fn script(runner: &Runner, target: &Target, subject: &Subject) -> Result<Str
     }
     let explicit = Explicit::of(&job.work, modules.iter().map(|(binary, _)| &binary[..]))
         .map_err(|stop| no_pipeline(oracle::stopped(&stop, Phase::Compile).signature))?;
-    // Amber has a glslang of its own, so the code of a compiler under test is given as SPIR-V.
-    let keeps_glsl = target.parts.compilers.is_empty();
     let mut writer = Writer { job, modules, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
     if job.checks.iter().any(|check| !matches!(check, Check::Values(_) | Check::Pixels(_))) {
         writer.lines.push("# The test also checks the compiled code, which Amber cannot see.".into());
