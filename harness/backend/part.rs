@@ -73,7 +73,9 @@ impl CompilerPart {
             Source::System => None,
         };
         let kinds = languages.iter().flat_map(|&language| (entry.makes)(language));
-        let pins = kinds.flat_map(|&kind| code::validator_pins(kind)).filter_map(|name| Pin::named(name));
+        // A run-time compiler gives code that is ready to load.
+        let pins = kinds.filter(|_| entry.invocation.is_some()).flat_map(|&kind| code::validator_pins(kind));
+        let pins = pins.filter_map(|name| Pin::named(name)).filter(|pin| pin.declined_by().is_none());
         let validators = pins.filter(|_| cache.has_pins).map(|pin| (pin.name.clone(), cache.prefix(pin))).collect();
         let version = source.pin().map(|pin| pin.version.clone());
         Self { name: name.into(), kind, path, version, languages, arch: None, flags: Vec::new(), validators }
@@ -95,6 +97,14 @@ impl CompilerPart {
     /// A program of one of its validators.
     pub fn validator(&self, pin: &str, name: &str) -> PathBuf {
         self.validators.get(pin).map_or_else(|| name.into(), |folder| folder.join("bin").join(name))
+    }
+
+    /// The same, for a check that is left out on a host with no pins and no such program.
+    pub fn installed_validator(&self, pin: &str, name: &str) -> Option<PathBuf> {
+        match self.validators.contains_key(pin) {
+            true => Some(self.validator(pin, name)),
+            false => self.program(name).or_else(|| which::which(name).ok()),
+        }
     }
 
     /// What a pin would say of itself.

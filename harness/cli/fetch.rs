@@ -6,7 +6,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::{Error, Exit};
 use crate::discover::pins_of;
-use crate::pins::{Cache, FetchError, Pin, Progress};
+use crate::pins::{Cache, FetchError, Pin, Progress, Restriction};
 use crate::run::Prepare;
 use crate::targets::Target;
 use crate::targets::catalog::Catalog;
@@ -50,6 +50,10 @@ pub(super) fn show_progress() -> impl FnMut(Progress) {
         // A closed standard error is no reason to stop installing.
         let say = |bar: &ProgressBar, line: String| drop(bar.suspend(|| writeln!(std::io::stderr(), "{line}")));
         match progress {
+            Progress::Restricted(pin, Restriction { licence, variable }) => {
+                say(&bar, format!("{pin} is not open source: it is under {licence}."));
+                say(&bar, format!("To do without it and leave out its check, set {variable}=1."));
+            }
             Progress::Planned { bytes: 0, .. } => {}
             Progress::Planned { pins, bytes } => {
                 say(&bar, format!("Downloading {} for {}", DecimalBytes(bytes), pins.join(", ")));

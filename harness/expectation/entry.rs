@@ -74,6 +74,10 @@ impl Failure {
         self.outcomes == [Outcome::Pass]
     }
 
+    pub fn may_be(&self, outcome: Outcome) -> bool {
+        self.outcomes.contains(&outcome)
+    }
+
     /// Whether it shows only when the test is executed.
     pub fn needs_execution(&self) -> bool {
         let any = |holds: fn(&str) -> bool| self.signatures.iter().any(|part| holds(part));

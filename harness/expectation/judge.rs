@@ -59,6 +59,8 @@ pub struct Facts<'a> {
     pub reach: Option<Reach>,
     /// Whether it expects values that were not looked at.
     pub values_left_out: bool,
+    /// Whether it was not checked that a device would load the code.
+    pub load_left_out: bool,
 }
 
 /// What a verdict rests on.
@@ -126,6 +128,9 @@ impl<'a> Expected<'a> {
             Some(known) if facts.values_left_out && known.entry.failure.needs_execution() => {
                 (Verdict::Skipped, Some(known))
             }
+            Some(known) if facts.load_left_out && known.entry.failure.may_be(Outcome::Invalid) => {
+                (Verdict::Skipped, Some(known))
+            }
             Some(known) if self.flaky.is_empty() => (Verdict::Fixed, Some(known)),
             _ => (Verdict::Ok, nearest),
         };
@@ -186,8 +191,13 @@ mod tests {
             has_other_processor: false,
         };
         let reach = (attempts[0].0 != Skip).then(|| reach(depth));
-        let (verdict, ground) =
-            expected.judge(&Facts { attempts: attempts.into(), part: None, reach, values_left_out: depth == Compiled });
+        let (verdict, ground) = expected.judge(&Facts {
+            attempts: attempts.into(),
+            part: None,
+            reach,
+            values_left_out: depth == Compiled,
+            load_left_out: false,
+        });
         (verdict, ground.is_some())
     }
 

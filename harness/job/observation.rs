@@ -18,6 +18,8 @@ pub struct Observation {
     pub artifacts: Vec<Artifact>,
     /// The SPIR-V of each program and its disassembly, if [`super::Work::wants_modules`].
     pub modules: Vec<(ByteBuf, String)>,
+    /// Why it was not checked that a device would load the code, if it was not.
+    pub load_unchecked: Option<String>,
     /// Whether the commands were given to a device. False on a target that only compiles.
     pub submitted: bool,
     /// What each reading command returned, in order, without guard bytes.

@@ -100,6 +100,8 @@ words! {
         Repeat = "repeat",
         /// The snapshot: none is stored, or the target shows no code.
         Snapshot = "snapshot",
+        /// That a device would load the code: a validator or a device library is missing, or does not fit the compiler.
+        Load = "load",
     }
 }
 

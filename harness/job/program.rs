@@ -17,6 +17,7 @@ pub enum Language {
     /// Also the language of a binary module.
     SpirvAsm,
     LlvmIr,
+    Ptx,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -42,6 +43,7 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("hlsl", Language::Hlsl, Stage::Compute),
     ("spvasm", Language::SpirvAsm, Stage::Compute),
     ("ll", Language::LlvmIr, Stage::Compute),
+    ("ptx", Language::Ptx, Stage::Compute),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -97,6 +97,7 @@ impl Record {
             part: self.part(),
             reach: self.reach(),
             values_left_out: self.values_left_out(),
+            load_left_out: self.evidence.unchecked.contains(&Unchecked::Load),
         }
     }
 
@@ -109,6 +110,9 @@ impl Record {
         if self.outcome == Outcome::Pass {
             self.signature = match verdict {
                 Verdict::Regressed => "it was only compiled, and the baseline has it executed".into(),
+                Verdict::Skipped if self.facts().load_left_out => {
+                    "its known failure needs a check that was left out".into()
+                }
                 Verdict::Skipped => "it was only compiled, and its known failure needs execution".into(),
                 _ => String::new(),
             };

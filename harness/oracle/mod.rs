@@ -103,9 +103,17 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
     if executed && !checks_values(job) {
         unchecked.push(Unchecked::Values);
     }
+    let mut finding = joined(failures);
+    // A device that executed the code has loaded it.
+    if let Some(why) = seen.load_unchecked.as_ref().filter(|_| !executed) {
+        unchecked.push(Unchecked::Load);
+        finding.detail = format!("{}\nIt was not checked that a card would load the code: {why}", finding.detail)
+            .trim_start()
+            .into();
+    }
     unchecked.sort();
     unchecked.dedup();
-    Finding { unchecked, ..joined(failures) }
+    Finding { unchecked, ..finding }
 }
 
 /// Whether a job holds any value or pixel against an expected one.
@@ -153,6 +161,7 @@ pub fn left_out(
         Unchecked::Values => executed.then_some("the test checks nothing: it expects no value or pixel"),
         Unchecked::Isa => (!shows_code && job.checks.iter().any(is_meant))
             .then_some("a rule for the code was not checked: the target does not show its code"),
+        Unchecked::Load => None,
         Unchecked::Repeat => Some("repeated compiles were not compared: the target does not give its output"),
         Unchecked::Snapshot if shows_code => Some("no snapshot is stored to compare with; `gauntlet accept` takes one"),
         Unchecked::Snapshot => Some("the snapshot was not compared: the target does not show its code"),

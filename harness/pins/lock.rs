@@ -17,6 +17,8 @@ pub struct Lock {
     pub default_toolchain: String,
     pub software_fallbacks: Vec<String>,
     pub history: Vec<String>,
+    /// By the name of the pin.
+    restricted: BTreeMap<String, Restriction>,
     #[serde(rename = "pin")]
     pub pins: Vec<Pin>,
     /// By path within the channel, such as `linux-64/glslang-16.6.0-h1_0.conda`.
@@ -31,6 +33,15 @@ pub struct Pin {
     pub name: String,
     pub version: String,
     packages: Vec<String>,
+}
+
+/// The terms of a pin whose licence is not open.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restriction {
+    pub licence: String,
+    /// The variable with which a user does without the pin.
+    pub variable: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -65,6 +76,16 @@ impl Pin {
             let checksum = &LOCK.packages[path];
             Package { path, sha256: &checksum.sha256, size: checksum.size }
         })
+    }
+
+    pub fn restriction(&self) -> Option<&'static Restriction> {
+        LOCK.restricted.get(&self.name)
+    }
+
+    /// The variable with which the user has declined its licence, if it is set.
+    pub fn declined_by(&self) -> Option<&'static str> {
+        let variable = self.restriction()?.variable.as_str();
+        std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0").then_some(variable)
     }
 
     /// Whether it holds the package of this name.

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-pub use lock::{LOCK, Package, Pin};
+pub use lock::{LOCK, Package, Pin, Restriction};
 
 use crate::input::Problem;
 
@@ -33,6 +33,8 @@ pub struct Cache {
 /// How an installation is getting on.
 #[derive(Clone, Debug)]
 pub enum Progress {
+    /// About to download a pin whose licence is not open.
+    Restricted(String, &'static Restriction),
     /// About to download this many bytes for these pins.
     Planned {
         pins: Vec<String>,
@@ -162,6 +164,9 @@ impl Cache {
             return Err(FetchError::Platform);
         }
         if !offline {
+            for &pin in pins.iter().filter(|&&pin| self.bytes_to_fetch([pin].into_iter()) > 0) {
+                pin.restriction().into_iter().for_each(|terms| progress(Progress::Restricted(pin.name.clone(), terms)));
+            }
             let names = pins.iter().map(|pin| pin.name.clone()).collect();
             progress(Progress::Planned { pins: names, bytes: self.bytes_to_fetch(pins.iter().copied()) });
         }

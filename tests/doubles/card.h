@@ -6,6 +6,9 @@
 //   DOUBLE_STATE      a folder for what outlives a process:
 //     launches          gains the card's location for each launch, and `overlap` if the card was busy
 //     wedged            while it exists, every launch fails
+//     loaded            gains each PTX that was loaded
+//   DOUBLE_TWINS      HIP source. The cards cannot run PTX or a code object, so for one that an offline compiler made
+//                     they run the kernels of this source that have the same names
 //   DOUBLE_WEDGES     if set, a kernel that traps creates `wedged`
 //   DOUBLE_LAUNCH_MS  how long a launch keeps its card busy
 //   DOUBLE_FREE_BYTES the largest allocation that succeeds, as if another job held the rest of the card
@@ -65,6 +68,8 @@ std::vector<Card> cards(const char *family) {
 struct Module {
   void *library;
   bool has_barriers;
+  // What an offline compiler made.
+  std::string image;
 };
 
 struct Function {
@@ -85,9 +90,16 @@ Module compile(const std::string &source) {
   return {dlopen(library.c_str(), RTLD_NOW), source.find("__syncthreads") != std::string::npos};
 }
 
+Module twins_of(const std::string &image) {
+  Module module = compile(variable("DOUBLE_TWINS"));
+  module.image = image;
+  return module;
+}
+
 const Kernel *kernels_of(const Module &module) { return (const Kernel *)dlsym(module.library, "kernels"); }
 
 Function *find(const Module &module, const char *symbol) {
+  if (!module.image.empty() && module.image.find(symbol) == std::string::npos) return nullptr;
   for (const Kernel *kernel = kernels_of(module); kernel->address; kernel++)
     if (kernel->address == dlsym(module.library, symbol)) return new Function{module, kernel};
   return nullptr;
@@ -158,7 +170,7 @@ int wait_for_card() {
     usleep(1000 * atoi(variable("DOUBLE_LAUNCH_MS").c_str()));
     std::vector<char> shared(launch.shared_bytes);
     Thread &current = *(Thread *)dlsym(launch.function.module.library, "current");
-    current = {{}, {}, launch.threads, launch.groups, shared.data(), barrier, trap};
+    current = {{}, {}, launch.threads, launch.groups, shared.data(), shared.size(), barrier, trap};
     for (size_t n = 0; n < size_t(launch.groups.x) * launch.groups.y * launch.groups.z && !fault; n++)
       current.block = index_in(launch.groups, n), run_group(launch, current);
     close(busy);

@@ -126,6 +126,11 @@ CUresult cuCtxSetCurrent(CUcontext context) { return current_card = *(Card *)con
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   if (current_card.arch.empty()) return CUresult(NO_CONTEXT);
+  if (const char *target = getenv("DOUBLE_TWINS") ? strstr((const char *)image, "\n.target sm_") : nullptr) {
+    if (atoi(target + strlen("\n.target sm_")) > atoi(current_card.arch.c_str() + 3)) return CUresult(INVALID_IMAGE);
+    append(state("loaded"), (const char *)image);
+    return *module = (CUmodule) new Module(twins_of((const char *)image)), CUresult(OK);
+  }
   if (strncmp((const char *)image, MAGIC.c_str(), MAGIC.size()) != 0) return CUresult(INVALID_IMAGE);
   *module = (CUmodule) new Module(compile((const char *)image + MAGIC.size()));
   return CUresult(OK);

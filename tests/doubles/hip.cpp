@@ -4,6 +4,7 @@
 // With DOUBLE_WRONG_ARCH set, hiprtc is told to compile for gfx900 whatever it was asked. With DOUBLE_NO_DOUBLES
 // set, the cards report no double precision.
 #define __HIP_PLATFORM_AMD__
+#include <elf.h>
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 
@@ -100,7 +101,13 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
     *module = (hipModule_t)loaded;
     return loaded->library ? hipSuccess : hipErrorNotSupported;
   }
-  return hipErrorInvalidImage;
+  const Elf64_Ehdr &header = *(const Elf64_Ehdr *)image;
+  if (memcmp(image, ELFMAG, SELFMAG) != 0 || header.e_type != ET_DYN || !getenv("DOUBLE_TWINS")) return hipErrorInvalidImage;
+  std::string code((const char *)image, header.e_shoff + header.e_shnum * header.e_shentsize);
+  std::string processor = current_card.arch.substr(0, current_card.arch.find(':'));
+  if (code.find("-" + processor) == std::string::npos) return hipErrorNoBinaryForGpu;
+  *module = (hipModule_t) new Module(twins_of(code));
+  return hipSuccess;
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {

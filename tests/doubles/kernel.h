@@ -12,6 +12,7 @@ struct Index {
 struct Thread {
   Index thread, block, block_size, grid_size;
   void *dynamic_shared;
+  size_t dynamic_shared_bytes;
   void (*barrier)();
   void (*trap)();
 };

@@ -84,3 +84,24 @@ fn a_runtime_that_does_not_load_is_named_and_one_with_no_card_is_not() {
     let ran = Ran::from(machine.command(&["targets"]).env("LD_LIBRARY_PATH", machine.scratch.path("lib")));
     ran.says("lib/libcuda.so.1: file too short").says("lib/libamdhip64.so: file too short");
 }
+
+#[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
+fn the_double_is_launched_with_the_ptx_of_an_offline_compiler_or_of_a_file() {
+    let machine = Machine::with("sm_90@0000:3b:00.0");
+    machine.check_launches("llvm-22+cuda-sm_90");
+    let results = machine.run_languages("size_t", &["--target", "llvm-22+cuda-sm_90,cuda-sm_90"]);
+    results.has("scale.cl", "pass").has("nvptx", "pass").has("one-local", "pass").has("two-locals", "pass");
+    results.has("scale.ptx@cuda-sm_90", "pass").has("amdgpu", "skip");
+    let built_in = results.has("built-in", "skip").of("built-in");
+    assert!(built_in["signature"].as_str().unwrap().contains("no device library"), "{built_in:#}");
+
+    // The harness changes PTX that has `__local` parameters, and the double does not read it.
+    machine.scratch.write("state/loaded", "");
+    machine.run_languages("size_t", &["two-locals", "--target", "llvm-22+cuda-sm_90"]);
+    assert_eq!(machine.scratch.read("state/loaded").matches("start, __local_arguments;").count(), 3);
+    let pins = machine.scratch.gauntlet(&["fetch", "llvm-22"]);
+    let ptxas = pins.stdout.lines().find(|line| line.starts_with("ptxas")).unwrap();
+    let ptxas = format!("{}/bin/ptxas", &ptxas[ptxas.find('/').unwrap()..]);
+    Ran::from(&mut machine.scratch.program(&ptxas, &["-arch=sm_90", "state/loaded"])).exits(0);
+}

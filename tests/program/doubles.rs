@@ -31,6 +31,7 @@ impl Machine {
             // This build is linked to the real runtime, so the double must come before it.
             command.env("LD_PRELOAD", LIBRARIES.join("libamdhip64.so"));
         }
+        command.envs(fs::read_to_string(path("twins")).map(|source| ("DOUBLE_TWINS", source)));
         command.env("TMPDIR", path("state"));
         command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "OCL_ICD_VENDORS"].map(|name| (name, path("known"))));
         command
@@ -48,6 +49,7 @@ impl Machine {
     /// Holds the whole launch path of `target` to what each case of `tests/doubles/launches` must give.
     pub fn check_launches(&self, target: &str) -> Results {
         std::os::unix::fs::symlink(repository("tests/doubles/launches"), self.scratch.path("suite")).unwrap();
+        self.scratch.write("twins", self.scratch.read("suite/kernels.hip"));
         self.run("run", &["--target", target, "--require", "hardware"]).exits(1);
         let results = self.scratch.results("run");
         for (case, outcome, signature) in [
@@ -69,6 +71,18 @@ impl Machine {
         }
         assert_eq!(results.of("mixed")["depth"], "executed");
         self.check_limits(target);
+        results
+    }
+
+    /// Runs `tests/doubles/languages`. `local` is the type in which the card takes a `__local` pointer.
+    pub fn run_languages(&self, local: &str, args: &[&str]) -> Results {
+        let folder = repository("tests/doubles/languages");
+        let twins = fs::read_to_string(format!("{folder}/twins.h")).unwrap();
+        self.scratch.write("twins", format!("typedef {local} LOCAL;\n{twins}"));
+        let run = ["run", "--suite", &folder, "--output", "languages", "--overwrite"];
+        Ran::from(self.command(&run).args(args)).exits(0);
+        let results = self.scratch.results("languages");
+        assert!(results.0.iter().all(|result| result["outcome"] == "skip" || result["depth"] == "executed"));
         results
     }
 

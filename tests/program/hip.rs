@@ -1,6 +1,7 @@
 //! HIP: the real hiprtc, and the launch path against a test double.
 
 use crate::doubles::Machine;
+use crate::fetch::folder_of;
 use crate::support::{Ran, Scratch};
 
 const SCRATCH_USER: &str = "__global__ void pick(int *data) {
@@ -76,4 +77,15 @@ fn a_feature_that_the_card_does_not_report_is_a_skip() {
     machine.scratch.results("with").has("double", "pass");
     Ran::from(machine.command(&tests).arg("without").env("DOUBLE_NO_DOUBLES", "1")).exits(0);
     machine.scratch.results("without").has("double", "skip").has("int-1", "pass");
+}
+
+#[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
+fn the_double_is_launched_with_the_code_object_of_an_offline_compiler() {
+    let machine = Machine::with("gfx942:xnack-@0000:03:00.0");
+    machine.check_launches("llvm-22+hip-gfx942");
+    let mine = format!("mine={}", folder_of(machine.scratch.gauntlet(&["fetch", "llvm-23"]).exits(0)).display());
+    let results = machine.run_languages("unsigned", &["--toolchain", &mine, "--target", "mine+hip-gfx942"]);
+    results.has("scale.cl", "pass").has("amdgpu", "pass").has("one-local", "pass").has("built-in", "pass");
+    results.has("nvptx", "skip").has("two-locals", "skip");
 }

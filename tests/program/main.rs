@@ -26,6 +26,7 @@ mod html;
 mod inputs;
 mod lab;
 mod layers;
+mod loadable;
 mod made_up;
 mod mutation;
 mod opencl;

@@ -132,3 +132,20 @@ fn mesa_22_ends_a_long_loop_early_and_lavapipe_26_does_not() {
     results.has("single-100000.comp@lavapipe-26", "pass").has("single-60000.comp@lavapipe-system", "pass");
     results.has("single-100000.comp@lavapipe-system", "wrong");
 }
+
+#[test]
+#[ignore = "slow: compiles every HIP case"]
+fn hiprtc_compiles_every_hip_case() {
+    let scratch = Scratch::new();
+    scratch.gauntlet(&["run", "--target", "hiprtc-6", "--output", "out"]).exits(0);
+    let results = scratch.results("out").0;
+    assert!(results.iter().all(|result| result["outcome"] == "pass"));
+    let cases: BTreeSet<_> =
+        results.iter().map(|result| result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).collect();
+    // A card takes the cases that are kept from offline compilers too.
+    scratch.write("card.toml", "[[target]]\nname = 'card'\napi = 'hip'");
+    let listed = scratch.gauntlet(&["list", "--config", "card.toml", "--target", "card"]);
+    let on_a_card: Vec<_> = listed.exits(0).stdout.lines().filter_map(|line| line.strip_suffix("@card")).collect();
+    assert!(on_a_card.len() >= 150);
+    assert_eq!(Vec::from_iter(on_a_card.into_iter().filter(|case| !cases.contains(case))), [""; 0]);
+}

@@ -1,12 +1,16 @@
 //! Compiled code, and the validator of each kind of it.
 
+pub(super) mod amdgpu;
 mod ptx;
+mod ptxas;
 mod signature;
 pub(super) mod spirv;
 pub(super) mod stats;
+mod symbols;
 
 pub(super) use self::ptx::kernels as ptx_kernels;
 pub use self::signature::{Parameter, Signature};
+pub(super) use self::symbols::is_from_library;
 use super::tool::Invocation;
 use super::{CompilerPart, Recorder};
 use crate::input::digest;
@@ -17,6 +21,10 @@ use crate::job::{Artifact, CodeKind, Phase, Program, SpirvEnv, Stop, Work};
 pub struct Code {
     /// Its kind, its assembly and its statistics.
     pub artifact: Artifact,
+    /// AMDGPU's relocatable object, until it is linked.
+    pub object: Vec<u8>,
+    /// Why it is not known that a device would load it, if a tool or a library for that is missing.
+    pub unchecked: Option<String>,
     /// What a device loads, once there is such a thing.
     pub image: Vec<u8>,
     /// Its kernels, for an API that does not check arguments.
@@ -46,13 +54,23 @@ impl Code {
             }
         }
     }
+
+    /// Makes of its PTX what a card loads, unless a kernel takes what no launch can pass.
+    pub(super) fn prepare_ptx(&mut self) {
+        match ptx::kernels(&self.artifact.text) {
+            Ok(kernels) => (self.kernels, self.image) = (kernels, ptx::image(&self.artifact.text)),
+            Err(why) => self.unchecked = Some(why),
+        }
+    }
 }
 
 /// The pins that validate a kind of code.
 pub(super) fn validator_pins(kind: CodeKind) -> &'static [&'static str] {
     match kind {
         CodeKind::Spirv => &[spirv::SPIRV_TOOLS],
-        CodeKind::Amdgcn | CodeKind::Ptx | CodeKind::R600 | CodeKind::Other => &[],
+        CodeKind::Amdgcn => &[amdgpu::LLD, amdgpu::DEVICE_LIBS],
+        CodeKind::Ptx => &[ptxas::PTXAS],
+        CodeKind::R600 | CodeKind::Other => &[],
     }
 }
 
@@ -64,22 +82,42 @@ pub(super) fn validate(
     program: &Program,
     recorder: &mut Recorder,
 ) -> Result<(), Stop> {
-    match code.artifact.kind {
-        CodeKind::Spirv => spirv::validate(code, compiler, work, program, recorder),
-        CodeKind::Ptx if code.image.is_empty() => {
-            code.kernels = ptx::kernels(&code.artifact.text).unwrap_or_default();
-            code.image = [code.artifact.text.as_bytes(), b"\0"].concat();
-            Ok(())
+    let unchecked = match code.artifact.kind {
+        CodeKind::Spirv => return spirv::validate(code, compiler, work, program, recorder),
+        CodeKind::Amdgcn if !code.object.is_empty() => {
+            recorder.enter(Phase::Validate);
+            amdgpu::link(code, compiler, program)?
         }
-        CodeKind::Amdgcn | CodeKind::Ptx | CodeKind::R600 | CodeKind::Other => Ok(()),
-    }
+        CodeKind::Ptx if code.image.is_empty() => {
+            recorder.enter(Phase::Validate);
+            let unassembled = ptxas::validate(&code.artifact.text, compiler)?;
+            let text = &code.artifact.text;
+            let unlinked = symbols::check(&ptx::undefined(text), ptx::has_kernel(text), program)?;
+            if unlinked.is_none() {
+                code.prepare_ptx();
+            }
+            unlinked.or(unassembled)
+        }
+        CodeKind::Amdgcn | CodeKind::Ptx | CodeKind::R600 | CodeKind::Other => None,
+    };
+    code.unchecked = code.unchecked.take().or(unchecked);
+    recorder.seen.load_unchecked = recorder.seen.load_unchecked.take().or_else(|| code.unchecked.clone());
+    Ok(())
 }
 
 /// The commands that validate an invocation's output, which they read from standard input.
 pub(super) fn validator_commands(invocation: &Invocation, compiler: &CompilerPart, work: &Work) -> Vec<Vec<String>> {
     match invocation.makes {
         CodeKind::Spirv => vec![spirv::validator(compiler, work, invocation.environment)],
-        CodeKind::Amdgcn | CodeKind::Ptx | CodeKind::R600 | CodeKind::Other => Vec::new(),
+        CodeKind::Amdgcn if !invocation.assembler.is_empty() => {
+            let linker = amdgpu::linker(&compiler.validator(amdgpu::LLD, "ld.lld"), "output.o", "output.hsaco");
+            vec![[invocation.assembler.as_slice(), &["-o".into(), "output.o".into()]].concat(), linker]
+        }
+        CodeKind::Ptx => {
+            let ptxas = compiler.validator(ptxas::PTXAS, "ptxas");
+            invocation.asked.first().map(|processor| ptxas::command(&ptxas, processor)).into_iter().collect()
+        }
+        CodeKind::Amdgcn | CodeKind::R600 | CodeKind::Other => Vec::new(),
     }
 }
 

@@ -63,7 +63,15 @@ fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result
     };
     args.extend(program.flags.iter().cloned());
     let input = program.text().to_owned();
-    Ok(Invocation { tool, args, output_flag: "-o", input, makes: CodeKind::Spirv, environment, asked: Vec::new() })
+    Ok(Invocation {
+        tool,
+        args,
+        output_flag: "-o",
+        input,
+        makes: CodeKind::Spirv,
+        environment,
+        ..Invocation::default()
+    })
 }
 
 fn arguments(program: &Program, environment: SpirvEnv) -> Vec<String> {

@@ -73,6 +73,7 @@ impl Device {
                 get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
             ],
             grid_threads: u64::MAX,
+            local_arguments: u64::MAX,
         };
         Ok(Self {
             handle,

@@ -31,7 +31,7 @@ pub(super) const COMPILER: CompilerEntry = CompilerEntry {
 
 pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     loads: &[CodeKind::Ptx],
-    languages: &[Language::Hip, Language::Cuda],
+    languages: &[Language::Hip, Language::Cuda, Language::Ptx],
     front_end: None,
     runtime_compiler: Some(CompilerKind::Nvrtc),
     no_disk_cache: &[NO_DISK_CACHE],

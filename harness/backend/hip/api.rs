@@ -77,12 +77,6 @@ functions! {
         amd_comgr_release_data(Object) -> c_uint;
         amd_comgr_set_data(Object, usize, *const c_char) -> c_uint;
         amd_comgr_get_data_isa_name(Object, *mut usize, *mut c_char) -> c_uint;
-        amd_comgr_get_data_metadata(Object, *mut Object) -> c_uint;
-        amd_comgr_destroy_metadata(Object) -> c_uint;
-        amd_comgr_metadata_lookup(Object, *const c_char, *mut Object) -> c_uint;
-        amd_comgr_get_metadata_string(Object, *mut usize, *mut c_char) -> c_uint;
-        amd_comgr_get_metadata_list_size(Object, *mut usize) -> c_uint;
-        amd_comgr_index_list_metadata(Object, usize, *mut Object) -> c_uint;
         amd_comgr_create_disassembly_info(*const c_char, ReadMemory, PrintInstruction, PrintAddress, *mut Object) -> c_uint;
         amd_comgr_destroy_disassembly_info(Object) -> c_uint;
         amd_comgr_disassemble_instruction(Object, u64, *mut c_void, *mut u64) -> c_uint;

@@ -68,6 +68,8 @@ impl Device {
             threads: properties.max_threads.map(c_int::cast_unsigned),
             groups: properties.max_grid_size.map(c_int::cast_unsigned),
             grid_threads: u32::MAX.into(),
+            // The runtime places these itself, and HIP cannot tell it their sizes. Only the first has room to grow.
+            local_arguments: 1,
         };
         Ok(Self { hip, ordinal, properties, location: text_of(&location).to_ascii_lowercase(), limits })
     }

@@ -2,33 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use object::elf::EM_AMDGPU;
-use object::read::elf::{ElfFile64, FileHeader};
-use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::api::Comgr;
-use super::comgr::{Node, processor_of};
-use crate::backend::code::{Code, Parameter, Signature};
+use super::comgr::processor_of;
+use crate::backend::code::Code;
+use crate::backend::code::amdgpu::{self, Elf};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind};
 
-type Elf<'a> = ElfFile64<'a, Endianness>;
-
-/// Each statistic, and its key in a kernel's metadata. An artifact has the most that any kernel needs.
-const STATS: &[(&str, &std::ffi::CStr)] = &[
-    ("vgprs", c".vgpr_count"),
-    ("sgprs", c".sgpr_count"),
-    ("scratch-bytes", c".private_segment_fixed_size"),
-    ("lds-bytes", c".group_segment_fixed_size"),
-];
-
 /// The error says what is wrong with it.
 pub(super) fn read(comgr: &Comgr, image: Vec<u8>, processor: &str) -> Result<Code, String> {
-    let elf = Elf::parse(image.as_slice()).map_err(|error| format!("the code object is not an ELF file: {error}"))?;
-    if elf.kind() != ObjectKind::Dynamic || elf.elf_header().e_machine(elf.endian()) != EM_AMDGPU {
-        return Err("the code object is not a shared object for an AMD GPU".into());
+    let elf = amdgpu::parse(&image)?;
+    if elf.kind() != ObjectKind::Dynamic {
+        return Err("the code object is not a shared object".into());
     }
-    let (isa, metadata) = comgr.open(&image).ok_or("the code object has no readable metadata")?;
+    let isa = comgr.isa_of(&image).ok_or("the code object names no processor")?;
     if processor_of(&isa) != processor {
         return Err(format!("the code object is for {}, not {processor}", processor_of(&isa)));
     }
@@ -45,21 +34,25 @@ pub(super) fn read(comgr: &Comgr, image: Vec<u8>, processor: &str) -> Result<Cod
 
     let mut stats = BTreeMap::from([("code-bytes".to_owned(), functions.iter().map(ObjectSymbol::size).sum())]);
     let mut kernels = Vec::new();
-    for kernel in metadata.list(c"amdhsa.kernels") {
-        let signature = signature(&kernel).ok_or("a kernel's metadata lacks a required key")?;
-        let name = signature.symbol.as_str();
-        let descriptor = kernel.text(c".symbol").and_then(|symbol| bytes_of(&elf, &elf.symbol_by_name(&symbol)?));
+    for kernel in amdgpu::kernels(&elf)? {
+        let name = kernel.name.as_str();
+        let descriptor = elf.symbol_by_name(&kernel.descriptor).and_then(|symbol| bytes_of(&elf, &symbol));
         let descriptor = descriptor.and_then(|bytes| bytes.try_into().ok());
         let descriptor = descriptor.ok_or_else(|| format!("{name} has no kernel descriptor"))?;
         let listing = listings.iter().find(|(function, _)| *function == name);
         let (_, listing) = listing.ok_or_else(|| format!("{name} has no code"))?;
-        let declared = kernel.number(c".private_segment_fixed_size").unwrap_or(0);
-        check_scratch(descriptor, declared, listing).map_err(|fault| format!("{name} {fault}"))?;
-        for (stat, key) in STATS {
-            let most = stats.entry((*stat).to_owned()).or_insert(0);
-            *most = kernel.number(key).unwrap_or(0).max(*most);
+        check_scratch(descriptor, kernel.scratch_bytes, listing).map_err(|fault| format!("{name} {fault}"))?;
+        // An artifact has the most that any kernel needs.
+        for (stat, value) in [
+            ("vgprs", kernel.vgprs),
+            ("sgprs", kernel.sgprs),
+            ("scratch-bytes", kernel.scratch_bytes),
+            ("lds-bytes", kernel.lds_bytes),
+        ] {
+            let most = stats.entry(stat.to_owned()).or_insert(0);
+            *most = value.max(*most);
         }
-        kernels.push(signature);
+        kernels.push(kernel.signature());
     }
 
     // The symbol table holds a name that differs from one compile to the next.
@@ -76,15 +69,6 @@ pub(super) fn read(comgr: &Comgr, image: Vec<u8>, processor: &str) -> Result<Cod
 
 fn bytes_of<'a>(elf: &Elf<'a>, symbol: &impl ObjectSymbol<'a>) -> Option<&'a [u8]> {
     elf.section_by_index(symbol.section_index()?).ok()?.data_range(symbol.address(), symbol.size()).ok()?
-}
-
-fn signature(kernel: &Node) -> Option<Signature> {
-    // The runtime supplies the hidden ones.
-    let explicit = |argument: &Node| argument.text(c".value_kind").is_none_or(|kind| !kind.starts_with("hidden_"));
-    let parameters = kernel.list(c".args").into_iter().filter(explicit).map(|argument| {
-        Some(Parameter { offset: argument.number(c".offset")? as usize, size: argument.number(c".size")? as usize })
-    });
-    Some(Signature { symbol: kernel.text(c".name")?, parameters: parameters.collect::<Option<_>>()? })
 }
 
 /// The runtime sizes a kernel's scratch memory by its descriptor, and the card sets it up only if a bit

@@ -1,6 +1,6 @@
-//! Reads a code object with comgr, AMD's library for them: its processor, its metadata and its instructions.
+//! Reads a code object with comgr, AMD's library for them: its processor and its instructions.
 
-use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::ffi::{CString, c_char, c_uint, c_void};
 use std::fmt::Write;
 use std::ptr;
 
@@ -30,19 +30,19 @@ impl Comgr {
         }
     }
 
-    /// The name of a code object's instruction set, from its ELF header, and the root of its metadata.
-    pub(super) fn open(&self, image: &[u8]) -> Option<(String, Node<'_>)> {
-        // SAFETY: the length is that of the bytes, which are copied. The metadata holds a copy of its own.
+    /// The name of a code object's instruction set, from its ELF header.
+    pub(super) fn isa_of(&self, image: &[u8]) -> Option<String> {
+        let mut size = 0;
+        // SAFETY: the length is that of the bytes, which are copied. Without a buffer the name's size is given, and
+        // with one no more than that is written.
         unsafe {
             let data = Owned::new(self.amd_comgr_release_data, |out| (self.amd_comgr_create_data)(EXECUTABLE, out))?;
             ((self.amd_comgr_set_data)(data.object, image.len(), image.as_ptr().cast()) == 0).then_some(())?;
-            let isa = string(data.object, self.amd_comgr_get_data_isa_name)?;
-            Some((isa, self.node(|out| (self.amd_comgr_get_data_metadata)(data.object, out))?))
+            let get = self.amd_comgr_get_data_isa_name;
+            (get(data.object, &raw mut size, ptr::null_mut()) == 0).then_some(())?;
+            let mut name = vec![0u8; size];
+            (get(data.object, &raw mut size, name.as_mut_ptr().cast()) == 0).then(|| text_of(&name))
         }
-    }
-
-    fn node(&self, make: impl FnOnce(*mut Object) -> c_uint) -> Option<Node<'_>> {
-        Some(Node { comgr: self, owned: Owned::new(self.amd_comgr_destroy_metadata, make)? })
     }
 
     /// One instruction a line. The error is the offset of bytes that are no instruction.
@@ -83,55 +83,6 @@ impl Drop for Owned {
     fn drop(&mut self) {
         // SAFETY: this is the only owner of the handle.
         unsafe { (self.free)(self.object) };
-    }
-}
-
-/// A map, list or scalar of the metadata. Asking one for what it is not gives nothing.
-pub(super) struct Node<'a> {
-    comgr: &'a Comgr,
-    owned: Owned,
-}
-
-impl Node<'_> {
-    fn get(&self, key: &CStr) -> Option<Self> {
-        // SAFETY: the node is live, and the key is a C string.
-        self.comgr.node(|out| unsafe { (self.comgr.amd_comgr_metadata_lookup)(self.owned.object, key.as_ptr(), out) })
-    }
-
-    pub(super) fn text(&self, key: &CStr) -> Option<String> {
-        // SAFETY: the node lives until the end of the statement.
-        unsafe { string(self.get(key)?.owned.object, self.comgr.amd_comgr_get_metadata_string) }
-    }
-
-    pub(super) fn number(&self, key: &CStr) -> Option<u64> {
-        self.text(key)?.parse().ok()
-    }
-
-    pub(super) fn list(&self, key: &CStr) -> Vec<Self> {
-        let Some(list) = self.get(key) else { return Vec::new() };
-        let (comgr, object, mut length) = (self.comgr, list.owned.object, 0);
-        // SAFETY: the list is live, and each call writes one value.
-        unsafe {
-            (comgr.amd_comgr_get_metadata_list_size)(object, &raw mut length);
-            (0..length)
-                .filter_map(|at| comgr.node(|out| (comgr.amd_comgr_index_list_metadata)(object, at, out)))
-                .collect()
-        }
-    }
-}
-
-/// # Safety
-/// `object` is live, and of the kind that `get` takes.
-unsafe fn string(
-    object: Object,
-    get: unsafe extern "C" fn(Object, *mut usize, *mut c_char) -> c_uint,
-) -> Option<String> {
-    let mut size = 0;
-    // SAFETY: without a buffer it gives the size, and with one it writes no more than that.
-    unsafe {
-        (get(object, &raw mut size, ptr::null_mut()) == 0).then_some(())?;
-        let mut bytes = vec![0u8; size];
-        (get(object, &raw mut size, bytes.as_mut_ptr().cast()) == 0).then(|| text_of(&bytes))
     }
 }
 

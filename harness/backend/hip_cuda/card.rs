@@ -15,7 +15,7 @@ pub type Handle = *mut c_void;
 /// released, and each copy to lie within an allocation.
 pub trait Card {
     fn limits(&self) -> &Limits;
-    /// `image` must be the output of this API's compiler: the call takes no length.
+    /// `image` must be whole, and of a kind that this API loads: the call takes no length.
     unsafe fn load(&self, image: &[u8]) -> Result<Handle, Stop>;
     unsafe fn unload(&self, module: Handle);
     unsafe fn function(&self, module: Handle, symbol: &CStr) -> Result<Function, Stop>;
@@ -45,6 +45,8 @@ pub struct Limits {
     pub groups: [u32; 3],
     /// Threads of all groups along one dimension.
     pub grid_threads: u64,
+    /// OpenCL's `__local` pointers among the parameters of a kernel.
+    pub local_arguments: u64,
 }
 
 pub struct Shape {
@@ -60,8 +62,9 @@ pub fn failure(function: &str, name: &str, code: u32) -> Stop {
         // Uncorrectable memory; a bad address; the watchdog; a context that is gone; an assertion; faults of the
         // stack, an instruction or the alignment, and a trap; an error that the driver cannot name.
         214 | 700 | 702 | 709 | 710 | 714..=719 | 999 => Stop::DeviceLost(text),
-        // The driver does not take what its own compiler made.
+        // The driver does not take what the compiler made.
         200 | 209 | 218 | 302 | 303 => Stop::Invalid(text),
+        222 => Stop::Unsupported(format!("the driver is older than the version of the PTX: {text}")),
         // The card's size was checked beforehand, so its memory is in use now.
         2 => Stop::Incomplete(format!("the card is out of memory: {text}")),
         // Another process has a card in exclusive-process mode, or its MPS server is not ready or is full.

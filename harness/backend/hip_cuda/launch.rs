@@ -2,18 +2,23 @@
 
 use std::time::Instant;
 
-use super::{Card, Function, Handle, Limits, Shape, c_string, signature};
+use super::{Card, Function, Handle, Limits, Packed, Shape, c_string, signature};
 use crate::backend::Recorder;
 use crate::backend::code::{Code, Signature};
 use crate::backend::guard::GuardedBuffer;
-use crate::job::{Arg, Buffer, Command, Launch, Phase, Stop, Work};
+use crate::job::{Buffer, Command, Language, Launch, Phase, Program, Stop, Work};
 
 /// Both APIs promise this alignment of an allocation, and a kernel may rely on it.
 const ALIGNMENT: usize = 256;
 
 /// Loads the modules, performs the commands in order, then looks for stray writes.
 pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Code], recorder: &mut Recorder) -> Result<(), Stop> {
-    let modules: Vec<_> = codes.iter().map(|code| Module::load(card, code)).collect::<Result<_, _>>()?;
+    let load = |(code, program): (&Code, &Program)| match Module::load(card, code) {
+        // PTX is its own code, so it is the input that was refused.
+        Err(Stop::Invalid(message)) if program.language == Language::Ptx => Err(Stop::Rejected(message)),
+        loaded => loaded,
+    };
+    let modules: Vec<_> = codes.iter().zip(&work.programs).map(load).collect::<Result<_, _>>()?;
     if work.commands.is_empty() {
         return Ok(());
     }
@@ -77,9 +82,9 @@ impl<'a> Module<'a> {
     fn run(&self, kernel: &Signature, launch: &Launch, memory: &[Memory]) -> Result<f64, Stop> {
         // SAFETY: the module is loaded for as long as `self` lives.
         let function = unsafe { self.card.function(self.handle, &c_string(&kernel.symbol)?) }?;
-        let shape = shape(launch, &function, self.card.limits())?;
         let address = |buffer: usize| memory[buffer].address + memory[buffer].fenced.offset as u64;
         let mut arguments = kernel.pack(&launch.args, address)?;
+        let shape = shape(launch, kernel, &arguments, &function, self.card.limits())?;
         // SAFETY: the arguments are packed for this kernel, and its module and buffers outlive the wait.
         timed(|| unsafe { self.card.launch(function.handle, &shape, &mut arguments) }.and_then(|()| self.card.wait()))
     }
@@ -92,16 +97,32 @@ impl Drop for Module<'_> {
     }
 }
 
-fn shape(launch: &Launch, function: &Function, limits: &Limits) -> Result<Shape, Stop> {
+fn shape(
+    launch: &Launch,
+    kernel: &Signature,
+    arguments: &Packed,
+    function: &Function,
+    limits: &Limits,
+) -> Result<Shape, Stop> {
     let in_three = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
-    let (groups, threads) = (in_three(&launch.groups), in_three(&launch.threads));
+    let (mut groups, mut threads) = (in_three(&launch.groups), in_three(&launch.threads));
+    if launch.threads.is_empty() {
+        threads = kernel.group_size.unwrap_or_else(|| {
+            // `groups` counts threads, which any whole groups may share.
+            let width = 1 << groups[0].trailing_zeros().min(function.most_threads.clamp(1, 64).ilog2());
+            groups[0] /= width;
+            [width, 1, 1]
+        });
+    }
+    let locals = kernel.parameters.iter().filter(|parameter| parameter.local_alignment.is_some()).count();
+    within("`__local` arguments", locals as u64, limits.local_arguments)?;
     for axis in 0..3 {
         within("groups in one dimension", groups[axis].into(), limits.groups[axis].into())?;
         within("threads in one dimension", threads[axis].into(), limits.threads[axis].into())?;
         within("threads along the grid", u64::from(groups[axis]) * u64::from(threads[axis]), limits.grid_threads)?;
     }
     within("threads in a group", threads.iter().copied().map(u64::from).product(), function.most_threads.into())?;
-    let dynamic: u64 = launch.args.iter().map(|arg| if let Arg::Local(size) = arg { *size as u64 } else { 0 }).sum();
+    let dynamic = arguments.dynamic_shared_bytes as u64;
     within("bytes of shared memory", u64::from(function.static_shared_bytes) + dynamic, limits.shared_bytes)?;
     Ok(Shape { groups, threads, dynamic_shared_bytes: dynamic as u32 })
 }

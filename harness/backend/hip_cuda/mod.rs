@@ -14,7 +14,7 @@ use super::code::Code;
 use super::compiler::{Compiler, Request};
 use super::executor::Executor;
 use super::{Identity, Recorder, messages};
-use crate::job::{Command, PORTABLE_FEATURES, Program, Stop, Work};
+use crate::job::{CodeKind, Command, Language, PORTABLE_FEATURES, Program, Stop, Work};
 
 /// Both compilers have this header's contents built in, and may not find the file. They are given an empty one.
 pub(super) const RUNTIME_HEADER: &CStr = c"hip/hip_runtime.h";
@@ -46,6 +46,11 @@ impl Compiler for RuntimeCompiler {
     }
 
     fn compile(&self, &Request { work, program, arch }: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
+        if program.language == Language::Ptx {
+            let mut code = Code::of_kind(CodeKind::Ptx, program.text().as_bytes().into());
+            code.prepare_ptx();
+            return Ok(code);
+        }
         check_features(&self.identity, work)?;
         let arch = self.target_id.as_deref().or(arch);
         let kept =
@@ -84,15 +89,24 @@ impl Executor for CardExecutor {
     }
 
     fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        if codes.iter().any(|code| code.image.is_empty()) {
-            return Err(Stop::Unsupported("the compiler's output is nothing that a card loads".into()));
+        if let Some(code) = codes.iter().find(|code| code.image.is_empty()) {
+            let why = code.unchecked.as_deref().unwrap_or("the compiler's output is nothing that a card loads");
+            return Err(Stop::Unsupported(why.into()));
         }
         launch::perform(self.card.as_ref(), work, &codes, recorder)
     }
 }
 
 fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
-    match work.requires.iter().find(|required| !required.feature().is_some_and(|name| identity.features.contains(name)))
+    // clang knows which of OpenCL's extensions a processor has, and its prelude tests them.
+    let is_opencl = |name: &str| {
+        work.programs.iter().all(|program| program.language == Language::OpenclC)
+            && (name.starts_with("cl_") || name.starts_with("__opencl_c_"))
+    };
+    match work
+        .requires
+        .iter()
+        .find(|required| !required.feature().is_some_and(|name| is_opencl(name) || identity.features.contains(name)))
     {
         Some(feature) => Err(Stop::Unsupported(format!("the device lacks {feature}"))),
         None => Ok(()),

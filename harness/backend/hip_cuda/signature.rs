@@ -7,6 +7,8 @@ use crate::job::{Arg, Launch, Stop, Work};
 pub struct Packed {
     pub bytes: Vec<u8>,
     pub offsets: Vec<usize>,
+    /// The bytes of dynamic shared memory that the launch needs.
+    pub dynamic_shared_bytes: usize,
 }
 
 /// The kernel that a launch runs, if it takes the launch's arguments.
@@ -36,13 +38,26 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
 impl Signature {
     /// `address` gives each buffer's place on the card.
     pub(in crate::backend) fn pack(&self, args: &[Arg], address: impl Fn(usize) -> u64) -> Result<Packed, Stop> {
-        let mut values = Vec::new();
+        let takes_local = self.parameters.iter().any(|parameter| parameter.local_alignment.is_some());
+        let (mut values, mut shared_end) = (Vec::new(), self.dynamic_shared_start);
         for (index, arg) in args.iter().enumerate() {
+            let local = self.parameters.get(values.len()).and_then(|next| Some((next.size, next.local_alignment?)));
+            if takes_local && values.len() < self.parameters.len() && local.is_some() != matches!(arg, Arg::Local(_)) {
+                return Err(Stop::Error(format!(
+                    "argument {index} is `__local` in only one of the kernel and the case"
+                )));
+            }
             let bytes = match arg {
                 Arg::Buffer(buffer) => address(*buffer).to_le_bytes().to_vec(),
                 Arg::Null => 0u64.to_le_bytes().to_vec(),
                 Arg::Value(bytes) => bytes.clone(),
-                Arg::Local(_) => continue,
+                Arg::Local(size) => {
+                    let start = shared_end.next_multiple_of(local.map_or(1, |(_, alignment)| alignment.max(1)));
+                    shared_end = start.saturating_add(*size);
+                    // In HIP and CUDA it takes no parameter.
+                    let Some((width, _)) = local else { continue };
+                    (start as u64).to_le_bytes().into_iter().take(width).collect()
+                }
                 Arg::Image(_) | Arg::Sampler(_) => return Err(Stop::Unsupported("only OpenCL takes images".into())),
                 Arg::Binding(_) | Arg::PushConstants(_) | Arg::Specialisation(..) => {
                     return Err(Stop::Error("a kernel takes arguments only by position".into()));
@@ -56,14 +71,15 @@ impl Signature {
         }
         let length = self.parameters.iter().map(|parameter| parameter.offset + parameter.size).max().unwrap_or(0);
         let mut bytes = vec![0; length];
-        for (&Parameter { offset, size }, (index, value)) in self.parameters.iter().zip(values) {
+        for (&Parameter { offset, size, .. }, (index, value)) in self.parameters.iter().zip(values) {
             if value.len() != size {
                 let given = value.len();
                 return Err(Stop::Error(format!("argument {index} takes {size} bytes, but the case gives {given}")));
             }
             bytes[offset..][..size].copy_from_slice(&value);
         }
-        Ok(Packed { bytes, offsets: self.parameters.iter().map(|parameter| parameter.offset).collect() })
+        let offsets = self.parameters.iter().map(|parameter| parameter.offset).collect();
+        Ok(Packed { bytes, offsets, dynamic_shared_bytes: shared_end - self.dynamic_shared_start })
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Invocation {
     pub environment: SpirvEnv,
     /// The processor and the `+features` that were asked for.
     pub asked: Vec<String>,
+    /// The command that assembles AMDGPU's output from standard input, but for `-o`. Empty where there is none.
+    pub assembler: Vec<String>,
 }
 
 impl Invocation {

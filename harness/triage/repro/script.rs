@@ -73,7 +73,9 @@ impl Script {
                 let input = self.add_source(program, index, &compiler.input);
                 self.command(&compiler.argv(&output), &input, deadline(failure), private);
             }
-            validators.iter().for_each(|argv| self.command(argv, &output, "", private));
+            if failure.attempt.finding.outcome == Outcome::Invalid || compiler.makes == CodeKind::Spirv {
+                validators.iter().for_each(|argv| self.command(argv, &output, "", private));
+            }
             if !program.passes.is_empty() {
                 let optimiser = part.program("spirv-opt").unwrap_or_else(|| part.validator(SPIRV_TOOLS, "spirv-opt"));
                 let start = [optimiser.display().to_string(), format!("--target-env={}", compiler.environment)];

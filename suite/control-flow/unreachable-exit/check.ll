@@ -1,6 +1,9 @@
-declare void @out_of_bounds()
 declare void @llvm.nvvm.barrier0()
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+
+define weak void @out_of_bounds() noinline {
+  ret void
+}
 
 define ptx_kernel void @checked(i32 addrspace(1)* %out, i32 %length) {
 entry:

@@ -1,5 +1,6 @@
 //! LLVM: llc and clang.
 
+mod object;
 mod processor;
 
 use std::fmt::Write;
@@ -7,11 +8,11 @@ use std::path::PathBuf;
 
 use self::processor::Processor;
 use super::{Compiler, CompilerEntry, Request, Source};
-use crate::backend::code::Code;
+use crate::backend::code::{Code, amdgpu};
 use crate::backend::part::major;
 use crate::backend::tool::{self, Invocation, LACKS, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, Language, Program, SpirvEnv, Stage, Standard, Stop, Work};
+use crate::job::{CodeKind, Command, Language, Phase, Program, SpirvEnv, Stage, Standard, Stop, Work};
 
 /// The first clang that compiles HLSL resources to SPIR-V.
 const FIRST_WITH_HLSL: u32 = 20;
@@ -71,13 +72,22 @@ impl Compiler for Started {
     fn compile(&self, request: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
         let invocation = invocation(&self.llvm, request)?;
         let output = invocation.run().map_err(|stop| reclassify_as_skip(&self.llvm, &invocation, stop))?;
-        Code::of(&invocation, output, recorder)
+        let mut code = Code::of(&invocation, output, recorder)?;
+        if invocation.makes == CodeKind::Amdgcn {
+            recorder.enter(Phase::Validate);
+            let processor = Processor::of(request.arch, request.program);
+            object::add(&mut code, &self.llvm, &invocation, &processor, request.program)?;
+        }
+        Ok(code)
     }
 }
 
 struct Llvm {
     llc: Option<PathBuf>,
     clang: PathBuf,
+    llvm_mc: Option<PathBuf>,
+    /// The folder of AMD's device libraries.
+    device_libs: Option<PathBuf>,
     version: u32,
 }
 
@@ -85,7 +95,14 @@ impl Llvm {
     /// One of unknown version is taken for the newest.
     fn of(part: &CompilerPart, version: Option<u32>) -> Self {
         let clang = part.program("clang").unwrap_or_else(|| part.path.clone().unwrap_or_default().join("bin/clang"));
-        Self { llc: part.program("llc"), clang, version: version.unwrap_or(u32::MAX) }
+        let device_libs = part.validators.get(amdgpu::DEVICE_LIBS).map(|pin| pin.join("lib/amdgcn/bitcode"));
+        Self {
+            llc: part.program("llc"),
+            clang,
+            llvm_mc: part.program("llvm-mc"),
+            device_libs,
+            version: version.unwrap_or(u32::MAX),
+        }
     }
 
     fn at_least(&self, version: u32, task: &str) -> Result<(), Stop> {
@@ -109,7 +126,7 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
         (Language::LlvmIr, None) => (&llvm.clang, clang(as_llc(&processor), &processor, program), String::new()),
         (Language::OpenclC, _) => {
             let args = [opencl(&processor, program), ptx_version(llvm, &processor)].concat();
-            (&llvm.clang, clang(args, &processor, program), opencl_prelude(work))
+            (&llvm.clang, clang(args, &processor, program), opencl_prelude(work, program)?)
         }
         _ => {
             let args = [offload(llvm, &processor)?, ptx_version(llvm, &processor)].concat();
@@ -120,19 +137,27 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
         tool: tool.clone(),
         args,
         output_flag: "-o",
-        input: with_prelude(&prelude, program),
+        input: without_runtime_header(with_prelude(&prelude, program)),
         makes: processor.kind,
         // The triple may be OpenCL's as well as Vulkan's.
         environment: match processor.kind {
             CodeKind::Spirv if program.language == Language::LlvmIr => program.spirv_env(SpirvEnv::Spirv(6))?,
             _ => SpirvEnv::Spirv(6),
         },
+        assembler: if processor.kind == CodeKind::Amdgcn { object::assembler(llvm, &processor) } else { Vec::new() },
         asked: processor.name.into_iter().chain(features.map(String::from)).collect(),
     })
 }
 
 fn with_prelude(prelude: &str, program: &Program) -> String {
     if prelude.is_empty() { program.text().to_owned() } else { format!("{prelude}#line 1\n{}", program.text()) }
+}
+
+/// The prelude stands in for HIP's and CUDA's headers. Lines keep their numbers.
+fn without_runtime_header(input: String) -> String {
+    ["hip/hip_runtime.h", "cuda_runtime.h"]
+        .iter()
+        .fold(input, |text, name| text.replace(&format!("#include <{name}>"), ""))
 }
 
 /// The flags that [`Processor::of`] has not taken.
@@ -197,8 +222,22 @@ fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
 }
 
 /// The prelude, after a test of each required extension: clang knows which of them a processor has.
-fn opencl_prelude(work: &Work) -> String {
+fn opencl_prelude(work: &Work, program: &Program) -> Result<String, Stop> {
     let mut prelude = String::new();
+    if program.text().contains("get_work_dim") {
+        let launches = work
+            .commands
+            .iter()
+            .filter_map(|step| if let Command::Launch(launch) = step { Some(launch) } else { None });
+        let mut dimensions = launches.map(|launch| launch.groups.len());
+        let first = dimensions.next().unwrap_or(1);
+        if dimensions.any(|other| other != first) {
+            return Err(Stop::Unsupported(
+                "only OpenCL tells `get_work_dim` a number that differs between launches".into(),
+            ));
+        }
+        let _ = writeln!(prelude, "#define __WORK_DIM {first}");
+    }
     for required in work.features() {
         let extension = match required {
             "f16" => "cl_khr_fp16",
@@ -213,7 +252,7 @@ fn opencl_prelude(work: &Work) -> String {
         let applies = if extension.starts_with("cl_") { "1" } else { "__OPENCL_C_VERSION__ >= 300" };
         let _ = writeln!(prelude, "#if {applies} && !defined({extension})\n#error {LACKS} {extension}\n#endif");
     }
-    prelude + include_str!("prelude/opencl.h")
+    Ok(prelude + include_str!("prelude/opencl.h"))
 }
 
 /// HIP and CUDA are one language here: the processor decides which clang is told.
@@ -231,11 +270,19 @@ fn offload(llvm: &Llvm, processor: &Processor) -> Result<Vec<String>, Stop> {
 }
 
 /// With no CUDA toolkit clang asks for PTX 4.2. That lacks most built-ins, and LLVM 22 no longer
-/// raises it to what the processor needs.
+/// raises it to what the processor needs. A driver refuses a version that is newer than itself, so none is too high.
 fn ptx_version(llvm: &Llvm, processor: &Processor) -> Vec<String> {
-    match (processor.kind, llvm.version) {
-        (CodeKind::Ptx, 22..) => feature("+ptx88"),
-        (CodeKind::Ptx, _) => feature("+ptx63"),
+    let digits = processor.name.as_deref().unwrap_or_default().trim_matches(|c: char| !c.is_ascii_digit());
+    match (processor.kind, llvm.version, digits.parse()) {
+        (CodeKind::Ptx, 22.., Ok(0..=90u32)) => feature("+ptx80"),
+        (CodeKind::Ptx, 22.., Ok(110)) => feature("+ptx90"),
+        (CodeKind::Ptx, 22.., _) => feature("+ptx88"),
+        (CodeKind::Ptx, _, Ok(80)) => feature("+ptx70"),
+        (CodeKind::Ptx, _, Ok(86)) => feature("+ptx71"),
+        (CodeKind::Ptx, _, Ok(87)) => feature("+ptx74"),
+        (CodeKind::Ptx, _, Ok(89 | 90)) => feature("+ptx78"),
+        (CodeKind::Ptx, _, Ok(100..)) => feature("+ptx87"),
+        (CodeKind::Ptx, ..) => feature("+ptx63"),
         _ => Vec::new(),
     }
 }
@@ -278,7 +325,7 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         input: with_prelude(include_str!("prelude/hlsl.h"), program),
         makes: CodeKind::Spirv,
         environment,
-        asked: Vec::new(),
+        ..Invocation::default()
     })
 }
 

@@ -37,6 +37,9 @@ __BUILT_IN void __syncthreads() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+__BUILT_IN void __threadfence_system() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
+#define __LIBRARY_F32(name) __ocml_##name##_f32
+#define __LIBRARY_F64(name) __ocml_##name##_f64
 #else
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define threadIdx __XYZ(__nvvm_read_ptx_sreg_tid_)
@@ -45,6 +48,9 @@ __BUILT_IN void __syncthreads() {
 #define gridDim __XYZ(__nvvm_read_ptx_sreg_nctaid_)
 __BUILT_IN void __threadfence_block() { __nvvm_membar_cta(); }
 __BUILT_IN void __threadfence() { __nvvm_membar_gl(); }
+__BUILT_IN void __threadfence_system() { __nvvm_membar_sys(); }
+#define __LIBRARY_F32(name) __nv_##name##f
+#define __LIBRARY_F64(name) __nv_##name
 #endif
 
 #define __ATOMIC(name, T, builtin) __BUILT_IN T atomic##name(T *at, T value) { return builtin(at, value, __ATOMIC_RELAXED); }
@@ -60,6 +66,18 @@ __BUILT_IN void __threadfence() { __nvvm_membar_gl(); }
 __INTEGER(int) __INTEGER(unsigned) __INTEGER(long long) __INTEGER(unsigned long long)
 __ATOMIC(Min, int, __atomic_fetch_min) __ATOMIC(Min, unsigned, __atomic_fetch_min)
 __ATOMIC(Max, int, __atomic_fetch_max) __ATOMIC(Max, unsigned, __atomic_fetch_max)
+#if __clang_major__ >= 10
+__ATOMIC(Min, long long, __atomic_fetch_min) __ATOMIC(Min, unsigned long long, __atomic_fetch_min)
+__ATOMIC(Max, long long, __atomic_fetch_max) __ATOMIC(Max, unsigned long long, __atomic_fetch_max)
+#endif
+#ifdef __AMDGCN__
+__ATOMIC(Add, float, __atomic_fetch_add) __ATOMIC(Add, double, __atomic_fetch_add)
+#else
+__BUILT_IN float atomicAdd(float *at, float value) { return __nvvm_atom_add_gen_f(at, value); }
+#if __CUDA_ARCH__ >= 600
+__BUILT_IN double atomicAdd(double *at, double value) { return __nvvm_atom_add_gen_d(at, value); }
+#endif
+#endif
 
 __BUILT_IN int abs(int x) { return x < 0 ? -x : x; }
 __BUILT_IN int __popc(unsigned x) { return __builtin_popcount(x); }
@@ -80,18 +98,36 @@ __BUILT_IN unsigned long long __umul64hi(unsigned long long a, unsigned long lon
 #define __BITS(name, To, From) __BUILT_IN To name(From from) { To to; __builtin_memcpy(&to, &from, sizeof to); return to; }
 __BITS(__float_as_int, int, float) __BITS(__float_as_uint, unsigned, float) __BITS(__double_as_longlong, long long, double)
 __BITS(__int_as_float, float, int) __BITS(__uint_as_float, float, unsigned) __BITS(__longlong_as_double, double, long long)
+__BUILT_IN float atomicExch(float *at, float value) { return __int_as_float(atomicExch((int *)at, __float_as_int(value))); }
 
-// Only the functions that are instructions: the others live in a vendor's library.
-#define __MATH(name, parameters, arguments) \
-  __BUILT_IN float name##f parameters(float) { return __builtin_##name##f arguments; } \
-  __BUILT_IN float name parameters(float) { return __builtin_##name##f arguments; } \
-  __BUILT_IN double name parameters(double) { return __builtin_##name arguments; }
+// A function is either an instruction, or a call into the vendor's device library.
+#define __OVERLOADS(name, parameters, arguments, of_float, of_double) \
+  __BUILT_IN float name##f parameters(float) { return of_float arguments; } \
+  __BUILT_IN float name parameters(float) { return of_float arguments; } \
+  __BUILT_IN double name parameters(double) { return of_double arguments; }
+#define __MATH(name, parameters, arguments) __OVERLOADS(name, parameters, arguments, __builtin_##name##f, __builtin_##name)
+#define __LIBRARY(name, parameters, arguments) \
+  extern "C" __device__ float __LIBRARY_F32(name) parameters(float); \
+  extern "C" __device__ double __LIBRARY_F64(name) parameters(double); \
+  __OVERLOADS(name, parameters, arguments, __LIBRARY_F32(name), __LIBRARY_F64(name))
 #define __ONE(T) (T x)
 #define __TWO(T) (T x, T y)
 #define __THREE(T) (T x, T y, T z)
 __MATH(fabs, __ONE, (x)) __MATH(floor, __ONE, (x)) __MATH(ceil, __ONE, (x)) __MATH(trunc, __ONE, (x))
-__MATH(rint, __ONE, (x)) __MATH(round, __ONE, (x)) __MATH(sqrt, __ONE, (x))
+__MATH(rint, __ONE, (x)) __MATH(round, __ONE, (x))
+// HIP's square root is correctly rounded. Before LLVM 18, AMDGPU's `llvm.sqrt` is the bare instruction, which is not.
+#if defined(__AMDGCN__) && __clang_major__ < 18
+__LIBRARY(sqrt, __ONE, (x))
+#else
+__MATH(sqrt, __ONE, (x))
+#endif
 __MATH(fmin, __TWO, (x, y)) __MATH(fmax, __TWO, (x, y)) __MATH(copysign, __TWO, (x, y)) __MATH(fma, __THREE, (x, y, z))
+__LIBRARY(sin, __ONE, (x)) __LIBRARY(cos, __ONE, (x)) __LIBRARY(tan, __ONE, (x)) __LIBRARY(tanh, __ONE, (x))
+__LIBRARY(asin, __ONE, (x)) __LIBRARY(acos, __ONE, (x)) __LIBRARY(atan, __ONE, (x)) __LIBRARY(erf, __ONE, (x))
+__LIBRARY(exp, __ONE, (x)) __LIBRARY(exp2, __ONE, (x)) __LIBRARY(log, __ONE, (x)) __LIBRARY(log2, __ONE, (x))
+__LIBRARY(log10, __ONE, (x)) __LIBRARY(rsqrt, __ONE, (x)) __LIBRARY(cbrt, __ONE, (x))
+__LIBRARY(pow, __TWO, (x, y)) __LIBRARY(atan2, __TWO, (x, y)) __LIBRARY(fmod, __TWO, (x, y)) __LIBRARY(hypot, __TWO, (x, y))
+template <class T> __BUILT_IN bool signbit(T x) { return __builtin_signbit(x); }
 template <class T> __BUILT_IN bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> __BUILT_IN bool isinf(T x) { return __builtin_isinf(x); }
 template <class T> __BUILT_IN bool isfinite(T x) { return __builtin_isfinite(x); }
