@@ -82,10 +82,10 @@ fn a_feature_that_the_card_does_not_report_is_a_skip() {
 #[test]
 #[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn the_double_is_launched_with_the_code_object_of_an_offline_compiler() {
-    let machine = Machine::with("gfx942:xnack-@0000:03:00.0");
-    machine.check_launches("llvm-22+hip-gfx942");
+    let machine = Machine::with("gfx90a:xnack-@0000:03:00.0");
+    machine.check_launches("llvm-22+hip-gfx90a");
     let mine = format!("mine={}", folder_of(machine.scratch.gauntlet(&["fetch", "llvm-23"]).exits(0)).display());
-    let results = machine.run_languages("unsigned", &["--toolchain", &mine, "--target", "mine+hip-gfx942"]);
+    let results = machine.run_languages("unsigned", &["--toolchain", &mine, "--target", "mine+hip-gfx90a"]);
     results.has("scale.cl", "pass").has("amdgpu", "pass").has("one-local", "pass").has("built-in", "pass");
     results.has("nvptx", "skip").has("two-locals", "skip");
 }

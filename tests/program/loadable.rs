@@ -49,7 +49,7 @@ fn refused_assembly_and_undefined_symbols_are_invalid() {
         for (test, words) in [
             ("asm.cl.gfx900", "invalid instruction"),
             ("asm-in.hip.gfx900", "invalid instruction"),
-            ("asm.cl.sm_70", "syntax error"),
+            ("asm.cl.sm_70", "Not a name of any known instruction"),
             ("undefined.cl.gfx900", "undefined symbol: absent"),
             ("undefined.cl.sm_70", "undefined symbol: absent"),
         ] {

@@ -44,6 +44,10 @@ pub(super) fn validate(text: &str, compiler: &CompilerPart) -> Result<Option<Str
     if let Some(error) = errors.iter().find(|error| OUT_OF_RANGE.iter().any(|words| error.contains(words))) {
         return Ok(Some(format!("ptxas is older or newer than the code: {error}")));
     }
+    // ptxas links PTX for OpenCL even with `-c`. Whose fault an undefined symbol is, is decided elsewhere.
+    if !errors.is_empty() && errors.iter().all(|error| error.starts_with("Unresolved extern")) {
+        return Ok(None);
+    }
     match tool::judge(&ended, &[]) {
         Ok(()) => Ok(None),
         Err(Stop::Rejected(message)) if errors.is_empty() => Err(Stop::Invalid(message)),
