@@ -19,10 +19,12 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.[bfsu](\d{1,3})
 /// One of OpenCL's `__local` pointers: the alignment of what it points to, and its name.
 static LOCAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.ptr\s*\.shared\s*(?:\.align\s+(\d{1,6}))?\s+([\w$%]+)"));
 static GROUP_SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.reqntid\s+(\d+)(?:\s*,\s*(\d+))?(?:\s*,\s*(\d+))?"));
-/// A function or a variable that another module must define. An external `.shared` array is dynamic shared memory.
-static EXTERNAL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\.extern\s+(?:\.func\s*(?:\([^)]*\))?\s*([\w$%]+)|\.(?:global|const)\s[^;\[]*?([\w$%]+)\s*[;\[])")
-});
+/// A function's name, and `;` for a declaration or `{` for a definition. PTX for OpenCL marks none as `.extern`.
+static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.func\s*(?:\([^)]*\))?\s*([\w$%]+)[^{;]*([{;])"));
+static ALIAS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.alias\s+([\w$%]+)"));
+/// A variable that another module must define. An external `.shared` array is dynamic shared memory.
+static EXTERNAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\.extern\s+\.(?:global|const)\s[^;\[]*?([\w$%]+)\s*[;\[]"));
 
 /// The system calls of "PTX Writer's Guide to Interoperability", which the driver defines.
 const SYSTEM_CALLS: &[&str] = &["vprintf", "malloc", "free", "__assertfail"];
@@ -41,7 +43,12 @@ pub(super) fn has_kernel(ptx: &str) -> bool {
 pub(super) fn undefined(ptx: &str) -> Vec<String> {
     let ptx = COMMENT.replace_all(ptx, "");
     let words = || ptx.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
-    let declared = EXTERNAL.captures_iter(&ptx).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    let functions = FUNCTION.captures_iter(&ptx).map(|found| found.extract::<2>().1);
+    let (declared, defined): (Vec<_>, Vec<_>) = functions.partition(|[_, end]| *end == ";");
+    let names = |of: &Regex| of.captures_iter(&ptx).map(|found| found.extract::<1>().1[0]).collect::<Vec<_>>();
+    let defined: Vec<_> = defined.into_iter().map(|[name, _]| name).chain(names(&ALIAS)).collect();
+    let declared =
+        declared.into_iter().map(|[name, _]| name).filter(|name| !defined.contains(name)).chain(names(&EXTERNAL));
     let used = declared.filter(|name| !SYSTEM_CALLS.contains(name) && words().filter(|word| word == name).count() > 1);
     used.map(String::from).collect()
 }
@@ -109,7 +116,8 @@ mod tests {
     fn only_what_is_used_and_is_not_the_drivers_is_undefined() {
         let ptx = ".extern .func (.param .b32 r) f\n(.param .b32 x);\n.extern .func vprintf();\n\
             .extern .global .align 4 .b8 table[16];\n.extern .global .u32 unused; // unused\n\
+            .func plain();\n.func later();\n.func later() { call plain; }\n\
             .extern .shared .b8 dynamic[];\ncall f; call vprintf; mov.u64 a, table; mov.u64 a, dynamic;";
-        assert_eq!(undefined(ptx), ["f", "table"]);
+        assert_eq!(undefined(ptx), ["f", "plain", "table"]);
     }
 }
