@@ -197,7 +197,7 @@ struct Session {
     setup: &'static Setup,
     selected: &'static Selected<'static>,
     runner: Runner<'static>,
-    /// The result of each test of the plan that has run, and its log if it is red.
+    /// The result of each test of the plan that has run, and its log if it is unexpected.
     results: Vec<OnceLock<(Record, String)>>,
     /// Holds what the command that repeats a test needs.
     repeat: Manifest,

@@ -22,8 +22,6 @@ pub(super) fn is_sound(prefix: &Path) -> bool {
 
 #[cfg(feature = "fetch")]
 pub(super) fn write(prefix: &Path) -> std::io::Result<()> {
-    use std::os::fd::AsRawFd;
-
     let mut text = format!("{}\n", prefix.display());
     for folder in ["bin", "lib", "lib/pocl", "etc/OpenCL/vendors", "share/vulkan/icd.d"] {
         for entry in fs::read_dir(prefix.join(folder)).into_iter().flatten() {
@@ -36,10 +34,6 @@ pub(super) fn write(prefix: &Path) -> std::io::Result<()> {
     let draft = prefix.join(NAME).with_extension("part");
     fs::write(&draft, text)?;
     // After a power loss the marker must not be on disk without the files that it vouches for.
-    let folder = fs::File::open(prefix)?;
-    // SAFETY: the descriptor is open for the whole call.
-    if unsafe { libc::syncfs(folder.as_raw_fd()) } != 0 {
-        return Err(std::io::Error::last_os_error());
-    }
+    rustix::fs::syncfs(fs::File::open(prefix)?)?;
     fs::rename(draft, prefix.join(NAME))
 }

@@ -7,19 +7,32 @@ pub use log::Log;
 pub use threads::{in_parallel, on_threads};
 
 use std::fs;
-use std::os::fd::RawFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-/// Waits until one of the descriptors has one of its events, and returns the events of each.
-/// A negative descriptor is left out. A signal ends the wait early.
-pub fn poll<const N: usize>(watched: [(RawFd, i16); N], limit: Option<Duration>) -> [i16; N] {
-    let mut entries = watched.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
-    let milliseconds = limit.map_or(-1, |limit| i32::try_from(limit.as_micros().div_ceil(1000)).unwrap_or(i32::MAX));
-    // SAFETY: the pointer and the count describe `entries`.
-    unsafe { libc::poll(entries.as_mut_ptr(), N as libc::nfds_t, milliseconds) };
-    entries.map(|entry| entry.revents)
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::{
+    Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process, kill_process_group, waitid,
+};
+
+/// Waits until one of the descriptors has one of its events, and says which have. A signal ends the wait early.
+pub fn poll<const N: usize>(watched: [(Option<BorrowedFd>, PollFlags); N], limit: Option<Duration>) -> [bool; N] {
+    let present = watched.iter().filter_map(|&(fd, events)| Some(PollFd::from_borrowed_fd(fd?, events)));
+    let mut entries: Vec<_> = present.collect();
+    let _ = rustix::event::poll(&mut entries, limit.and_then(|limit| limit.try_into().ok()).as_ref());
+    let mut ready = entries.iter().map(|entry| !entry.revents().is_empty());
+    watched.map(|(fd, _)| fd.is_some() && ready.next() == Some(true))
+}
+
+/// Waits at most `limit` until a read would not block.
+pub fn is_readable(source: impl AsFd, limit: Duration) -> bool {
+    poll([(Some(source.as_fd()), PollFlags::IN)], Some(limit)) == [true]
+}
+
+fn pid_of(id: u32) -> Pid {
+    Pid::from_raw(id.cast_signed()).expect("a process id is positive")
 }
 
 /// Every process below `pid`, including those that left its process group.
@@ -38,8 +51,7 @@ pub fn descendants(pid: u32) -> Vec<u32> {
 
 pub fn kill_descendants(pid: u32) {
     for child in descendants(pid) {
-        // SAFETY: `kill` touches no memory.
-        unsafe { libc::kill(child.cast_signed(), libc::SIGKILL) };
+        let _ = kill_process(pid_of(child), Signal::KILL);
     }
 }
 
@@ -47,18 +59,13 @@ pub fn kill_descendants(pid: u32) {
 /// reaped yet, or its id could be another process's by now.
 pub fn kill_family(leader: u32) {
     kill_descendants(leader);
-    // SAFETY: `killpg` touches no memory.
-    unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
+    let _ = kill_process_group(pid_of(leader), Signal::KILL);
 }
 
 /// Whether a child has ended. It is left unreaped.
 pub fn has_ended(child: u32) -> bool {
-    // SAFETY: all zeroes are a valid `siginfo_t`, and `waitid` writes only to it.
-    unsafe {
-        let mut info: libc::siginfo_t = std::mem::zeroed();
-        libc::waitid(libc::P_PID, child, &raw mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT) != 0
-            || info.si_pid() != 0
-    }
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    !matches!(waitid(WaitId::Pid(pid_of(child)), options), Ok(None))
 }
 
 /// `word` as one argument of a shell command.
@@ -100,9 +107,5 @@ pub fn oom_kills() -> Option<u64> {
 
 /// Whether a resource limit caps the memory of this process and of those that it starts.
 pub fn has_memory_limit() -> bool {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `getrlimit` writes only to `limit`.
-        unsafe { libc::getrlimit(resource, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
-    })
+    [Resource::As, Resource::Data].into_iter().any(|resource| getrlimit(resource).current.is_some())
 }

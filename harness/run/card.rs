@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -12,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::kernel_log::KernelLog;
 use super::{card_lock, locked};
-use crate::process::{Log, poll};
+use crate::process::{Log, is_readable};
 use crate::worker::Incomplete;
 use crate::worker::interrupted;
 
@@ -172,7 +171,7 @@ pub fn reset(command: &[String], location: Option<&str>) -> String {
         loop {
             let status = child.try_wait()?;
             // `command` keeps the pipe open, so there is no end of file.
-            if poll([(output.as_raw_fd(), libc::POLLIN)], Some(PAUSE)) != [0] {
+            if is_readable(&output, PAUSE) {
                 let length = output.read(&mut chunk)?;
                 log.push(&chunk[..length]);
             }

@@ -100,7 +100,7 @@ pub(super) fn only_driver(api: Api, icd: &Path) -> BTreeMap<String, String> {
     // A manifest may give a bare name, which the dynamic loader looks up.
     let is_library = icd.is_file() || icd.is_relative();
     match api {
-        // Loaders before 1.3.207 know only the second name.
+        // A loader before 1.3.207 knows only the second name, and without it would test the system's driver instead.
         Api::Vulkan => variables(&[("VK_DRIVER_FILES", path), ("VK_ICD_FILENAMES", path)]),
         // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and reads the second.
         _ if is_library => variables(&[("OCL_ICD_VENDORS", path), ("OCL_ICD_FILENAMES", path)]),

@@ -105,9 +105,8 @@ impl Target {
     fn with_driver(mut self, icd: &Path) -> Self {
         self.env.extend(environment::only_driver(self.parts.api(), icd));
         if self.parts.api() == Api::Vulkan {
-            // The system's implicit layers are no part of the driver. Older loaders know only Mesa's own switch.
-            let no_layers = [("VK_LOADER_LAYERS_DISABLE", "~implicit~"), ("NODEVICE_SELECT", "1")];
-            self.env.extend(environment::variables(&no_layers));
+            // The system's implicit layers are no part of the driver.
+            self.env.insert("VK_LOADER_LAYERS_DISABLE".into(), "~implicit~".into());
         }
         self
     }

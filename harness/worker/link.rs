@@ -1,9 +1,11 @@
 //! The parent's end of a worker's socket during one request. Every wait collects the log and obeys the deadline.
 
 use std::io::{self, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
+
+use rustix::event::PollFlags;
 
 use super::{Deadlines, Worker, interrupted};
 use crate::backend::memory_limit;
@@ -53,7 +55,7 @@ impl Link<'_> {
     /// Waits until `transfer` does not block.
     fn when_ready(
         &mut self,
-        event: i16,
+        event: PollFlags,
         mut transfer: impl FnMut(&UnixStream) -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
@@ -67,21 +69,21 @@ impl Link<'_> {
                 return Err(io::ErrorKind::TimedOut.into());
             }
             let start = Instant::now();
-            let output = self.worker.output.as_ref().map_or(-1, AsRawFd::as_raw_fd);
-            let watched = [(self.worker.socket.as_raw_fd(), event), (output, libc::POLLIN)];
+            let output = self.worker.output.as_ref().map(AsFd::as_fd);
+            let watched = [(Some(self.worker.socket.as_fd()), event), (output, PollFlags::IN)];
             let [socket, output] = process::poll(watched, Some(left.min(TICK)));
-            if output != 0 {
+            if output {
                 self.worker.read_log();
             }
             // A wait that took much longer means that the job was suspended, which is not the test's doing.
             self.progress.spent += start.elapsed().min(3 * TICK);
-            let is_alive = socket != 0 || self.worker.is_alive();
+            let is_alive = socket || self.worker.is_alive();
             match transfer(&self.worker.socket) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock && is_alive => {}
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Err(io::ErrorKind::BrokenPipe.into()),
                 done => return done,
             }
-            if event == libc::POLLIN && self.progress.spent >= TICK {
+            if event == PollFlags::IN && self.progress.spent >= TICK {
                 self.sample_memory();
             }
         }
@@ -103,13 +105,13 @@ impl Link<'_> {
 
 impl Read for Link<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        self.when_ready(libc::POLLIN, |mut socket| socket.read(into))
+        self.when_ready(PollFlags::IN, |mut socket| socket.read(into))
     }
 }
 
 impl Write for Link<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.when_ready(libc::POLLOUT, |mut socket| socket.write(bytes))
+        self.when_ready(PollFlags::OUT, |mut socket| socket.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

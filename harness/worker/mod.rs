@@ -13,7 +13,7 @@ pub use shortage::Incomplete;
 
 use std::borrow::Cow;
 use std::io::{self, BufReader, PipeReader, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
@@ -204,7 +204,7 @@ impl Worker {
     /// Reads what has been printed, up to one full pipe, so that a flood cannot hold off a deadline.
     fn read_log(&mut self) {
         let Some(output) = &mut self.output else { return };
-        if process::poll([(output.as_raw_fd(), libc::POLLIN)], Some(Duration::ZERO)) == [0] {
+        if !process::is_readable(&*output, Duration::ZERO) {
             return;
         }
         let mut chunk = [0; 64 << 10];

@@ -2,10 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{env, fs, process, thread};
+
+use rustix::event::PollFlags;
+use rustix::process::{Resource, Rlimit, WaitOptions, getpid, set_child_subreaper, setrlimit, wait};
 
 use super::protocol::{self, MARKER, Reply, Request};
 use crate::backend::{self, Recorder, Session};
@@ -32,16 +35,12 @@ pub fn serve_if_worker() {
 }
 
 fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
-    let watched = socket.as_raw_fd();
-    thread::Builder::new().spawn(move || watch_parent(watched))?;
-    let no_core = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: both calls only read their arguments. As a subreaper the worker adopts the orphans of
-    // its children, so that they can be found and killed. Crashes are routine here, and a core file
-    // takes seconds to write.
-    unsafe {
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
-        libc::setrlimit(libc::RLIMIT_CORE, &raw const no_core);
-    }
+    let watched = socket.try_clone()?;
+    thread::Builder::new().spawn(move || watch_parent(&watched))?;
+    // As a subreaper the worker adopts the orphans of its children, so that they can be found and killed.
+    let _ = set_child_subreaper(Some(getpid()));
+    // Crashes are routine here, and a core file takes seconds to write.
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     for signal in [libc::SIGSEGV, libc::SIGBUS] {
         // SAFETY: the default action runs no code. Rust's own handler would swallow a signal that a driver raises itself.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
@@ -97,18 +96,14 @@ fn guarded<T>(call: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
 /// Moves the socket off standard input, so that no compiler inherits it.
 fn take_socket() -> io::Result<UnixStream> {
     let socket = io::stdin().as_fd().try_clone_to_owned()?;
-    let null = File::open("/dev/null")?;
-    // SAFETY: both descriptors are open, and nothing in this process owns standard input.
-    if unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) } < 0 {
-        return Err(io::Error::last_os_error());
-    }
+    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     Ok(socket.into())
 }
 
 /// Ends the worker when the parent's end of the socket closes, even while a driver holds the main
 /// thread. `PR_SET_PDEATHSIG` would not do: it follows the thread that spawned the worker.
-fn watch_parent(socket: RawFd) {
-    while poll([(socket, libc::POLLRDHUP)], None) == [0] {}
+fn watch_parent(socket: &UnixStream) {
+    while poll([(Some(socket.as_fd()), PollFlags::RDHUP)], None) == [false] {}
     abandon();
 }
 
@@ -122,17 +117,13 @@ fn abandon() {
 }
 
 fn remove_strays() {
-    // SAFETY: a null status pointer is allowed.
-    let reap = |flags| unsafe { libc::waitpid(-1, std::ptr::null_mut(), flags) };
-    loop {
-        match reap(libc::WNOHANG) {
-            ..0 => return,
-            0 if crate::process::descendants(process::id()).is_empty() => return,
-            0 => {
-                kill_descendants(process::id());
-                reap(0);
+    while let Ok(reaped) = wait(WaitOptions::NOHANG) {
+        if reaped.is_none() {
+            if crate::process::descendants(process::id()).is_empty() {
+                return;
             }
-            _ => {}
+            kill_descendants(process::id());
+            let _ = wait(WaitOptions::empty());
         }
     }
 }

@@ -1,6 +1,9 @@
 //! A failure names the part of its target that is at fault, and is listed under that part.
 
-use crate::doubles::Machine;
+use serde_json::json;
+
+use crate::made_up::{MadeUp, ended};
+use crate::parts::NEGATED_QUOTIENT;
 use crate::support::Scratch;
 
 const SHADER: &str = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() { BODY }\n";
@@ -59,38 +62,27 @@ fn the_shipped_entries_of_a_packaged_compiler_hold_under_any_folder() {
 }
 
 #[test]
-#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
-fn an_entry_about_a_compilers_default_processor_is_not_fixed_by_a_card() {
-    let machine = Machine::with("sm_90@0000:03:00.0");
-    let case = |name, arch| format!("[[case]]\nname = '{name}'\nsource = 'k.cu'\n{arch}\n");
-    let cases = case("any", "") + &case("named", "arch = 'sm_90'");
-    machine.scratch.write("suite/s/scenario.toml", format!("title = 't'\n{cases}"));
-    machine.scratch.write("suite/s/k.cu", "extern \"C\" __global__ void k() {}\n");
-    machine.scratch.write("known/llvm-22.toml", "[[known]]\ntest = 's/*'\noutcome = 'crash'\nreason = 'r'\n");
-    machine.run("run", &["--target", "llvm-22+cuda-sm_90"]).exits(3);
-    let results = machine.scratch.results("run");
-    assert_eq!([&results.of("s/any")["verdict"], &results.of("s/named")["verdict"]], ["ok", "fixed"]);
-}
+fn what_a_compiler_does_for_a_cards_processor_says_nothing_of_its_default_one() {
+    let scratch = Scratch::new();
+    let mut crash = ended("regressed", "crash", "Cannot select");
+    crash["component"] = json!("llvm-22");
+    let run = MadeUp::new().card("llvm-22+cuda-sm_90", "nvidia", "12.4").pass("s/a.cu").pass("s/a.cu.sm_90");
+    let mut run = run.result("s/b.cu", crash.clone()).result("s/b.cu.sm_90", crash);
+    let compiler = json!({ "name": "llvm-22", "is_front_end": false, "identity": { "driver": "llvm" } });
+    run.manifest["targets"][0]["identity"] = json!({ "api": "cuda", "arch": "sm_90", "compilers": [compiler] });
+    run.save(&scratch, "run");
+    let entry = |test| format!("[[known]]\ntest = '{test}'\noutcome = 'crash'\nreason = 'r'\n");
+    scratch.write("known/llvm-22.toml", entry("s/a.cu") + &entry("s/a.cu.sm_90"));
 
-/// The optimiser of glslang 13 moves the negation into the unsigned divisor.
-const NEGATED_QUOTIENT: &str = "#!amber
-SHADER compute shader GLSL
-#version 450
-layout(local_size_x = 1) in;
-layout(binding = 0) buffer Data { uint value; };
-void main() { value = -(value / 5u); }
-END
-BUFFER data DATA_TYPE uint32 DATA 11 END
-PIPELINE compute pipeline
-  ATTACH shader
-  SHADER_OPTIMIZATION shader
-    -O
-  END
-  BIND BUFFER data AS storage DESCRIPTOR_SET 0 BINDING 0
-END
-RUN pipeline 1 1 1
-EXPECT data IDX 0 EQ 4294967294
-";
+    let accepted = scratch.gauntlet(&["accept", "run", "--expectations", "known", "--reason", "r"]);
+    let edits: Vec<_> = accepted.exits(0).stdout.lines().filter(|line| line.contains(".toml")).collect();
+    let expected = [
+        "known/llvm-22.toml: removed as fixed: s/a.cu.sm_90",
+        "known/llvm-22.toml: crash: s/b.cu.sm_90",
+        "known/llvm-22+cuda-sm_90.toml: crash: s/b.cu",
+    ];
+    assert_eq!(edits, expected);
+}
 
 #[test]
 fn bisect_tries_each_compiler_on_one_executor_and_names_the_one_at_fault() {

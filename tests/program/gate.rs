@@ -198,7 +198,7 @@ fn colour_is_for_terminals_that_do_not_refuse_it() {
     let lab = lab(&[("a", &crash("boom"))]);
     let on_terminal = |variable: &str| {
         Ran::from(
-            lab.shell(&format!("{variable} script -qec 'gauntlet run {}' /dev/null", LAB.join(" ")))
+            lab.shell(&format!("TERM=xterm {variable} script -qec 'gauntlet run {}' /dev/null", LAB.join(" ")))
                 .env_remove("NO_COLOR"),
         )
         .stdout

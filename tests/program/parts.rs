@@ -3,7 +3,7 @@
 use crate::support::{Ran, Scratch};
 
 /// spirv-opt 2023.2 folds `-(x / 3u)` to `x / -3u`: <https://github.com/KhronosGroup/SPIRV-Tools/issues/5822>.
-const NEGATED_QUOTIENT: &str = "#!amber
+pub const NEGATED_QUOTIENT: &str = "#!amber
 SHADER compute s GLSL
 #version 450
 layout(binding = 0) buffer B { uint x; };

@@ -2,10 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Seek, Write};
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, iter};
+
+use rustix::event::PollFlags;
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
 use super::ending;
 use crate::job::Stop;
@@ -82,7 +86,7 @@ fn resident_bytes(pid: u32) -> u64 {
 
 struct Running {
     child: Child,
-    /// Readable once the child has ended. Kernels before 5.3 have none.
+    /// Readable once the child has ended. A container's seccomp filter may refuse it.
     exit: Option<OwnedFd>,
     /// Its output and its messages, each until it is closed.
     pipes: [Option<PipeReader>; 2],
@@ -102,11 +106,7 @@ impl Running {
         // Symbolising a stack dump takes seconds.
         command.args(&argv[1..]).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let child = command.stdin(in_memory(input)?).stdout(stdout).stderr(stderr).spawn()?;
-        // SAFETY: the call takes no pointer, and a descriptor that it returns is new, so nothing else owns it.
-        let exit = unsafe {
-            let fd = libc::syscall(libc::SYS_pidfd_open, child.id(), 0);
-            i32::try_from(fd).ok().filter(|&fd| fd >= 0).map(|fd| OwnedFd::from_raw_fd(fd))
-        };
+        let exit = pidfd_open(Pid::from_child(&child), PidfdFlags::empty()).ok();
         Ok(Self { child, exit, pipes: [output, Some(messages)], output: Vec::new(), messages: Log::default(), echo })
     }
 
@@ -132,14 +132,12 @@ impl Running {
 
     /// Waits at most `limit` for output, and empties each pipe once.
     fn read(&mut self, limit: Duration) -> Result<(), Stop> {
-        let [output, messages] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd));
-        let exit = self.exit.as_ref().map_or(-1, AsRawFd::as_raw_fd);
-        let events = process::poll([output, messages, exit].map(|fd| (fd, libc::POLLIN)), Some(limit));
-        for (index, pipe) in self.pipes.iter_mut().enumerate().filter(|(index, _)| events[*index] != 0) {
-            // SAFETY: `sysconf` takes no pointer.
-            let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).unwrap_or(4096);
+        let [output, messages] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(AsFd::as_fd));
+        let exit = self.exit.as_ref().map(AsFd::as_fd);
+        let events = process::poll([output, messages, exit].map(|fd| (fd, PollFlags::IN)), Some(limit));
+        for (index, pipe) in self.pipes.iter_mut().enumerate().filter(|(index, _)| events[*index]) {
             // A pipe holds 16 pages.
-            let mut chunk = vec![0; 16 * page];
+            let mut chunk = vec![0; 16 * rustix::param::page_size()];
             match pipe.as_mut().map(|pipe| pipe.read(&mut chunk)) {
                 Some(Ok(0)) => *pipe = None,
                 Some(Ok(length)) if index == 0 => self.output.extend_from_slice(&chunk[..length]),
@@ -166,13 +164,7 @@ impl Drop for Running {
 
 /// A file with these contents that is on no disk. Unlike a pipe, it needs no one to feed it.
 fn in_memory(contents: &[u8]) -> io::Result<File> {
-    // SAFETY: the name ends in NUL, and a descriptor that the call returns is new, so nothing else owns it.
-    let mut file = unsafe {
-        match libc::memfd_create(c"input".as_ptr(), libc::MFD_CLOEXEC) {
-            ..0 => return Err(io::Error::last_os_error()),
-            fd => File::from_raw_fd(fd),
-        }
-    };
+    let mut file = File::from(memfd_create(c"input", MemfdFlags::CLOEXEC)?);
     file.write_all(contents)?;
     file.rewind()?;
     Ok(file)

@@ -2,7 +2,6 @@
 //! and whose oracle is the one that judges tests.
 
 use std::io::{self, Read, Write};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use std::{fs, process};
 
 use super::Reduction;
 use crate::job::Language;
-use crate::process::{has_ended, kill_family, poll};
+use crate::process::{has_ended, is_readable, kill_family};
 
 /// A reducer that is absent or fails gains nothing, and the built-in one follows anyway.
 pub fn reduce(reduction: &mut Reduction) {
@@ -81,7 +80,7 @@ fn serve(
     let mut child = reducer.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     let mut answer_all = || {
         while !has_ended(child.id()) && !reduction.is_over() {
-            if poll([(questions.as_raw_fd(), libc::POLLIN)], Some(Duration::from_millis(50))) != [0] {
+            if is_readable(&questions, Duration::from_millis(50)) {
                 // A path is short enough to be written to a pipe in one piece.
                 let mut path = [0; libc::PIPE_BUF];
                 let length = questions.read(&mut path)?;
