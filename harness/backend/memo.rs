@@ -1,13 +1,12 @@
 //! Keeps what the pinned glslang and spirv-as made for a device. A compiler under test never comes here.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use super::CompilerPart;
 use super::code::{self, Code};
 use super::compiler::Request;
-use crate::input::digest;
+use crate::input::{digest, write_unsynced};
 use crate::job::{CodeKind, Stop};
 use crate::pins::Cache;
 
@@ -33,7 +32,7 @@ pub(super) fn remembered(
     if let Some(module) = load(&path) {
         return Ok(Code::of_kind(CodeKind::Spirv, module));
     }
-    build().inspect(|code| drop(store(&path, &code.image)))
+    build().inspect(|code| drop(write_unsynced(&path, &[digest(&code.image).as_bytes(), &code.image].concat())))
 }
 
 /// A file is the module's hash in hexadecimal, and then the module.
@@ -41,13 +40,4 @@ fn load(path: &Path) -> Option<Vec<u8>> {
     let bytes = fs::read(path).ok()?;
     let (hash, module) = bytes.split_at_checked(64)?;
     (hash == digest(module).as_bytes()).then(|| module.to_vec())
-}
-
-fn store(path: &Path, module: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&[digest(module).as_bytes(), module].concat())?;
-    draft.persist(path)?;
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Scenarios as the tests of `cargo test` and `cargo nextest run`.
 
+use std::collections::HashMap;
 use std::panic;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,12 +12,11 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
 use super::setup::{Selected, Setup};
 use super::{Error, Exit, fetch};
-use crate::expectation::{TargetExpectations, Verdict};
+use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::job::Role;
 use crate::journal::{Finished, Gate, Manifest, Record, SettingsRecord};
 use crate::oracle::snapshot;
-use crate::plan::Test;
 use crate::plan::TestName;
 use crate::report::describe;
 use crate::report::terminal::{SOFTWARE_FALLBACK, failure};
@@ -95,25 +95,21 @@ impl Tests {
         let exact = arguments.filter.as_deref().filter(|name| arguments.exact && *name != REQUIREMENTS);
         match exact.map(|name| TestName::from(name).target()) {
             Some(target) if target.is_empty() => return Ok(libtest_mimic::run(arguments, Vec::new()).exit_code()),
-            Some(target) => targets.target = vec![target.into()],
+            Some(target) => targets.target = vec![target.to_string()],
             None => {}
         }
         let is_wanted = |scenario: &str| {
             exact.is_none_or(|name| name.strip_prefix(scenario).is_some_and(|rest| rest.starts_with('/')))
         };
-        let (suite, catalog) = (self.suite.load_only(&is_wanted)?, targets.own.load()?);
-        let selection = targets.select(&catalog, &require.require)?;
         // libtest-mimic wants tests that borrow nothing, and all of this lives until the process ends.
-        let expectations = self.expectations.load()?;
-        let setup =
-            leak(Setup::new((suite, &self.suite), (selection, &targets), &catalog, expectations, &require.require));
+        let setup = leak(Setup::new((&self.suite, &is_wanted), &targets, self.expectations.load()?, &require.require)?);
         let selected = leak(setup.select(&[], None));
         let jobs = arguments.test_threads.unwrap_or_else(default_jobs);
         let settings = Settings { timeout: work.timeout, jobs, ..Settings::default() };
         let repeat_arguments =
             [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
         let install = move |target: &Target| {
-            fetch::install(&catalog.cache, &target.parts.pins(), work.offline)
+            fetch::install(&setup.catalog.cache, &target.parts.pins(), work.offline)
                 .map_err(|error| Incomplete(error.to_string()))
         };
         let session = leak(Session {
@@ -133,11 +129,19 @@ impl Tests {
         for target in &setup.selection.targets {
             trials.push(Trial::test(format!("canary@{}", target.name), || failed_for(&session.runner.canary(target))));
         }
-        let known = Known::of(setup);
+        let about = |target: &Target| {
+            setup.expectations.about(&target.name, &setup.selection.identity(target).unwrap_or_default())
+        };
+        let listed: HashMap<_, _> =
+            setup.selection.targets.iter().map(|target| (&target.name, about(target))).collect();
         for (index, test) in selected.plan.tests.iter().enumerate() {
+            let is_harmless_skip = || {
+                let expected = listed[&test.target.name].expected(test.name.case());
+                expected.skip.is_some() || test.skip(None).is_some() && expected.ran.is_none()
+            };
             let trial = Trial::ignorable_test(&*test.name, move || session.test(index));
             // A skip that runs can give its reason, but a listing can only mark it. nextest never runs what is marked.
-            trials.push(trial.with_ignored_flag((arguments.list || arguments.ignored) && known.skips(test)));
+            trials.push(trial.with_ignored_flag((arguments.list || arguments.ignored) && is_harmless_skip()));
         }
         let warn_of_fallback = || {
             if setup.selection.software_fallback && !arguments.list && !arguments.exact {
@@ -170,27 +174,6 @@ fn failed_for(reasons: &[String]) -> Result<(), Failed> {
 
 fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
-}
-
-/// What is known of each target without starting it.
-struct Known<'a>(Vec<(&'a str, TargetExpectations<'a>)>);
-
-impl<'a> Known<'a> {
-    fn of(Setup { expectations, selection, .. }: &'a Setup) -> Self {
-        let about = |target: &'a Target| {
-            let identity = selection.identity(target).unwrap_or_default();
-            (target.name.as_str(), expectations.about(&target.name, &identity))
-        };
-        Self(selection.targets.iter().map(about).collect())
-    }
-
-    /// Whether it is a skip that cannot fail the gate.
-    fn skips(&self, test: &Test) -> bool {
-        self.0.iter().filter(|(target, _)| *target == test.target.name.as_str()).any(|(_, listed)| {
-            let expected = listed.expected(test.name.case());
-            expected.skip.is_some() || test.skip(None).is_some() && expected.ran.is_none()
-        })
-    }
 }
 
 struct Session {

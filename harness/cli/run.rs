@@ -111,10 +111,7 @@ pub fn for_git_bisect(args: Args) -> ExitCode {
 fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     // A bug that the expectations know of is still the one that git is looking for.
     let expectations = if args.git_bisect.is_some() { Expectations::default() } else { args.expectations.load()? };
-    let (suite, catalog) = (args.suite.load()?, args.targets.own.load()?);
-    let selection = args.targets.select(&catalog, &args.require.require)?;
-    let setup =
-        Setup::new((suite, &args.suite), (selection, &args.targets), &catalog, expectations, &args.require.require);
+    let setup = Setup::new((&args.suite, &|_| true), &args.targets, expectations, &args.require.require)?;
     let selected = setup.select(&args.filters, args.shard);
     let idle_filters = selected.plan.idle_filters.iter().map(|filter| format!("`{}` selects no test", filter.text));
     let idle: Vec<_> = setup.idle_targets().into_iter().chain(idle_filters).collect();
@@ -127,7 +124,7 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     let mut terminal = Terminal::new(setup.selection.software_fallback);
 
     let targets = setup.needed(&selected);
-    let prepare = fetch::all_of(&catalog.cache, targets.iter().copied(), args.work.offline);
+    let prepare = fetch::all_of(&setup.catalog.cache, targets.iter().copied(), args.work.offline);
     let jobs = args.jobs.map_or_else(default_jobs, Into::into);
     let settings = Settings {
         timeout: args.work.timeout,

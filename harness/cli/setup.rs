@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use super::Error;
 use super::select::{SuiteFlags, TargetFlags, roots};
 use crate::backend::CompilerKind;
 use crate::discover::Selection;
@@ -23,6 +24,7 @@ use crate::targets::{Origin, Target, picks_cards, user_variables};
 /// All that a run was asked for, before its filters and its shard.
 pub struct Setup {
     pub suite: Suite,
+    pub catalog: Catalog,
     pub expectations: Expectations,
     pub selection: Selection,
     pub require: Vec<Requirement>,
@@ -41,13 +43,15 @@ pub struct Selected<'a> {
 }
 
 impl Setup {
+    /// It loads only the scenarios whose names `wanted` accepts.
     pub fn new(
-        (suite, suite_flags): (Suite, &SuiteFlags),
-        (selection, target_flags): (Selection, &TargetFlags),
-        catalog: &Catalog,
+        (suite_flags, wanted): (&SuiteFlags, &dyn Fn(&str) -> bool),
+        target_flags: &TargetFlags,
         expectations: Expectations,
         require: &[Requirement],
-    ) -> Self {
+    ) -> Result<Self, Error> {
+        let (suite, catalog) = (suite_flags.load_only(wanted)?, target_flags.own.load()?);
+        let selection = target_flags.select(&catalog, require)?;
         let suites = roots(&suite_flags.suite, "suite").into_iter().map(|root| {
             let name = match root.files {
                 Files::Embedded(_) => "builtin".into(),
@@ -62,9 +66,10 @@ impl Setup {
         }
         let some_cards = target_flags.device.is_some() || user_variables().keys().any(|name| picks_cards(name));
         let mistakes =
-            mistakes(&expectations, Some(catalog), &selection.targets).iter().map(Problem::to_string).collect();
+            mistakes(&expectations, Some(&catalog), &selection.targets).iter().map(Problem::to_string).collect();
         let asked = SelectionRecord { sets, named: named.into_iter().map(Into::into).collect(), some_cards };
-        Self { suite, expectations, selection, require: require.into(), suites: suites.collect(), asked, mistakes }
+        let (require, suites) = (require.into(), suites.collect());
+        Ok(Self { suite, catalog, expectations, selection, require, suites, asked, mistakes })
     }
 
     pub fn select(&self, filters: &[Filter], shard: Option<Shard>) -> Selected<'_> {
@@ -161,11 +166,9 @@ impl Setup {
                 expectations: self.expectations.digest(),
                 ..SettingsRecord::default()
             },
-            repeat_arguments: Vec::new(),
             faults: [self.selection.faults.clone(), self.mistakes.clone(), faults.concat()].concat(),
             unusable: self.selection.unusable.clone(),
-            faults_while_running: Vec::new(),
-            warnings: Vec::new(),
+            ..Manifest::default()
         }
     }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use rustix::io::Errno;
 
 /// Something wrong in a user's file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("{}{}: {message}", file.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct Problem {
     pub file: PathBuf,
     /// Counted from 1. `None` when the file as a whole is at fault.
@@ -38,18 +39,6 @@ impl Problem {
         Self { is_shortage: is_shortage(error), ..Self::in_file(file, format!("cannot be written: {error}")) }
     }
 }
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
-        if let Some(line) = self.line {
-            write!(f, ":{line}")?;
-        }
-        write!(f, ": {}", self.message)
-    }
-}
-
-impl std::error::Error for Problem {}
 
 impl From<Problem> for Vec<Problem> {
     fn from(problem: Problem) -> Self {

@@ -202,7 +202,7 @@ impl Own {
             }
             let mut icd = existing(folder, &icd)?;
             if icd.is_file() && icd.extension().is_some_and(|extension| extension == "icd") {
-                icd = opencl_library(&icd)?;
+                icd = opencl_library(&icd).map_err(|problem| problem.to_string())?;
             }
             target.env.extend(only_driver(self.api, &icd));
         }

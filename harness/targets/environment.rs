@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::variables::{has_driver_prefix, is_list, is_recorded, names_drivers, replaces_driver};
 use super::{Origin, Target};
 use crate::backend::Api;
-use crate::input::Files;
+use crate::input::{Files, Problem};
 
 fn process_variables() -> impl Iterator<Item = (String, String)> {
     let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
@@ -88,10 +88,10 @@ pub(super) fn without_disk_caches(api: Api) -> BTreeMap<String, String> {
 }
 
 /// The library that an OpenCL `.icd` file names. ocl-icd could be given the file itself, but Khronos's loader could not.
-pub(super) fn opencl_library(manifest: &Path) -> Result<PathBuf, String> {
-    let text = Files::Disk.text(manifest).map_err(|problem| problem.to_string())?;
+pub(super) fn opencl_library(manifest: &Path) -> Result<PathBuf, Problem> {
+    let text = Files::Disk.text(manifest)?;
     let library = text.lines().next().map(str::trim).filter(|line| !line.is_empty());
-    library.map(PathBuf::from).ok_or_else(|| format!("{} names no library", manifest.display()))
+    library.map(PathBuf::from).ok_or_else(|| Problem::in_file(manifest, "names no library"))
 }
 
 /// Makes an API's loader offer one driver alone. `icd` is a Vulkan manifest, or an OpenCL library or folder of manifests.

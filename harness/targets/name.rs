@@ -8,16 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::job::Part;
 
-/// It orders, compares and is stored as its text.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
-pub struct TargetName {
-    text: String,
-    /// Where the name after the `+` starts, or 0.
-    last: usize,
-    /// Where the `:` stands, or the length.
-    colon: usize,
-}
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TargetName(String);
 
 impl TargetName {
     pub fn composed(compiler: &Self, executor: &Self) -> Self {
@@ -25,17 +17,17 @@ impl TargetName {
     }
 
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.0
     }
 
     /// The compiler of a composed target.
     pub fn compiler(&self) -> Option<&str> {
-        Some(&self.text[..self.last.checked_sub(1)?])
+        self.0.split_once('+').map(|(compiler, _)| compiler)
     }
 
     /// The executor of a composed target, or all of any other name.
     pub fn last_part(&self) -> &str {
-        &self.text[self.last..]
+        self.0.split_once('+').map_or(self, |(_, last)| last)
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &str> {
@@ -58,12 +50,12 @@ impl TargetName {
 
     /// The name without the `:1`, `:2`, ... that tells identical cards apart. Expectations go by this name.
     pub fn model(&self) -> &str {
-        &self.text[..self.colon]
+        self.0.split_once(':').map_or(self, |(model, _)| model)
     }
 
     /// What follows the colon.
     pub fn card(&self) -> Option<&str> {
-        self.text.get(self.colon + 1..)
+        self.0.get(self.model().len() + 1..)
     }
 
     /// `+`, `:` and `@` join names, and `/` would make a folder.
@@ -74,9 +66,7 @@ impl TargetName {
 
 impl From<String> for TargetName {
     fn from(text: String) -> Self {
-        let last = text.find('+').map_or(0, |plus| plus + 1);
-        let colon = text[last..].find(':').map_or(text.len(), |colon| last + colon);
-        Self { text, last, colon }
+        Self(text)
     }
 }
 
@@ -86,47 +76,35 @@ impl From<&str> for TargetName {
     }
 }
 
-impl From<TargetName> for String {
-    fn from(name: TargetName) -> Self {
-        name.text
-    }
-}
-
 impl Deref for TargetName {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.text
+        &self.0
     }
 }
 
 impl Borrow<str> for TargetName {
     fn borrow(&self) -> &str {
-        &self.text
-    }
-}
-
-impl std::hash::Hash for TargetName {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.text.hash(state);
+        &self.0
     }
 }
 
 impl PartialEq<&str> for TargetName {
     fn eq(&self, other: &&str) -> bool {
-        self.text == *other
+        self.0 == *other
     }
 }
 
 impl PartialEq<String> for TargetName {
     fn eq(&self, other: &String) -> bool {
-        self.text == *other
+        self.0 == *other
     }
 }
 
 impl fmt::Display for TargetName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.text)
+        f.pad(&self.0)
     }
 }
 

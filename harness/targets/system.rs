@@ -107,7 +107,7 @@ fn vulkan_manifest(driver: &str) -> Found {
 
 fn opencl_driver(driver: &str, package: &str) -> Found {
     let manifest = find(&[format!("/etc/OpenCL/vendors/{driver}.icd")], &apt(package))?;
-    opencl_library(&manifest).map_err(|why| Missing { why, install: apt(package) })
+    opencl_library(&manifest).map_err(|why| Missing { why: why.to_string(), install: apt(package) })
 }
 
 fn shim(kernel_driver: &str) -> Found {
