@@ -114,7 +114,7 @@ fn only_variables_known_to_steer_a_driver_have_their_values_written_down() {
         ["--config", "lab.toml", "--target", "own", "--env", "FARM_KEY=secret-2", "--env", "CUDA_FORCE_PTX_JIT=0"];
     let mut run = machine.run_command("run", &flags);
     let ran = Ran::from(run.env("AMD_API_TOKEN", "secret-3").env("CUDA_LAUNCH_BLOCKING", "1"));
-    ran.exits(1).says("--env FARM_KEY --env CUDA_FORCE_PTX_JIT=0");
+    ran.exits(1).says("--env FARM_KEY --env 'CUDA_FORCE_PTX_JIT=0'");
     let recorded = &first_target(&machine.scratch, "run")["environment"];
     assert_eq!((&recorded["CUDA_LAUNCH_BLOCKING"], &recorded["CUDA_FORCE_PTX_JIT"]), (&"1".into(), &"0".into()));
     machine.scratch.write("run/terminal", ran.stdout + &ran.stderr);
