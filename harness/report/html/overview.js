@@ -25,8 +25,7 @@ function gateBanner() {
     h(
       "p",
       `${count(results.length, "test")} on ${count(targets.length, "target")}: `,
-      `${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware), `,
-      `${number(results.filter(ran).length - executed.length)} compiled only.`,
+      `${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware).`,
     ),
     data.coverage.map((said) => h("p", said)),
     data.runs.map(about),

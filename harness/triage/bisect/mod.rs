@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::{Subject, is_bug, left_out};
 use crate::backend::CompilerKind;
-use crate::job::{Depth, Job, Language, Outcome, Stop, words};
+use crate::job::{Depth, Job, Language, Outcome, Part, Stop, words};
 use crate::oracle::Finding;
 use crate::oracle::signature::{running_pass, without_counts};
 use crate::run::{Attempt, Runner, component, default_jobs, in_parallel};
@@ -104,11 +104,13 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
             _ if is_sought(finding) => Status::Bad,
             _ => Status::Other,
         };
+        let component = component(&target.parts, finding, &attempt.seen);
         let pass = match &attempt.seen.stop {
             Some(Stop::Crashed { output, .. }) => running_pass(output).map(str::to_owned),
             _ if status == Status::Bad
                 && matches!(finding.outcome, Outcome::Wrong | Outcome::Invalid)
-                && target.parts.compiler(CompilerKind::Llvm).is_some() =>
+                && target.parts.compiler(CompilerKind::Llvm).is_some()
+                && component.is_none_or(|name| target.parts.name_of(Part::Compiler) == Some(name)) =>
             {
                 first_bad_pass(&subject.job, finding, &|job| runner.try_job(target, job).ok())
             }
@@ -123,7 +125,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
             depth: attempt.depth,
             is_incomplete: *is_incomplete,
             status,
-            component: component(&target.parts, finding, &attempt.seen).map(str::to_owned),
+            component: component.map(str::to_owned),
             pass,
         }
     });
