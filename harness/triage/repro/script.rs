@@ -39,7 +39,7 @@ impl Script {
     /// Sets a variable to a tool: the user's choice, or else the one that was used, or else the one on the search path.
     fn tool(&mut self, path: &Path, private: &Private) -> String {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let variable = name.to_uppercase().replace('-', "_");
+        let variable = name.to_uppercase().replace(['-', '.'], "_");
         let used = private.quote(&path.to_string_lossy());
         let choice = format!("[ -n \"${variable}\" ] || {variable}=$(command -v {used} || echo {name})");
         if !self.setup.contains(&choice) {
