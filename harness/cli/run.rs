@@ -11,7 +11,7 @@ use crate::expectation::Expectations;
 use crate::input::Problem;
 use crate::job::Outcome;
 use crate::journal::{Folder, Journal, Record, Run, holds_run};
-use crate::oracle::signature::{is_about_values, without_counts};
+use crate::oracle::signature::{is_about_code, is_about_compiling, is_about_values, without_counts};
 use crate::plan::{Filter, Shard, Test};
 use crate::report::{self, terminal::Terminal};
 use crate::run::resume::{self, Earlier};
@@ -96,9 +96,15 @@ pub fn for_git_bisect(args: Args) -> ExitCode {
             && record.outcome.is_failure()
             && (signature.contains(sought) || without_counts(signature).contains(sought))
     };
-    // The failure may lie in a test that was skipped, or in values that nobody looked at.
-    let rules_it_out =
-        |record: &Record| record.outcome == Outcome::Pass && !(record.values_left_out() && is_about_values(sought));
+    // The failure may lie in a test that was skipped, in values that nobody looked at, or in code that met no validator.
+    let rules_it_out = |record: &Record| {
+        let left_out = if is_about_values(sought) {
+            record.values_left_out()
+        } else {
+            record.facts().load_left_out && !is_about_code(sought) && !is_about_compiling(sought)
+        };
+        record.outcome == Outcome::Pass && !left_out
+    };
     ExitCode::from(match () {
         // Git stops at a status above 127.
         () if interrupted() => 130,

@@ -20,6 +20,8 @@ pub struct Observation {
     pub modules: Vec<(ByteBuf, String)>,
     /// Why it was not checked that a device would load the code, if it was not.
     pub load_unchecked: Option<String>,
+    /// Whether a shader was to go through passes of spirv-opt.
+    pub is_optimised: bool,
     /// Whether the commands were given to a device. False on a target that only compiles.
     pub submitted: bool,
     /// What each reading command returned, in order, without guard bytes.

@@ -84,7 +84,10 @@ impl Gate {
         // What a retry or another shard may still bring is not held against the run.
         let may_retry = is_partial || records.iter().any(|record| record.verdict == Verdict::Missing);
         if plan.total == 0 {
-            gate.add(Exit::Fail, "nothing ran: no test was selected".into());
+            gate.add(
+                Exit::Fail,
+                "nothing ran: no test was selected; `gauntlet list` shows what each target takes".into(),
+            );
         } else if !may_retry && (plan.shard.is_none() || !plan.tests.is_empty()) {
             idle(manifest, records).into_iter().for_each(|reason| gate.add(Exit::Fail, reason));
         }
@@ -186,7 +189,11 @@ fn depths(records: &[Record]) -> String {
     } else {
         format!(" Skipped for a check that could not run: {}.", tests(partly))
     };
-    format!("{values}. Only compiled: {}.{partly}", tests(compiled))
+    let unloaded = match count(|record| record.outcome == Outcome::Pass && record.facts().load_left_out) {
+        0 => String::new(),
+        count => format!(" Not known to load, for want of a validator or a device library: {}.", tests(count)),
+    };
+    format!("{values}. Only compiled: {}.{partly}{unloaded}", tests(compiled))
 }
 
 fn baselines(manifest: &Manifest, records: &[Record]) -> Option<String> {

@@ -111,6 +111,11 @@ pub fn is_about_values(part: &str) -> bool {
         .any(|words| part.contains(words))
 }
 
+/// Whether a part of a signature can only be of a compiler's crash or hang, so that it shows without a validator.
+pub fn is_about_compiling(part: &str) -> bool {
+    ["Cannot select", "Assertion", "SIG", "exit status", "compile phase"].iter().any(|words| part.contains(words))
+}
+
 /// Whether a part of the signature of a wrong result is about compiled code, so that it shows without executing.
 pub fn is_about_code(part: &str) -> bool {
     ["the code ", "final export", "repeated compiles", "`"].iter().any(|words| part.contains(words))

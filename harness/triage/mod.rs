@@ -62,6 +62,9 @@ fn left_out(job: &Job, pass: &Attempt, failure: Option<&Attempt>) -> Option<Stri
     let Some(failure) = failure else {
         return oracle::left_out(job, &pass.seen, &pass.finding, pass.depth == Depth::Executed, None);
     };
+    if failure.finding.outcome == Outcome::Invalid && pass.seen.load_unchecked.is_some() {
+        return pass.seen.load_unchecked.clone();
+    }
     if failure.finding.phase != Phase::Check || !checks(&failure.finding.signature).into_iter().any(is_about_code) {
         return None;
     }

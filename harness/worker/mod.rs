@@ -136,6 +136,7 @@ impl Worker {
         };
         let images = work.images.iter().map(|image| image.bytes.len());
         let case_bytes = work.buffers.iter().map(|buffer| buffer.bytes.len()).chain(images).sum::<usize>();
+        seen.is_optimised = work.programs.iter().any(|program| !program.passes.is_empty());
         seen.stop = seen.stop.map(|stop| self.blame(stop, case_bytes as u64, progress.growth));
         seen
     }

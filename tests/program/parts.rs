@@ -60,7 +60,7 @@ fn a_key_that_cannot_apply_is_refused_with_its_line() {
 }
 
 #[test]
-#[cfg_attr(lacks = "lavapipe-system", ignore = "needs Debian's lavapipe")]
+#[cfg_attr(lacks = "mesa-vulkan-drivers", ignore = "needs Debian's lavapipe")]
 fn on_a_host_with_no_pins_the_systems_glslang_serves() {
     let scratch = Scratch::new();
     scratch.write("s/negate.amber", NEGATED_QUOTIENT);
@@ -73,8 +73,42 @@ fn on_a_host_with_no_pins_the_systems_glslang_serves() {
     };
     run(format!("{folder}/bin"), &["--target", "lavapipe-system", "--output", "out"]).exits(0);
     assert_eq!(scratch.results("out").of("negate")["depth"], "executed");
+    assert!(scratch.read("out/run.json").contains("glslang 16."));
     run(format!("{folder}/bin"), &[]).exits(0).says("vulkan-llvmpipe-cpu");
     assert!(!scratch.path("cache").exists());
     run("/nowhere".into(), &["--target", "lavapipe-system"]).exits(1).says("glslang-system has no glslangValidator");
     run("/nowhere".into(), &["--target", "llvm-22"]).exits(2).says("pins do not run on this host");
+}
+
+#[test]
+fn code_that_met_no_validator_is_never_a_good_version() {
+    let scratch = Scratch::new();
+    scratch.write("asm.cu", "__global__ void k() { asm volatile(\"bogus;\"); }\n");
+    let run = |args: &[&str]| {
+        let mut command = scratch.command(&["run", "--suite", "asm.cu", "--target", "llvm-22"]);
+        Ran::from(command.args(args).env("GAUNTLET_NO_PTXAS", "1"))
+    };
+    run(&[]).exits(0).says("Not known to load, for want of a validator or a device library: 1 test.");
+    run(&["--git-bisect=bogus"]).exits(125);
+}
+
+#[test]
+fn what_no_card_would_load_is_invalid() {
+    let scratch = Scratch::new();
+    let shared =
+        "__global__ void k(int *p) { __shared__ int s[100000]; s[p[0]] = 1; __syncthreads(); p[1] = s[p[2]]; }";
+    let overload = "__attribute__((overloadable)) int helper(int);\nkernel void k(global int *p) { *p = helper(*p); }";
+    let prefix = "int printf_helper(int);\nkernel void k(global int *p) { *p = printf_helper(*p); }";
+    for (name, text, why) in [
+        ("big.cu", shared, "too much shared"),
+        ("over.cl", overload, "undefined symbol"),
+        ("pre.cl", prefix, "undefined symbol"),
+    ] {
+        scratch
+            .write(name, text)
+            .gauntlet(&["run", "--suite", name, "--target", "llvm-22"])
+            .exits(1)
+            .says("invalid")
+            .says(why);
+    }
 }

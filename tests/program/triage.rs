@@ -385,7 +385,7 @@ fn a_reduction_keeps_the_line_that_initialises_a_value() {
 
 /// The expectations were recorded by `run`, so this holds `bisect` to an answer that it did not make.
 #[test]
-#[ignore = "bisects every proven scenario"]
+#[ignore = "slow: bisects every proven scenario"]
 fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
     let scratch = Scratch::new();
     for scenario in objects(&scratch.gauntlet(&["list", "--scenarios", "--json"]))

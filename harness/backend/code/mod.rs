@@ -115,7 +115,8 @@ pub(super) fn validator_commands(invocation: &Invocation, compiler: &CompilerPar
         }
         CodeKind::Ptx => {
             let ptxas = compiler.validator(ptxas::PTXAS, "ptxas");
-            invocation.asked.first().map(|processor| ptxas::command(&ptxas, processor)).into_iter().collect()
+            let both = |processor: &String| [false, true].map(|is_whole| ptxas::command(&ptxas, processor, is_whole));
+            invocation.asked.first().into_iter().flat_map(both).collect()
         }
         CodeKind::Amdgcn | CodeKind::R600 | CodeKind::Other => Vec::new(),
     }

@@ -21,12 +21,15 @@ const OUT_OF_RANGE: &[&str] = &["Unsupported .version", "is not defined for opti
 static ERROR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^ptxas.*?(?:error|fatal) +: (.*)$").expect("a valid pattern"));
 
-/// The command line that checks the PTX on standard input. `-c` keeps the functions that no kernel calls.
-pub(super) fn command(ptxas: &Path, processor: &str) -> Vec<String> {
+/// The command line that checks the PTX on standard input. Only for a whole program does ptxas check the limits of a
+/// kernel, and only with `-c` does it take functions that no kernel calls or that are not defined.
+pub(super) fn command(ptxas: &Path, processor: &str, is_whole: bool) -> Vec<String> {
     let is_older =
         processor.strip_prefix("sm_").and_then(|number| number.parse().ok()).is_some_and(|sm: u32| sm < OLDEST);
     let processor = if is_older { format!("sm_{OLDEST}") } else { processor.into() };
-    args![ptxas.display(), "-c", "-O0", format!("-arch={processor}"), "-o", "/dev/null", "-"]
+    let mut argv = args![ptxas.display(), "-O0", format!("-arch={processor}"), "-o", "/dev/null", "-"];
+    argv.extend((!is_whole).then(|| "-c".into()));
+    argv
 }
 
 /// Returns why the PTX could not be checked, if it could not.
@@ -38,7 +41,8 @@ pub(super) fn validate(text: &str, compiler: &CompilerPart) -> Result<Option<Str
         return Ok(Some("ptxas is not installed".into()));
     };
     let processor = ptx::target(text).ok_or_else(|| Stop::Invalid("the PTX has no .target".into()))?;
-    let ended = tool::run(&command(&ptxas, processor), text.as_bytes(), Stdout::Messages)?;
+    let is_whole = ptx::has_kernel(text) && ptx::undefined(text).is_empty();
+    let ended = tool::run(&command(&ptxas, processor, is_whole), text.as_bytes(), Stdout::Messages)?;
     let errors = ERROR.captures_iter(&ended.messages).map(|found| found.extract::<1>().1[0]);
     let errors: Vec<_> = errors.filter(|error| !error.starts_with("Ptx assembly aborted")).collect();
     if let Some(error) = errors.iter().find(|error| OUT_OF_RANGE.iter().any(|words| error.contains(words))) {

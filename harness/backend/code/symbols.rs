@@ -7,7 +7,6 @@ const VENDORS: &[&str] = &["__ocml_", "__ockl_", "__oclc_", "__nv_"];
 /// How the names start that clang calls for OpenCL's built-in functions. Most are overloaded, and so mangled.
 const OPENCL: &[&str] = &[
     "_Z",
-    "printf",
     "__printf_",
     "__to_global",
     "__to_local",
@@ -21,7 +20,20 @@ const OPENCL: &[&str] = &[
 /// Whether it is a device library's job to define `symbol`.
 pub fn is_from_library(symbol: &str, program: &Program) -> bool {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| symbol.starts_with(prefix));
-    starts(VENDORS) || program.language == Language::OpenclC && starts(OPENCL)
+    starts(VENDORS)
+        || program.language == Language::OpenclC
+            && (symbol == "printf" || starts(OPENCL) && !is_own_overload(symbol, program))
+}
+
+/// Whether a mangled name is of a function that the program itself declares `overloadable`.
+fn is_own_overload(symbol: &str, program: &Program) -> bool {
+    let name = symbol.strip_prefix("_Z").and_then(|rest| {
+        let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        rest.get(..length.parse().ok()?)
+    });
+    let declarations = program.text().split([';', '{']).filter(|part| part.contains("overloadable"));
+    let mut words = declarations.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+    name.is_some_and(|name| words.any(|word| word == name))
 }
 
 /// Fails on an undefined symbol that no one could supply. Otherwise says why the code cannot be linked, if it cannot:

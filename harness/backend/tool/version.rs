@@ -36,7 +36,7 @@ fn version(tool: &Path) -> Result<Option<String>, Stop> {
 
 /// `LLVM version 21.1.8`, `AMD clang version 19.0.0git (...)` or `Glslang Version: 11:16.6.0`.
 fn version_in(answer: &str) -> Option<String> {
-    let (_, rest) = answer.split_once("version ").or_else(|| answer.split_once("Version: "))?;
+    let (_, rest) = answer.split_once("Glslang Version: ").or_else(|| answer.split_once("version "))?;
     let version = rest.split_whitespace().next()?.rsplit(':').next()?;
     version.starts_with(|first: char| first.is_ascii_digit()).then(|| version.to_owned())
 }
@@ -50,7 +50,7 @@ mod tests {
         for (answer, version) in [
             ("LLVM (http://llvm.org/):\n  LLVM version 9.0.0\n  Optimized build.", Some("9.0.0")),
             ("AMD clang version 19.0.0git (roc-6.4.0)\nTarget: x86_64", Some("19.0.0git")),
-            ("Glslang Version: 11:16.6.0\nESSL Version: OpenGL ES", Some("16.6.0")),
+            ("Glslang Version: 11:16.6.0\nESSL Version: OpenGL ES\nGL_KHR_vulkan_glsl version 100", Some("16.6.0")),
             ("no version here", None),
         ] {
             assert_eq!(version_in(answer).as_deref(), version);

@@ -66,6 +66,10 @@ impl Script {
             let asked = identity.and_then(|identity| identity.llvm_version).map(|major| format!("{major}.0"));
             let part = CompilerPart { version: part.version.clone().or(asked), ..part.clone() };
             let Some((compiler, validators)) = part.commands(&work, index, arch) else { continue };
+            if program.flags.iter().any(|flag| flag.starts_with("-I") || flag.starts_with("-i")) {
+                self.setup
+                    .push("# The flags name headers that are not in this folder. Add them before you send it.".into());
+            }
             let mut output = if compiler.makes == CodeKind::Spirv { "output.spv" } else { "output.s" }.to_owned();
             if let Source::Spirv(module) = &program.source {
                 output = self.add_input(index, "spv", module.clone());
@@ -187,12 +191,12 @@ fn rule(check: &Check) -> Option<String> {
 
 /// The conda packages that hold a pinned target's tools.
 fn packages(parts: &Parts) -> Vec<String> {
-    const WANTED: [&str; 7] =
-        ["llvm-tools", "clang", "glslang", "spirv-tools", "mesa-lavapipe", "pocl-cpu", "hip-runtime-amd"];
+    const WANTED: &str = "llvm-tools clang glslang spirv-tools mesa-lavapipe pocl-cpu hip-runtime-amd lld \
+        rocm-device-libs cuda-nvcc-tools";
     let specification = |file: &str| {
         let mut parts = file.rsplitn(3, '-').skip(1);
         let (version, name) = (parts.next()?, parts.next()?);
-        WANTED.contains(&name).then(|| format!(" {name}={version}"))
+        WANTED.split(' ').any(|wanted| wanted == name).then(|| format!(" {name}={version}"))
     };
     let command = |pin: &'static Pin| {
         let packages: String = pin.packages().filter_map(|package| specification(package.file_name())).collect();
