@@ -7,6 +7,7 @@ mod accept;
 mod backend;
 mod cli;
 mod discover;
+mod emulator;
 mod expectation;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
