@@ -6,6 +6,7 @@
 pub mod code;
 mod compiler;
 mod cuda;
+pub mod emulated;
 mod executor;
 mod guard;
 mod hip;
@@ -80,5 +81,6 @@ register! {
         Opencl = "opencl" => opencl::ENTRY,
         Hip = "hip" => hip::ENTRY,
         Cuda = "cuda" => cuda::ENTRY,
+        Emulator = "emulator" => emulated::ENTRY,
     }
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::compiler::Source;
-use super::{Api, CompilerKind, DeviceChoice, Identity, code};
-use crate::job::{Language, Part, Program};
+use super::{Api, CompilerKind, DeviceChoice, Identity, code, emulated};
+use crate::job::{CodeKind, Language, Part, Program};
 use crate::pins::{Cache, Pin};
 
 /// A compiler, an executor, or one of each.
@@ -42,12 +42,14 @@ pub struct ExecutorPart {
     pub api: Api,
     /// The version of a pin.
     pub version: Option<String>,
-    /// The API's loader or runtime, by absolute path. `None` takes the system's.
+    /// The API's loader or runtime, or the emulator's disassembler, by absolute path. `None` takes the system's.
     pub library: Option<PathBuf>,
     /// Which of the driver's devices it is.
     pub device: DeviceChoice,
     /// The processor, in LLVM's words, where it is known before the driver is asked.
     pub arch: Option<String>,
+    /// For the emulator, the processors of a case that names none.
+    pub default_processors: Vec<String>,
     /// Whether it must never be given work to execute, as under a drm-shim.
     pub compile_only: bool,
     /// Whether its claim to be a card is not believed, since a wrapper may fake one.
@@ -133,6 +135,19 @@ impl Parts {
         self.executor.is_some() && !self.compilers.is_empty()
     }
 
+    pub fn is_emulated(&self) -> bool {
+        self.api() == Api::Emulator
+    }
+
+    /// Whether it is the emulator, has this processor, and gets code for it from a program in this language.
+    pub fn emulates(&self, processor: &str, language: Language) -> bool {
+        let kind = emulated::processors().find(|(name, _)| self.is_emulated() && *name == processor);
+        kind.is_some_and(|(_, kind)| match self.compilers.iter().find(|part| part.languages.contains(&language)) {
+            Some(compiler) => (compiler.kind.entry().makes)(language).contains(&kind),
+            None => kind == CodeKind::Ptx && self.takes(language),
+        })
+    }
+
     /// Whether it may be given work to execute.
     pub fn executes(&self) -> bool {
         self.executor.as_ref().is_some_and(|executor| !executor.compile_only)
@@ -190,10 +205,16 @@ impl Parts {
 
     /// The pins that must be installed before it starts.
     pub fn pins(&self) -> Vec<String> {
-        let executor =
-            self.executor.iter().filter(|executor| executor.version.is_some()).map(|executor| &executor.name);
+        let executor = match &self.executor {
+            Some(ExecutorPart { api: Api::Emulator, library: Some(_), .. }) if self.is_composed() => {
+                Pin::named(emulated::DISASSEMBLER_PIN)
+            }
+            Some(ExecutorPart { name, version: Some(_), .. }) => Pin::named(name),
+            _ => None,
+        };
         let mut pins = Vec::new();
-        for pin in executor.chain(self.compilers.iter().chain(self.front_end()).flat_map(CompilerPart::pins)) {
+        let compilers = self.compilers.iter().chain(self.front_end()).flat_map(CompilerPart::pins);
+        for pin in executor.map(|pin| &pin.name).into_iter().chain(compilers) {
             if !pins.contains(pin) {
                 pins.push(pin.clone());
             }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Error;
+use crate::backend::emulated;
 use crate::discover::{Finder, Selection};
 use crate::expectation::Expectations;
 use crate::input::Files;
@@ -42,7 +43,7 @@ pub struct SuiteFlags {
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct LoneFlags {
-    /// The processor to compile a lone source for, such as gfx942, cayman or sm_70
+    /// The processor for a lone source, and on the emulator for a case that names none, such as gfx942, cayman or sm_70
     #[arg(long, value_name = "PROCESSOR", value_delimiter = ',', help_heading = "Scenarios")]
     pub arch: Vec<String>,
     /// Further compiler flags for a lone source
@@ -58,10 +59,32 @@ impl SuiteFlags {
     /// Loads the scenarios whose names `wanted` accepts.
     pub fn load_only(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Suite, Error> {
         let lone = LoneSource { arch: self.lone.arch.clone(), flags: self.lone.flags.clone() };
-        if self.suite.is_empty() && !(lone.arch.is_empty() && lone.flags.is_empty()) {
-            return Err(Error::usage("--arch and compiler flags are for a lone source; name one with --suite"));
+        if self.suite.is_empty() && !lone.flags.is_empty() {
+            return Err(Error::usage("compiler flags are for a lone source; name one with --suite"));
         }
         Ok(Suite::load(&roots(&self.suite, "suite"), &lone, wanted)?)
+    }
+
+    /// Gives the emulator the processors of `--arch`.
+    pub fn apply_arch(&self, targets: &mut [Target]) -> Result<(), Error> {
+        let arch = &self.lone.arch;
+        if arch.is_empty() {
+            return Ok(());
+        }
+        targets.iter_mut().for_each(|target| target.emulate(arch));
+        let unknown = arch.iter().find(|arch| emulated::processors().all(|(name, _)| !name.eq_ignore_ascii_case(arch)));
+        match unknown {
+            // The built-in suite has no lone source, so only the emulator can be meant.
+            _ if !self.suite.is_empty() => Ok(()),
+            _ if !targets.iter().any(|target| target.parts.is_emulated()) => {
+                Err(Error::usage("--arch is for the emulator or for a lone source; name one with --suite"))
+            }
+            Some(unknown) => {
+                let known: Vec<_> = emulated::processors().map(|(name, _)| name).collect();
+                Err(Error::usage(format!("the emulator has no {unknown}; it has {}", known.join(", "))))
+            }
+            None => Ok(()),
+        }
     }
 
     /// These must come last in a command.

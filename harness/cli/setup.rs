@@ -51,7 +51,8 @@ impl Setup {
         require: &[Requirement],
     ) -> Result<Self, Error> {
         let (suite, catalog) = (suite_flags.load_only(wanted)?, target_flags.own.load()?);
-        let selection = target_flags.select(&catalog, require)?;
+        let mut selection = target_flags.select(&catalog, require)?;
+        suite_flags.apply_arch(&mut selection.targets)?;
         let suites = roots(&suite_flags.suite, "suite").into_iter().map(|root| {
             let name = match root.files {
                 Files::Embedded(_) => "builtin".into(),

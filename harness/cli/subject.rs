@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::select::{CatalogFlags, SuiteFlags, TargetFlags, WorkFlags, roots};
 use super::{Error, fetch};
+use crate::backend::emulated;
 use crate::expectation::Expectations;
 use crate::job::Check;
 use crate::plan::TestName;
@@ -60,7 +61,11 @@ impl SubjectFlags {
         };
         // The name of a lone source's test ends in the processor that --arch gave it.
         let plain = lone.arch.first().and_then(|arch| wanted.strip_suffix(&format!(".{arch}"))).unwrap_or(wanted);
-        let exact = all().find(|(name, ..)| name == wanted).or_else(|| all().find(|(name, ..)| name == plain));
+        // So does the name of a test on the emulator, if its case names none.
+        let emulated =
+            wanted.rsplit_once('.').filter(|(_, last)| emulated::processors().any(|(name, _)| name == *last));
+        let named = |wanted: &str| all().find(|(name, ..)| name == wanted);
+        let exact = named(wanted).or_else(|| named(plain)).or_else(|| named(emulated?.0));
         let found: Vec<_> =
             exact.map_or_else(|| all().filter(|(name, ..)| name.contains(wanted)).collect(), |one| vec![one]);
         let (scenario, case) = match found[..] {
@@ -85,7 +90,12 @@ impl SubjectFlags {
         let mut job = (case.lower)()?;
         // A changed snapshot is no bug to look into.
         job.checks.retain(|check| !matches!(check, Check::Snapshot));
-        job.work.arch = lone.arch.first().map(|arch| arch.to_lowercase()).or(job.work.arch);
+        job.work.arch = lone
+            .arch
+            .first()
+            .map(|arch| arch.to_lowercase())
+            .or(job.work.arch)
+            .or(emulated.map(|(_, processor)| processor.to_owned()));
         job.work.programs.iter_mut().for_each(|program| program.flags.extend(lone.flags.iter().cloned()));
         let root = roots(&paths, "suite").into_iter().find(|root| scenario.file.starts_with(&root.path));
         let root = root.ok_or_else(|| Error::usage(format!("{} is outside the suite", scenario.file.display())))?;

@@ -115,7 +115,8 @@ fn row(catalog: &Catalog, Entry { target, missing }: &Entry, listed: Option<Iden
     let pinned = || Pin::named(&target.name).map(|pin| pin.version.clone());
     row.version = row.identity.as_ref().map(|identity| identity.version.clone()).or_else(pinned);
     row.hardware = row.identity.as_ref().is_some_and(|identity| identity.hardware);
-    row.kind = TargetKind::of(!target.parts.is_offline(), target.parts.executes(), row.hardware).word();
+    row.kind =
+        TargetKind::of(target.parts.api(), !target.parts.is_offline(), target.parts.executes(), row.hardware).word();
     row
 }
 

@@ -152,5 +152,8 @@ impl Finder<'_> {
 }
 
 fn enumerate(target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
+    if target.parts.is_emulated() {
+        return Ok(Listing::default());
+    }
     Worker::spawn(target)?.enumerate(target, deadlines)
 }

@@ -138,7 +138,7 @@ impl<'a> Finder<'a> {
         let catalog = self.catalog;
         let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
         match Set::named(name) {
-            Some(Set::History) => self.each_named(&catalog.history()),
+            Some(Set::History) => self.history(),
             Some(Set::Hardware) => {
                 let cards = self.chosen(Api::EXECUTORS).into_iter().filter(|device| device.identity.hardware);
                 let cards: Vec<_> = cards.map(|device| device.target).collect();
@@ -155,11 +155,18 @@ impl<'a> Finder<'a> {
                 let devices = self.chosen(Api::EXECUTORS).into_iter().map(|device| device.target);
                 let drivers = self.each_on_its_cards(present).into_iter().chain(devices).collect();
                 let mut targets = self.with_composed(drivers)?;
-                targets.extend(self.each_named(&catalog.history())?);
+                targets.extend(self.history()?);
                 Ok(targets)
             }
             None => self.named(name),
         }
+    }
+
+    /// Old compilers are there to show the bugs that cases were written for, and such a case names its processor.
+    fn history(&mut self) -> Result<Vec<Target>, String> {
+        let mut targets = self.each_named(&self.catalog.history())?;
+        targets.iter_mut().for_each(|target| target.emulate(&[]));
+        Ok(targets)
     }
 
     fn with_default_toolchain(&mut self, devices: Vec<Target>) -> Result<Vec<Target>, String> {

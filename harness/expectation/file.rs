@@ -13,7 +13,7 @@ use super::index::Index;
 use super::version::VersionRange;
 use crate::input::{Problem, parse_toml};
 use crate::job::feature;
-use crate::plan::case_name;
+use crate::plan::possible_names;
 use crate::scenario::Suite;
 
 /// The version of the format of expectation files.
@@ -112,7 +112,7 @@ impl File {
         let mut used = HashSet::new();
         for scenario in &suite.scenarios {
             for case in &scenario.cases {
-                used.extend(self.matching(&case_name(scenario, case)));
+                possible_names(scenario, case).for_each(|name| used.extend(self.matching(&name)));
             }
         }
         let mut stale = Vec::new();

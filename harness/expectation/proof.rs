@@ -39,11 +39,15 @@ impl PinnedTarget<'_> {
     /// Whether a case is known to fail here. `None` if it does not run here.
     pub fn fails(&self, scenario: &Scenario, case: &Case) -> Option<bool> {
         let test = Test::new(scenario, case, &self.target);
-        if !exists(&case.needs, &self.target) || test.skip(None).is_some() {
+        // In `history`, the emulator takes only the cases that name their processor.
+        let is_left_out = self.target.parts.is_emulated() && case.needs.arch.is_none();
+        if is_left_out || !exists(&case.needs, &self.target) || test.skip(None).is_some() {
             return None;
         }
         let expected = self.listed.expected(&case_name(scenario, case));
-        expected.skip.is_none().then(|| expected.known_failure().is_some())
+        let known = expected.known_failure();
+        let cannot_tell = !self.target.parts.executes() && known.is_some_and(|it| it.entry.failure.needs_execution());
+        (expected.skip.is_none() && !cannot_tell).then_some(known.is_some())
     }
 }
 
@@ -76,6 +80,16 @@ impl Proof {
             let results: Vec<_> = pinned_targets.iter().map(|pin| pin.fails(scenario, case)).collect();
             let results = &results;
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
+            // A compiler's failure that shows without the emulator is not listed a second time.
+            let is_repeat = |index: usize| {
+                let compiler = pinned_targets[index]
+                    .target
+                    .name
+                    .compiler()
+                    .filter(|_| pinned_targets[index].target.parts.is_emulated());
+                those(true).any(|other| Some(pinned_targets[other].target.name.as_str()) == compiler)
+            };
+            let those = |failing| those(failing).filter(move |&index| !is_repeat(index));
             fails.extend(those(true));
             pairs.extend(those(true).flat_map(|bad| those(false).map(move |good| (case, bad, good))));
         }

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Citation, Evidence, Record, SelectionRecord};
 use crate::expectation::baseline::Baseline;
 use crate::expectation::{Expectations, Ground, Verdict};
-use crate::plan::case_name;
-use crate::plan::{TestName, exists, scenario_of};
+use crate::plan::{Test, TestName, scenario_of};
 use crate::scenario::Suite;
 use crate::targets::catalog::Set;
 use crate::targets::{Origin, Target, TargetName};
@@ -44,8 +43,8 @@ impl Scope<'_> {
             };
             for target in &present {
                 let cases = self.suite.scenarios.iter().flat_map(|scenario| {
-                    let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
-                    cases.map(|case| case_name(scenario, case))
+                    let tests = scenario.cases.iter().flat_map(|case| Test::all(scenario, case, target));
+                    tests.map(|test| test.name.case().to_owned())
                 });
                 let cases: HashSet<_> = cases.collect();
                 add(&target.name, GONE_TEST, &|case| !cases.contains(case));

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Record;
 use crate::backend::Identity;
+use crate::backend::emulated;
 use crate::job::words;
 use crate::pins::Pin;
 use crate::plan::TestName;
@@ -119,7 +120,7 @@ pub struct TargetRecord {
 impl TargetRecord {
     /// Whether every part of it is a pin, so that it never changes.
     pub fn is_pinned(&self) -> bool {
-        self.name.parts().all(|part| Pin::named(part).is_some())
+        self.name.parts().all(|part| Pin::named(part).is_some() || part == emulated::NAME)
     }
 
     /// Whether it is or has a build of the user's own.
@@ -129,7 +130,8 @@ impl TargetRecord {
 
     /// `None` if it never started.
     pub fn kind(&self) -> Option<TargetKind> {
-        let kind = TargetKind::of(self.is_device, self.executes, self.identity.as_ref()?.hardware);
+        let kind =
+            self.identity.as_ref().map(|it| TargetKind::of(it.api, self.is_device, self.executes, it.hardware))?;
         Some(if kind == TargetKind::DrmShim && self.is_faulty { TargetKind::Faulty } else { kind })
     }
 

@@ -10,7 +10,9 @@ use std::str::FromStr;
 use globset::{Glob, GlobMatcher};
 use sha2::{Digest, Sha256};
 
-use crate::input::hex;
+use crate::backend::emulated;
+use crate::input::{Problem, hex};
+use crate::job::{Job, Language};
 use crate::scenario::{Case, Needs, Scenario, Suite};
 use crate::targets::Target;
 
@@ -21,11 +23,28 @@ pub struct Test<'a> {
     pub scenario: &'a Scenario,
     pub case: &'a Case,
     pub target: &'a Target,
+    /// The processor that the emulator gives a case which names none.
+    pub processor: Option<&'a str>,
 }
 
 impl<'a> Test<'a> {
     pub fn new(scenario: &'a Scenario, case: &'a Case, target: &'a Target) -> Self {
-        Self { name: TestName::new(&case_name(scenario, case), &target.name), scenario, case, target }
+        Self { name: TestName::new(&case_name(scenario, case), &target.name), scenario, case, target, processor: None }
+    }
+
+    /// The tests that a case makes on a target: none, one, or on the emulator one for each processor.
+    pub fn all(scenario: &'a Scenario, case: &'a Case, target: &'a Target) -> impl Iterator<Item = Self> {
+        processors(&case.needs, target).into_iter().map(move |processor| {
+            let suffix = processor.map(|processor| format!(".{processor}")).unwrap_or_default();
+            let name = TestName::new(&(case_name(scenario, case) + &suffix), &target.name);
+            Self { name, scenario, case, target, processor }
+        })
+    }
+
+    pub fn lower(&self) -> Result<Job, Problem> {
+        let mut job = (self.case.lower)()?;
+        job.work.arch = job.work.arch.or(self.processor.map(str::to_owned));
+        Ok(job)
     }
 
     /// Why it is a skip, where that is known without starting the target.
@@ -40,13 +59,32 @@ impl<'a> Test<'a> {
 
 /// Whether a case with these needs is a test on `target`.
 pub fn exists(needs: &Needs, target: &Target) -> bool {
-    let Some(language) = needs.language else { return true };
-    let fits = if target.parts.is_offline() {
-        !needs.driver
-    } else {
-        needs.arch.is_none() || needs.arch.as_deref() == target.parts.arch()
+    !processors(needs, target).is_empty()
+}
+
+/// The [`Test::processor`] of each test that a case makes on `target`.
+fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>> {
+    let (parts, Some(language)) = (&target.parts, needs.language) else { return vec![None] };
+    let fits = match (&needs.arch, &parts.executor) {
+        _ if parts.is_emulated() && !needs.launches => false,
+        (None, Some(emulator)) if parts.is_emulated() => {
+            let defaults = emulator.default_processors.iter().filter(|name| parts.emulates(name, language));
+            // CUDA may hold inline PTX.
+            let defaults = defaults.filter(|name| language != Language::Cuda || name.starts_with("sm_"));
+            return defaults.map(|name| Some(name.as_str())).collect();
+        }
+        (Some(arch), _) if parts.is_emulated() => parts.emulates(arch, language),
+        _ if parts.is_offline() => !needs.driver,
+        (arch, _) => arch.is_none() || arch.as_deref() == parts.arch(),
     };
-    fits && target.parts.takes(language)
+    Vec::from_iter((fits && parts.takes(language)).then_some(None))
+}
+
+/// Every name that a case's tests can have, without `@target`.
+pub fn possible_names(scenario: &Scenario, case: &Case) -> impl Iterator<Item = String> {
+    let (name, is_emulated) = (case_name(scenario, case), case.needs.launches && case.needs.arch.is_none());
+    let processors = emulated::processors().take_while(move |_| is_emulated);
+    [name.clone()].into_iter().chain(processors.map(move |(processor, _)| format!("{name}.{processor}")))
 }
 
 /// A substring or a glob of test names.
@@ -122,8 +160,7 @@ impl<'a> Plan<'a> {
         let mut tests = Vec::new();
         for target in targets {
             for scenario in &suite.scenarios {
-                let cases = scenario.cases.iter().filter(|case| exists(&case.needs, target));
-                tests.extend(cases.map(|case| Test::new(scenario, case, target)));
+                tests.extend(scenario.cases.iter().flat_map(|case| Test::all(scenario, case, target)));
             }
         }
 
@@ -161,7 +198,6 @@ impl<'a> Plan<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::job::Language;
     use crate::pins::Cache;
 
     #[test]

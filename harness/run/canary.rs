@@ -29,6 +29,27 @@ void main() {
 }
 ";
 
+const PTX: &str = ".version 6.0
+.target sm_50
+.address_size 64
+.visible .entry canary(.param .u64 given, .param .u64 answer) {
+    .reg .u32 %r<5>;
+    .reg .u64 %a<2>;
+    mov.u32 %r0, %ctaid.x;
+    mov.u32 %r1, %ntid.x;
+    mov.u32 %r2, %tid.x;
+    mad.lo.u32 %r3, %r0, %r1, %r2;
+    ld.param.u64 %a0, [given];
+    mad.wide.u32 %a0, %r3, 4, %a0;
+    ld.u32 %r4, [%a0];
+    mad.lo.u32 %r4, %r4, 3, %r3;
+    ld.param.u64 %a1, [answer];
+    mad.wide.u32 %a1, %r3, 4, %a1;
+    st.u32 [%a1], %r4;
+    ret;
+}
+";
+
 const IR: &str = "define amdgpu_kernel void @canary() {\n  ret void\n}\n";
 
 pub fn job(target: &Target) -> Job {
@@ -39,6 +60,7 @@ pub fn job(target: &Target) -> Job {
     let (name, text) = match language {
         Language::OpenclC => ("canary.cl", OPENCL),
         Language::Hip | Language::Cuda => ("canary.hip", HIP),
+        Language::Ptx => ("canary.ptx", PTX),
         Language::LlvmIr => ("canary.ll", IR),
         _ => ("canary.comp", GLSL),
     };

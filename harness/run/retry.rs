@@ -41,7 +41,7 @@ impl Runner<'_> {
         if let Some(why) = listed.or_else(|| test.skip(started.device.identity.llvm_version)) {
             return judged(not_run(Verdict::Skipped, &why));
         }
-        match (test.case.lower)() {
+        match test.lower() {
             Ok(job) => {
                 let tried = self.try_test(test, started, &expected, job);
                 tried.unwrap_or_else(|why| not_run(Verdict::Missing, &why.0).into())
@@ -142,7 +142,10 @@ impl Runner<'_> {
         if self.settings.mutate {
             mutate(job, seen, perform)?;
         }
-        (self.settings.measure && job.measure.is_some()).then(|| measure(job, &mut perform)).transpose()
+        // The emulator has no timing model.
+        (self.settings.measure && job.measure.is_some() && !device.target.parts.is_emulated())
+            .then(|| measure(job, &mut perform))
+            .transpose()
     }
 }
 

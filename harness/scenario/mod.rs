@@ -65,6 +65,8 @@ pub struct Needs {
     pub arch: Option<String>,
     /// Whether it makes sense only on a driver, so that offline compilers leave it out.
     pub driver: bool,
+    /// Whether it launches a kernel. The emulator takes no other case.
+    pub launches: bool,
     /// An older LLVM skips it.
     pub min_llvm: Option<u32>,
     /// Why it is a skip on every target, if it is.

@@ -44,6 +44,7 @@ words! {
         Compiler = "compiler",
         /// A driver that compiles for a chip which is not there.
         DrmShim = "drm-shim",
+        Emulated = "emulated",
         Software = "software",
         Hardware = "hardware",
         /// A driver that does not execute, and failed outside its tests, as in its canary.
@@ -52,10 +53,11 @@ words! {
 }
 
 impl TargetKind {
-    pub fn of(is_device: bool, executes: bool, is_card: bool) -> Self {
+    pub fn of(api: Api, is_device: bool, executes: bool, is_card: bool) -> Self {
         match (is_device, executes, is_card) {
             (false, ..) => Self::Compiler,
             (true, false, _) => Self::DrmShim,
+            (true, true, _) if api == Api::Emulator => Self::Emulated,
             (true, true, false) => Self::Software,
             (true, true, true) => Self::Hardware,
         }
@@ -122,6 +124,14 @@ impl Target {
         let mut target = self.clone();
         target.parts.executor = target.parts.executor.map(|executor| ExecutorPart { device, ..executor });
         target
+    }
+
+    /// Has the emulator run the cases that name no processor on these. Other targets have no such choice.
+    pub fn emulate(&mut self, processors: &[String]) {
+        let emulator = self.parts.executor.iter_mut().filter(|executor| executor.api == Api::Emulator);
+        emulator.for_each(|emulator| {
+            emulator.default_processors = processors.iter().map(|name| name.to_lowercase()).collect()
+        });
     }
 
     /// Gives it, and its executor, another name.

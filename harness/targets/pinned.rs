@@ -2,7 +2,7 @@
 
 use super::catalog::{Entry, Missing};
 use super::{Origin, Target};
-use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source};
+use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source, emulated};
 use crate::pins::{Cache, LOCK, Pin};
 
 /// The pinned drivers: how their names start, their API and driver, and within the pin their loader and manifest.
@@ -17,7 +17,22 @@ pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
         install: "gauntlet run --toolchain NAME=DIR".into(),
     });
     let targets = LOCK.pins.iter().filter_map(|pin| compiler(pin, cache).or_else(|| driver(pin, cache)));
-    targets.map(|target| Entry { target, missing: missing.clone() }).collect()
+    let emulator = Entry { target: emulator(cache), missing: None };
+    targets.map(|target| Entry { target, missing: missing.clone() }).chain([emulator]).collect()
+}
+
+/// Like a pin, it changes only with the program.
+fn emulator(cache: &Cache) -> Target {
+    let disassembler = Pin::named(emulated::DISASSEMBLER_PIN).filter(|_| cache.has_pins);
+    let part = ExecutorPart {
+        api: Api::Emulator,
+        version: Some(env!("CARGO_PKG_VERSION").into()),
+        library: disassembler.map(|pin| cache.prefix(pin).join("bin").join(emulated::DISASSEMBLER)),
+        device: DeviceChoice { driver: Some(emulated::NAME.into()), ..DeviceChoice::default() },
+        default_processors: emulated::DEFAULT_PROCESSORS.map(String::from).into(),
+        ..ExecutorPart::default()
+    };
+    Target::of_executor(emulated::NAME, Origin::Pinned, part, cache)
 }
 
 fn compiler(pin: &'static Pin, cache: &Cache) -> Option<Target> {

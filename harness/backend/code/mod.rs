@@ -55,10 +55,26 @@ impl Code {
         }
     }
 
+    pub(super) fn of_ptx_source(program: &Program) -> Self {
+        let mut code = Self::of_kind(CodeKind::Ptx, program.text().as_bytes().into());
+        code.prepare_ptx();
+        code
+    }
+
+    /// What a device loads, or the skip that says why there is no such thing.
+    pub(super) fn loadable(&self) -> Result<&[u8], Stop> {
+        let why = self.unchecked.as_deref().unwrap_or("the compiler's output is nothing that a card loads");
+        if self.image.is_empty() { Err(Stop::Unsupported(why.into())) } else { Ok(&self.image) }
+    }
+
+    pub(super) fn ptx_to_load(&self) -> String {
+        ptx::to_load(&self.artifact.text)
+    }
+
     /// Makes of its PTX what a card loads, unless a kernel takes what no launch can pass.
-    pub(super) fn prepare_ptx(&mut self) {
+    fn prepare_ptx(&mut self) {
         match ptx::kernels(&self.artifact.text) {
-            Ok(kernels) => (self.kernels, self.image) = (kernels, ptx::image(&self.artifact.text)),
+            Ok(kernels) => (self.kernels, self.image) = (kernels, (self.ptx_to_load() + "\0").into_bytes()),
             Err(why) => self.unchecked = Some(why),
         }
     }

@@ -79,9 +79,9 @@ fn number<T: std::str::FromStr>(found: &Captures, group: usize) -> Option<T> {
     found.get(group)?.as_str().parse().ok()
 }
 
-/// The PTX with its terminator. CUDA cannot pass an address in shared memory, and does not say where dynamic shared
+/// CUDA cannot pass an address in shared memory, and does not say where dynamic shared
 /// memory starts. So each `__local` parameter becomes an offset, to which the kernel adds that start as it loads it.
-pub(super) fn image(ptx: &str) -> Vec<u8> {
+pub(super) fn to_load(ptx: &str) -> String {
     let mut text = ptx.to_owned();
     for local in LOCAL.captures_iter(ptx) {
         let load = pattern(&format!(r"ld\.param\.[bsu](32|64)\s+([\w$%]+),\s*\[{}\];", regex::escape(&local[2])));
@@ -93,7 +93,7 @@ pub(super) fn image(ptx: &str) -> Vec<u8> {
         let declare = format!("$0\n.extern .shared .align 128 .b8 {LOCAL_ARGUMENTS}[];");
         text = pattern(r"\.address_size\s+\d+").replace(&LOCAL.replace_all(&text, "$2"), declare).into_owned();
     }
-    (text + "\0").into_bytes()
+    text
 }
 
 #[cfg(test)]

@@ -31,7 +31,7 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Code], recorder: &m
     for command in &work.commands {
         let seconds = match *command {
             Command::Launch(ref launch) => modules[launch.program].run(
-                signature::of_launch(work, launch, &codes[launch.program])?,
+                signature::kernel_of(work, launch, &codes[launch.program])?,
                 launch,
                 &memory,
             ),
@@ -60,7 +60,7 @@ fn timed(step: impl FnOnce() -> Result<(), Stop>) -> Result<f64, Stop> {
 }
 
 /// Work that is too large for the card is a skip, not the driver's fault.
-fn within(what: &str, needed: u64, limit: u64) -> Result<(), Stop> {
+pub fn within(what: &str, needed: u64, limit: u64) -> Result<(), Stop> {
     match needed <= limit {
         true => Ok(()),
         false => Err(Stop::Unsupported(format!("{needed} {what} exceed the device's limit ({limit})"))),
@@ -104,16 +104,7 @@ fn shape(
     function: &Function,
     limits: &Limits,
 ) -> Result<Shape, Stop> {
-    let in_three = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
-    let (mut groups, mut threads) = (in_three(&launch.groups), in_three(&launch.threads));
-    if launch.threads.is_empty() {
-        threads = kernel.group_size.unwrap_or_else(|| {
-            // `groups` counts threads, which any whole groups may share.
-            let width = 1 << groups[0].trailing_zeros().min(function.most_threads.clamp(1, 64).ilog2());
-            groups[0] /= width;
-            [width, 1, 1]
-        });
-    }
+    let (groups, threads) = kernel.grid(launch, function.most_threads);
     let locals = kernel.parameters.iter().filter(|parameter| parameter.local_alignment.is_some()).count();
     within("`__local` arguments", locals as u64, limits.local_arguments)?;
     for axis in 0..3 {

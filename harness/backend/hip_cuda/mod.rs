@@ -9,12 +9,13 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, CString};
 
 pub(super) use self::card::{Card, Function, Handle, Limits, Shape, failure};
-pub(super) use self::signature::Packed;
+pub(super) use self::launch::within;
+pub(super) use self::signature::{Packed, kernel_of};
 use super::code::Code;
 use super::compiler::{Compiler, Request};
 use super::executor::Executor;
 use super::{Identity, Recorder, messages};
-use crate::job::{CodeKind, Command, Language, PORTABLE_FEATURES, Program, Stop, Work};
+use crate::job::{Command, Language, PORTABLE_FEATURES, Program, Stop, Work};
 
 /// Both compilers have this header's contents built in, and may not find the file. They are given an empty one.
 pub(super) const RUNTIME_HEADER: &CStr = c"hip/hip_runtime.h";
@@ -47,9 +48,7 @@ impl Compiler for RuntimeCompiler {
 
     fn compile(&self, &Request { work, program, arch }: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
         if program.language == Language::Ptx {
-            let mut code = Code::of_kind(CodeKind::Ptx, program.text().as_bytes().into());
-            code.prepare_ptx();
-            return Ok(code);
+            return Ok(Code::of_ptx_source(program));
         }
         check_features(&self.identity, work)?;
         let arch = self.target_id.as_deref().or(arch);
@@ -61,7 +60,7 @@ impl Compiler for RuntimeCompiler {
             if let Command::Launch(launch) = command
                 && work.programs[launch.program] == *program
             {
-                signature::of_launch(work, launch, &code)?;
+                signature::kernel_of(work, launch, &code)?;
             }
         }
         Ok(code)
@@ -89,15 +88,12 @@ impl Executor for CardExecutor {
     }
 
     fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
-        if let Some(code) = codes.iter().find(|code| code.image.is_empty()) {
-            let why = code.unchecked.as_deref().unwrap_or("the compiler's output is nothing that a card loads");
-            return Err(Stop::Unsupported(why.into()));
-        }
+        codes.iter().try_for_each(|code| code.loadable().map(drop))?;
         launch::perform(self.card.as_ref(), work, &codes, recorder)
     }
 }
 
-fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
+pub(super) fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
     // clang knows which of OpenCL's extensions a processor has, and its prelude tests them.
     let is_opencl = |name: &str| {
         work.programs.iter().all(|program| program.language == Language::OpenclC)

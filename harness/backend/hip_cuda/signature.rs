@@ -12,7 +12,7 @@ pub struct Packed {
 }
 
 /// The kernel that a launch runs, if it takes the launch's arguments.
-pub(super) fn of_launch<'a>(work: &Work, launch: &Launch, code: &'a Code) -> Result<&'a Signature, Stop> {
+pub fn kernel_of<'a>(work: &Work, launch: &Launch, code: &'a Code) -> Result<&'a Signature, Stop> {
     if launch.offset.iter().any(|&offset| offset != 0) {
         return Err(Stop::Unsupported("only OpenCL has a global offset".into()));
     }
@@ -36,6 +36,21 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
 }
 
 impl Signature {
+    /// The groups of a launch, and the threads of each.
+    pub(in crate::backend) fn grid(&self, launch: &Launch, most_threads: u32) -> ([u32; 3], [u32; 3]) {
+        let in_three = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
+        let (mut groups, mut threads) = (in_three(&launch.groups), in_three(&launch.threads));
+        if launch.threads.is_empty() {
+            threads = self.group_size.unwrap_or_else(|| {
+                // `groups` counts threads, which any whole groups may share.
+                let width = 1 << groups[0].trailing_zeros().min(most_threads.clamp(1, 64).ilog2());
+                groups[0] /= width;
+                [width, 1, 1]
+            });
+        }
+        (groups, threads)
+    }
+
     /// `address` gives each buffer's place on the card.
     pub(in crate::backend) fn pack(&self, args: &[Arg], address: impl Fn(usize) -> u64) -> Result<Packed, Stop> {
         let takes_local = self.parameters.iter().any(|parameter| parameter.local_alignment.is_some());

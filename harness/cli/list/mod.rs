@@ -55,7 +55,8 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         };
         out.write_all(text.as_bytes())
     } else {
-        let selection = args.targets.select(&args.targets.own.load()?, &[])?;
+        let mut selection = args.targets.select(&args.targets.own.load()?, &[])?;
+        args.suite.apply_arch(&mut selection.targets)?;
         let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
         for filter in &plan.idle_filters {
             let _ = writeln!(io::stderr(), "warning: `{}` selects no test", filter.text);

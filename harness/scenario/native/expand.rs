@@ -216,6 +216,7 @@ fn case(stem: &str, kind: Kind, recipe: Recipe, scope: &mut Scope) -> Result<Cas
         language: Some(kind.language),
         arch: variant.arch.as_deref().map(str::to_owned),
         driver: template.flag("driver", scope)?.unwrap_or(false),
+        launches: ["arg", "threads", "groups"].iter().any(|key| template.get(key).is_some()),
         min_llvm: template.pick("min-llvm", scope).map(|node| scope.whole(&node, 0..=MAX_LLVM)).transpose()?,
         ..Needs::default()
     };

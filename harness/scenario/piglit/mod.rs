@@ -91,6 +91,7 @@ pub(super) fn load(
     let needs = Needs {
         language: Some(Language::OpenclC),
         driver: config.names_a_driver,
+        launches: !tests.is_empty(),
         skip: is_binary.then(|| "a program in binary form cannot be loaded".into()),
         ..Needs::default()
     };

@@ -1,6 +1,6 @@
 //! Which targets `bisect` tries when the user names none.
 
-use crate::backend::CompilerKind;
+use crate::backend::{CompilerKind, emulated};
 use crate::pins::Pin;
 use crate::targets::catalog::Catalog;
 use crate::targets::{Origin, Target};
@@ -55,6 +55,11 @@ pub fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Ta
             let defaults = catalog.software_fallbacks();
             let mut executors = present.clone();
             executors.retain(|target| target.parts.executes() && target.origin != Origin::Own);
+            let lacks_processor = |target: &Target| {
+                let is_emulated = |arch: &str| emulated::processors().any(|(name, _)| name == arch);
+                target.parts.is_emulated() && !subject.job.work.arch.as_deref().is_none_or(is_emulated)
+            };
+            executors.retain(|target| !lacks_processor(target));
             executors.sort_by_key(|target| !defaults.iter().any(|name| target.name == *name));
             let (needs, work) = (&subject.case.needs, &subject.job.work);
             let mut composed = executors

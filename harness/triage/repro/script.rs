@@ -161,6 +161,8 @@ impl Script {
 /// The command that runs `scenario/`. No expectation may forgive the failure, and the results stay out of the folder.
 fn run_scenario(failure: &Failure, private: &Private) -> String {
     let words = ["--target", &failure.target.name].into_iter().chain(failure.own.iter().map(String::as_str));
+    let processor = failure.subject.job.work.arch.as_deref().filter(|_| failure.target.parts.is_emulated());
+    let words = words.chain(processor.into_iter().flat_map(|processor| ["--arch", processor]));
     let words: String = words.map(|word| format!(" {}", private.quote(word))).collect();
     format!("gauntlet run --suite scenario{words} --expectations \"$(mktemp -d)\" --output \"$(mktemp -d)\"")
 }
