@@ -14,6 +14,8 @@ pub fn component<'a>(parts: &'a Parts, finding: &Finding, seen: &Observation) ->
         Outcome::Pass | Outcome::Skip | Outcome::Error => return None,
         Outcome::Accepted if !parts.compilers.is_empty() => Part::Compiler,
         Outcome::Accepted if parts.front_end().is_some() => Part::FrontEnd,
+        // The device refused the compiler's code.
+        Outcome::Invalid if parts.is_composed() && seen.part == Part::Executor => return None,
         _ if seen.stop.is_some() && seen.phase != Phase::Execute => seen.part,
         _ if !parts.is_composed() && is_suspect && parts.executes() => return None,
         _ if !parts.is_composed() => Part::Executor,

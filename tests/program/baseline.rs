@@ -91,7 +91,7 @@ fn a_card_that_is_gone_regresses_but_not_one_of_another_machine() {
     const ALL: &str = "sm_90@0000:04:00.0 sm_90@0000:05:00.0 sm_70@0000:06:00.0";
     let machine = machine(ALL, &["one"]);
     let scratch = &machine.scratch;
-    run_with(&machine, ALL, "all", &[]).exits(0).says("Values checked: 3 tests.");
+    run_with(&machine, ALL, "all", &[]).exits(0).says("Values checked: 6 tests.");
     accept(scratch, "all", &[]);
     run_with(&machine, ALL, "out", &["--device", "0000:04:00.0"]).exits(0);
     run_with(&machine, "sm_90@0000:04:00.0 sm_70@0000:06:00.0", "out", &[])

@@ -22,6 +22,7 @@ pub fn machine(cards: &'static str, cases: &[&str]) -> Machine {
     });
     let scenario = format!("title = 'a'\n{}", cases.collect::<String>());
     machine.scratch.write("suite/a/mark.hip", KERNEL).write("suite/a/scenario.toml", scenario);
+    machine.scratch.write("twins", KERNEL);
     machine
 }
 

@@ -32,12 +32,15 @@ fn every_card_runs_and_identical_ones_are_numbered() {
     let machine = machine(THREE_CARDS, &["one"]);
     Ran::from(&mut machine.command(&["targets", "cuda"])).exits(0).says("cuda-sm_90:1").says("0000:0b:00.0");
     for (args, expected) in [
-        (&["--target", "hardware"][..], "cuda-sm_70 cuda-sm_90 cuda-sm_90:1 on 03 05 0b"),
+        (
+            &["--target", "hardware"][..],
+            "cuda-sm_70 cuda-sm_90 cuda-sm_90:1 llvm-22+cuda-sm_70 llvm-22+cuda-sm_90 llvm-22+cuda-sm_90:1 on 03 05 0b",
+        ),
         (&["--target", "cuda-sm_90"], "cuda-sm_90 cuda-sm_90:1 on 03 0b"),
         (&["--target", "cuda-sm_90:0"], "cuda-sm_90 on 03"),
         (&["--target", "cuda-sm_90:1"], "cuda-sm_90:1 on 0b"),
         (&["--target", "cuda-sm_90", "--device", "1"], "cuda-sm_90 on 0b"),
-        (&["--target", "hardware", "--device", "0000:0B:00.0"], "cuda-sm_90 on 0b"),
+        (&["--target", "hardware", "--device", "0000:0B:00.0"], "cuda-sm_90 llvm-22+cuda-sm_90 on 0b"),
     ] {
         assert_eq!(used(&machine, args), expected, "{args:?}");
     }

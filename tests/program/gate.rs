@@ -160,7 +160,9 @@ fn git_bisect_gets_its_own_exit_codes() {
     let lab = lab(&[("good", PASS), ("bad", &crash("boom")), ("skip", SKIP)]);
     lab.write("known/fake.toml", known("bad", "boom"));
     for (case, flag, code) in [
-        ("good", "--git-bisect", 0),
+        ("good", "--git-bisect=Cannot select", 0),
+        // The fake has no assembler, so a failure to assemble is not ruled out.
+        ("good", "--git-bisect", 125),
         ("bad", "--git-bisect", 1),
         ("bad", "--git-bisect=boom", 1),
         ("bad", "--git-bisect=another", 125),

@@ -69,8 +69,8 @@ fn object(llvm: &Llvm, compile: &Invocation, assembly: String, program: &Program
             (Err(Stop::Rejected(_) | Stop::Crashed { .. } | Stop::Unsupported(_)), Some(directly)) => directly.run(),
             (assembled, _) => assembled,
         },
-        // A second compile is worth its time only for code that HSA would load.
-        (None, Some(directly)) if assembly.contains("-amdhsa-") => directly.run(),
+        // Output with no directive is no module.
+        (None, Some(directly)) if assembly.contains("\t.") => directly.run(),
         (None, _) => return Ok(None),
     };
     made.map(Some).map_err(|stop| if let Stop::Rejected(message) = stop { Stop::Invalid(message) } else { stop })
