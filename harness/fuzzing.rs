@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::backend::Identity;
+use crate::emulator;
 use crate::expectation::deqp::import::Import;
 use crate::expectation::{Expectations, Kind};
 use crate::input::Files;
@@ -99,9 +100,15 @@ pub fn isa(input: &[u8]) -> bool {
     examine(&job, &seen, false, Stored::File("")).outcome != crate::job::Outcome::Wrong
 }
 
+/// PTX, for the emulator's reader.
+pub fn ptx(input: &[u8]) -> bool {
+    emulator::ptx::load(&String::from_utf8_lossy(input), &mut emulator::Memory::default()).is_ok()
+}
+
 #[test]
 fn every_seed_is_accepted() {
-    let targets = [("scenario", scenario as fn(&[u8]) -> bool), ("script", script), ("list", list), ("isa", isa)];
+    let targets =
+        [("scenario", scenario as fn(&[u8]) -> bool), ("script", script), ("list", list), ("isa", isa), ("ptx", ptx)];
     for (name, target) in targets {
         // The published crate leaves `fuzz/` out.
         let seeds =

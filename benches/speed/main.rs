@@ -1,5 +1,6 @@
 //! Runs `gauntlet` side by side with its peers, and prints ratios. `docs/speed.md` gives the method.
 
+mod emulator;
 mod harness;
 mod peers;
 mod timing;
@@ -19,6 +20,8 @@ enum Row {
     Amber,
     /// Small compiles with llc, against xargs and lit [size: 500 files]
     Llc,
+    /// An OpenCL kernel on the emulator, against Oclgrind [size: 200 rounds]
+    Emulator,
     /// The time that a test spends in the harness [size: 3000 tests]
     Overhead,
     /// `cargo test`, against `gauntlet run` [size: 12 scenarios]
@@ -132,6 +135,7 @@ fn measure(row: Row, options: &Options) -> Result {
         Row::Piglit => peers::piglit(&bench),
         Row::Amber => peers::amber(&bench),
         Row::Llc => peers::llc(&bench),
+        Row::Emulator => emulator::against_oclgrind(&bench),
         Row::Overhead => harness::overhead(&bench),
         Row::CargoTest => harness::cargo_test(&bench),
         Row::Scale => harness::scale(&bench),

@@ -9,6 +9,7 @@ mod cuda;
 pub mod emulated;
 mod executor;
 mod guard;
+mod handover;
 mod hip;
 mod hip_cuda;
 mod identity;

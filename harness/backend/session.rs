@@ -3,7 +3,7 @@
 use super::code::{self, Code};
 use super::compiler::{Compiler, Request};
 use super::executor::Executor;
-use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, memo};
+use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, handover, memo};
 use crate::job::{Artifact, Part, Phase, Stop, Work};
 
 pub struct Session {
@@ -94,7 +94,10 @@ impl Session {
         }
         let mut code = Code::default();
         for _ in 0..request.program.compiles.max(1) {
-            code = build(recorder)?;
+            code = match (chosen, work.handover.as_deref().filter(|_| request.program.compiles <= 1)) {
+                (Some((_, part)), Some(folder)) => handover::once(folder, part, &request, recorder, build)?,
+                _ => build(recorder)?,
+            };
             let text = match chosen {
                 Some((_, part)) if work.wants_code => code::listing(&code, part)?,
                 Some(_) => String::new(),

@@ -60,6 +60,8 @@ pub struct Work {
     pub wants_code: bool,
     /// Ends the work before the executor gets it, with the SPIR-V in [`Observation::modules`].
     pub wants_modules: bool,
+    /// A folder through which another target of the run takes the compiled code, or has left it.
+    pub handover: Option<std::path::PathBuf>,
     /// A canary shows that an executor works, so the compiler under test has no part in it.
     pub is_canary: bool,
 }

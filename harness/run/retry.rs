@@ -89,7 +89,9 @@ impl Runner<'_> {
             None => Stored::NotWanted,
         };
 
+        job.work.handover = self.handover(test);
         let mut attempts = vec![attempt(device, &self.pool, &job, options)?];
+        job.work.handover = None;
         while wants_another(test, &attempts, expected) && !interrupted() {
             match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
                 Ok(next) => attempts.push(next),

@@ -1,6 +1,7 @@
 //! All that the tests of one run share. Any thread may run a test on it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -10,10 +11,12 @@ use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
 use super::started::{StartError, StartedTarget, unstarted};
+use crate::backend::emulated;
 use crate::expectation::{Expectations, TargetExpectations};
 use crate::job::Job;
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
+use crate::plan::Test;
 use crate::targets::Target;
 use crate::worker::Incomplete;
 use crate::worker::{Deadlines, interrupted};
@@ -46,6 +49,8 @@ pub struct Runner<'a> {
     targets: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
     cards: Mutex<BTreeMap<String, Arc<SharedCard>>>,
     host: Arc<Host>,
+    /// Made when a compiler and its emulator first share a program.
+    handover: OnceLock<Option<tempfile::TempDir>>,
 }
 
 pub(super) struct Started<'a> {
@@ -76,7 +81,20 @@ impl<'a> Runner<'a> {
             targets: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
             cards: Mutex::default(),
             host: Arc::default(),
+            handover: OnceLock::new(),
         }
+    }
+
+    /// The folder for a test's code, if the run has both its compiler alone and that compiler on the emulator.
+    pub(super) fn handover(&self, Test { case, target, .. }: &Test) -> Option<PathBuf> {
+        let compiler = &target.parts.compilers.first()?.name;
+        let pair = [compiler.clone(), format!("{compiler}+{}", emulated::NAME)];
+        let is_shared = case.needs.launches
+            && case.needs.arch.is_some()
+            && pair.iter().any(|name| target.name == *name)
+            && pair.iter().all(|name| self.targets.contains_key(name.as_str()));
+        let make = || tempfile::Builder::new().prefix("gauntlet-").tempdir().ok();
+        Some(is_shared.then(|| self.handover.get_or_init(make))?.as_ref()?.path().to_owned())
     }
 
     pub(super) fn started(&self, target: &Target) -> Result<&Started<'a>, &Unstarted> {
@@ -197,6 +215,8 @@ impl<'a> Runner<'a> {
     /// Ends the workers, and returns the faults that no event has told of.
     pub fn close(&self) -> Vec<String> {
         self.pool.close();
+        // The runner of `cargo test` is never dropped.
+        self.handover.get().into_iter().flatten().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
         let unexplained = if interrupted() { Vec::new() } else { self.host.take_unexplained() };
         self.take_faults().into_iter().chain(unexplained).collect()
     }

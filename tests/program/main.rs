@@ -16,6 +16,7 @@ mod deqp;
 mod devices;
 mod docs;
 mod doubles;
+mod emulator;
 mod fake_llc;
 mod faults;
 mod fetch;

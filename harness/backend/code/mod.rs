@@ -17,7 +17,7 @@ use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Phase, Program, SpirvEnv, Stop, Work};
 
 /// What a compiler made of one program. It is empty where the executor takes the source itself.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Code {
     /// Its kind, its assembly and its statistics.
     pub artifact: Artifact,

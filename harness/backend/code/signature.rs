@@ -1,6 +1,6 @@
 //! A kernel's parameters as its compiler laid them out.
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Signature {
     /// Mangled, unless the kernel is `extern "C"`.
     pub symbol: String,
@@ -11,7 +11,7 @@ pub struct Signature {
     pub dynamic_shared_start: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Parameter {
     pub offset: usize,
     pub size: usize,
