@@ -1,0 +1,1 @@
+//! Small kernels with known results.
