@@ -1,1 +1,0 @@
-//! Small kernels with known results.
