@@ -240,11 +240,15 @@ pub enum Access {
         element: Type,
         to: Vec<Slot>,
         polls: bool,
+        /// The mask of the bytes that it reads. The others give poison, and may be out of bounds.
+        used: u32,
     },
     Store {
         address: Address,
         bytes_each: usize,
         from: Vec<Slot>,
+        /// The mask of the bytes that it writes.
+        used: u32,
     },
     /// It changes nothing unless memory holds `expected`, which is empty except in a compare-and-swap.
     Atomic {

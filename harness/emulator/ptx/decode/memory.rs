@@ -4,7 +4,7 @@
 use super::floating::{Mode, NEAREST, extreme};
 use super::{Decoder, UNKNOWN, require};
 use crate::emulator::ptx::Result;
-use crate::emulator::ptx::program::{Access, Effect, Update};
+use crate::emulator::ptx::program::{Access, Effect, Slot, Update};
 use crate::emulator::ptx::read::symbols::Symbol;
 use crate::emulator::ptx::spaces::{Segments, Space};
 use crate::emulator::ptx::types::{B64, F32, Kind, PRED, Type, U32, ones};
@@ -61,15 +61,26 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    /// The mask of the bytes of the elements that are not the sink, `_`.
+    fn used_bytes(&self, ty: Type, elements: &[Slot]) -> u32 {
+        let size = ty.bytes().min(8) as u32;
+        elements
+            .iter()
+            .rev()
+            .fold(0, |mask, slot| mask << size | if self.sink == Some(*slot) { 0 } else { ones(size) as u32 })
+    }
+
     pub(super) fn load(&mut self) -> Result<()> {
         let (space, ty, count) = self.shape()?;
         let polls = self.one_of(&[".volatile", ".relaxed", ".acquire", ".cv"]).is_some();
         let caching = &[".ca", ".cg", ".cs", ".lu"];
         let has_policy =
             self.hints(&[&[".weak", ".mmio"], &[".nc"], caching, SCOPES, L1_POLICIES, L2_POLICIES, PREFETCH_SIZES]);
-        let (to, address) = (self.vector(ty, count, true)?, self.address(space, ty.bytes() * count)?);
+        let to = self.vector(ty, count, true)?;
+        let used = self.used_bytes(ty, &to) & self.reader.frame.used_bytes.take().unwrap_or(u32::MAX);
+        let address = self.address(space, (u32::BITS - used.leading_zeros()) as usize)?;
         let element = Type::new(ty.kind, ty.width().min(64));
-        self.finish_access(Access::Load { address, element, to, polls }, has_policy)
+        self.finish_access(Access::Load { address, element, to, polls, used }, has_policy)
     }
 
     pub(super) fn store(&mut self) -> Result<()> {
@@ -77,7 +88,8 @@ impl Decoder<'_, '_> {
         let (ordering, caching) = (&[".weak", ".volatile", ".relaxed", ".release"], &[".wb", ".cg", ".cs", ".wt"]);
         let has_policy = self.hints(&[ordering, &[".mmio"], caching, SCOPES, L1_POLICIES, L2_POLICIES]);
         let (address, from) = (self.address(space, ty.bytes() * count)?, self.vector(ty, count, false)?);
-        self.finish_access(Access::Store { address, bytes_each: ty.bytes().min(8), from }, has_policy)
+        let used = self.used_bytes(ty, &from);
+        self.finish_access(Access::Store { address, bytes_each: ty.bytes().min(8), from, used }, has_policy)
     }
 
     pub(super) fn atomic(&mut self, has_result: bool) -> Result<()> {
@@ -113,6 +125,7 @@ impl Decoder<'_, '_> {
         let address = self.address(space, ty.bytes() * count)?;
         let expected = if operation == ".cas" { self.vector(ty, count, false)? } else { Vec::new() };
         let (from, bytes_each) = (self.vector(ty, count, false)?, ty.bytes().min(8));
+        require(expected.iter().chain(&from).all(|slot| self.sink != Some(*slot)))?;
         self.finish_access(Access::Atomic { address, bytes_each, to, expected, from, update }, has_policy)
     }
 

@@ -34,6 +34,8 @@ struct Decoder<'a, 'r> {
     effect: Effect,
     labels: Vec<&'a str>,
     temporaries: usize,
+    /// The temporary register that stands for `_`.
+    sink: Option<Slot>,
     /// Whether a comma must come before the next operand.
     after_operand: bool,
 }
@@ -47,6 +49,7 @@ pub fn instruction<'a>(reader: &mut Reader<'a>, step: &mut Step) -> Result<Vec<&
         effect: Effect::None,
         labels: Vec::new(),
         temporaries: 0,
+        sink: None,
         after_operand: false,
     };
     if decoder.reader.tokens.eat("@") {

@@ -11,6 +11,7 @@ impl Decoder<'_, '_> {
         let (count, ty) = (self.vector_length(), self.take(Type::named).ok_or(UNKNOWN)?);
         let (to, to_part) = self.parts(ty, count, true)?;
         let (mut from, from_part) = self.parts(ty, count, false)?;
+        require(from.iter().all(|slot| self.sink != Some(*slot)))?;
         if from.len() > to.len() {
             for (to, from) in to.iter().zip(from.chunks(from.len() / to.len())) {
                 let (bits, count) = (from_part.bits, from.len());

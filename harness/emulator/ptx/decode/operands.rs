@@ -70,7 +70,11 @@ impl<'a> Decoder<'a, '_> {
     }
 
     fn register_or_sink(&mut self, ty: Type) -> Result<Slot> {
-        if self.reader.tokens.eat("_") { Ok(self.temporary()) } else { self.register(ty) }
+        if !self.reader.tokens.eat("_") {
+            return self.register(ty);
+        }
+        let sink = self.sink.unwrap_or_else(|| self.temporary());
+        Ok(*self.sink.insert(sink))
     }
 
     pub(super) fn destination(&mut self, ty: Type) -> Result<Slot> {

@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
                 ".reg" | ".local" | ".param" | ".shared" | ".global" | ".const" => self.variables(false)?,
                 name if is_name(name) && self.tokens.peek_second() == ":" => self.label(&mut block)?,
                 name if is_name(name) || name == "@" => self.instruction(&mut block)?,
-                _ if self.skip_annotation()? => {}
+                _ if self.annotation()? => {}
                 _ => return Err(self.tokens.expected("an instruction, a declaration or `}`")),
             }
         };

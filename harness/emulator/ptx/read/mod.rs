@@ -12,7 +12,7 @@ use super::spaces::{Segments, Space};
 use crate::emulator::Memory;
 use std::collections::HashMap;
 use symbols::{Symbol, Symbols};
-use tokens::Cursor;
+use tokens::{Cursor, Literal};
 
 pub struct Reader<'a> {
     pub tokens: Cursor<'a>,
@@ -33,6 +33,8 @@ pub struct Frame<'a> {
     pub carry: Option<Slot>,
     /// Registers that hold a value within one instruction.
     pub temporaries: Vec<Slot>,
+    /// The mask of a `used_bytes_mask` pragma, which is for the next load.
+    pub used_bytes: Option<u32>,
     /// The labels of each `.branchtargets`.
     pub tables: HashMap<&'a str, Vec<&'a str>>,
     variables: Vec<(Slot, usize)>,
@@ -84,10 +86,16 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Skips a directive that changes no result, if one is next.
-    fn skip_annotation(&mut self) -> Result<bool> {
+    /// Reads a pragma or debug information, if that is next.
+    fn annotation(&mut self) -> Result<bool> {
         if self.tokens.eat(".pragma") {
-            self.tokens.until(";")?;
+            let text = self.tokens.until(";")?.peek().trim_matches('"');
+            if let Some(mask) = text.strip_prefix("used_bytes_mask") {
+                let Some(Literal::Integer(mask)) = Literal::parse(mask.trim()) else {
+                    return Err(self.tokens.error("`used_bytes_mask` takes an integer"));
+                };
+                self.frame.used_bytes = Some(mask as u32);
+            }
         } else if self.tokens.eat(".file") || self.tokens.eat(".loc") {
             self.tokens.skip_line();
         } else if self.tokens.eat(".section") {
@@ -99,7 +107,7 @@ impl<'a> Reader<'a> {
     }
 
     fn directive(&mut self) -> Result<()> {
-        if self.skip_annotation()? {
+        if self.annotation()? {
             return Ok(());
         }
         let is_extern = self.tokens.eat(".extern");
@@ -234,7 +242,7 @@ impl<'a> Reader<'a> {
     /// Reads the directives between a function's parameters and its body.
     fn tuning(&mut self, kernel: &mut Kernel) -> Result<()> {
         while tokens::is_dotted(self.tokens.peek()) {
-            if self.skip_annotation()? {
+            if self.annotation()? {
                 continue;
             }
             let directive = self.tokens.take();

@@ -99,7 +99,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let integer = |digits: &str, radix| {
             u64::from_str_radix(digits.strip_suffix('U').unwrap_or(digits), radix).ok().map(Self::Integer)
         };

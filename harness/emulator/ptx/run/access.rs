@@ -5,7 +5,7 @@ use crate::emulator::ptx::Result;
 use crate::emulator::ptx::program::{Access, Address, Slot, Update, for_lanes};
 use crate::emulator::ptx::spaces::{Segments, Space};
 use crate::emulator::ptx::types::{Type, ones};
-use crate::emulator::{Error, Memory};
+use crate::emulator::{Error, Memory, POISON};
 use std::collections::VecDeque;
 
 /// The memory that the threads of a group have in common.
@@ -21,7 +21,10 @@ pub struct Spaces<'a> {
 struct Span {
     space: Space,
     address: u64,
+    /// The size of the access, which is also its alignment.
     length: usize,
+    /// How many of those bytes must be in bounds. A masked access may leave out the last ones.
+    touched: usize,
 }
 
 /// The bytes of an access, or what is wrong with it.
@@ -31,13 +34,13 @@ const OUT_OF_BOUNDS: &str = "is out of bounds";
 const MISALIGNED: &str = "is misaligned";
 
 impl Spaces<'_> {
-    fn read<'s>(&'s self, stack: &'s Segments, Span { space, address, length }: Span) -> Checked<&'s [u8]> {
+    fn read<'s>(&'s self, stack: &'s Segments, Span { space, address, length, touched }: Span) -> Checked<&'s [u8]> {
         let bytes = match space {
-            Space::Generic | Space::Global => self.global.bytes(address, length).ok(),
-            Space::Shared => self.shared.bytes(address, length),
-            Space::Local => stack.bytes(address, length),
-            Space::Constant => self.constant.bytes(address, length),
-            Space::Parameter => self.parameters.bytes(address, length),
+            Space::Generic | Space::Global => self.global.bytes(address, touched).ok(),
+            Space::Shared => self.shared.bytes(address, touched),
+            Space::Local => stack.bytes(address, touched),
+            Space::Constant => self.constant.bytes(address, touched),
+            Space::Parameter => self.parameters.bytes(address, touched),
         };
         match bytes {
             None => Err(OUT_OF_BOUNDS),
@@ -49,12 +52,12 @@ impl Spaces<'_> {
     fn write<'s>(
         &'s mut self,
         stack: &'s mut Segments,
-        Span { space, address, length }: Span,
+        Span { space, address, length, touched }: Span,
     ) -> Checked<&'s mut [u8]> {
         let bytes = match space {
-            Space::Generic | Space::Global => self.global.bytes_mut(address, length).ok(),
-            Space::Shared => self.shared.bytes_mut(address, length),
-            Space::Local => stack.bytes_mut(address, length),
+            Space::Generic | Space::Global => self.global.bytes_mut(address, touched).ok(),
+            Space::Shared => self.shared.bytes_mut(address, touched),
+            Space::Local => stack.bytes_mut(address, touched),
             Space::Constant | Space::Parameter => return Err("is to read-only memory"),
         };
         match bytes {
@@ -127,7 +130,7 @@ impl Warp<'_> {
     #[inline(always)]
     fn span(&self, address: &Address, length: usize, at: Place, lane: usize) -> Span {
         let value = self.get(address.base, at, lane).wrapping_add(address.offset) & address.mask;
-        Span { space: address.space.holder(value), address: value, length }
+        Span { space: address.space.holder(value), address: value, length, touched: length }
     }
 
     fn bad_access(&self, at: Place, lane: usize, access: &str, span: Span, problem: &str) -> Error {
@@ -137,11 +140,13 @@ impl Warp<'_> {
 
     pub fn access(&mut self, access: &Access, at: Place, lanes: u32, spaces: &mut Spaces) -> Result<()> {
         match access {
-            Access::Load { address, element, to, polls } => {
+            Access::Load { address, element, to, polls, used } => {
                 self.patience = self.patience.saturating_sub(if *polls { POLL } else { 0 });
-                self.load(address, *element, to, at, lanes, spaces)?;
+                self.load((address, *used), *element, to, at, lanes, spaces)?;
             }
-            Access::Store { address, bytes_each, from } => self.store(address, *bytes_each, from, at, lanes, spaces)?,
+            Access::Store { address, bytes_each, from, used } => {
+                self.store((address, *used), *bytes_each, from, at, lanes, spaces)?
+            }
             Access::Atomic { address, bytes_each, to, expected, from, update } => {
                 self.patience = self.patience.saturating_sub(POLL);
                 for_lanes!(lane in lanes => {
@@ -171,14 +176,27 @@ impl Warp<'_> {
         Ok(())
     }
 
-    fn load(&mut self, address: &Address, ty: Type, to: &[Slot], at: Place, lanes: u32, spaces: &Spaces) -> Result<()> {
-        let (size, count) = (ty.bytes(), to.len());
+    fn load(
+        &mut self,
+        (address, used): (&Address, u32),
+        ty: Type,
+        to: &[Slot],
+        at: Place,
+        lanes: u32,
+        spaces: &Spaces,
+    ) -> Result<()> {
+        let (size, count, touched) = (ty.bytes(), to.len(), (u32::BITS - used.leading_zeros()) as usize);
+        let (is_masked, mut masked) = (used.count_ones() as usize != size * count, [POISON; 32]);
         for_lanes!(lane in lanes => {
-            let span = self.span(address, size * count, at, lane);
-            let bytes = match spaces.read(&self.stacks[lane], span) {
+            let span = Span { touched, ..self.span(address, size * count, at, lane) };
+            let mut bytes = match spaces.read(&self.stacks[lane], span) {
                 Ok(bytes) => bytes,
                 Err(problem) => return Err(self.bad_access(at, lane, "a load", span, problem)),
             };
+            if is_masked {
+                (0..touched).filter(|byte| used >> byte & 1 == 1).for_each(|byte| masked[byte] = bytes[byte]);
+                bytes = &masked;
+            }
             let (file, mut index) = (self.file.as_mut_slice(), 0);
             while index < count {
                 file[to[index].at(at.base, lane)] = ty.extend(element(bytes, index, size));
@@ -190,23 +208,25 @@ impl Warp<'_> {
 
     fn store(
         &mut self,
-        address: &Address,
+        (address, used): (&Address, u32),
         size: usize,
         from: &[Slot],
         at: Place,
         lanes: u32,
         spaces: &mut Spaces,
     ) -> Result<()> {
-        let count = from.len();
+        let (count, touched) = (from.len(), (u32::BITS - used.leading_zeros()) as usize);
         for_lanes!(lane in lanes => {
-            let span = self.span(address, size * count, at, lane);
+            let span = Span { touched, ..self.span(address, size * count, at, lane) };
             let bytes = match spaces.write(&mut self.stacks[lane], span) {
                 Ok(bytes) => bytes,
                 Err(problem) => return Err(self.bad_access(at, lane, "a store", span, problem)),
             };
             let (file, mut index) = (self.file.as_slice(), 0);
             while index < count {
-                set_element(bytes, index, size, file[from[index].at(at.base, lane)]);
+                if used >> (index * size) & 1 == 1 {
+                    set_element(bytes, index, size, file[from[index].at(at.base, lane)]);
+                }
                 index += 1;
             }
         });

@@ -214,6 +214,9 @@ fn variables() {
         mov.u32 %r1, tile+8; st.shared.u8 [%r1+-4], 9; cvta.shared.u64 %d1, tile; ld.u8 %r0, [%d1+4] => 9
         cvta.shared.u64 %d1, tile; isspacep.global %p0, %d1 => 0
         st.v4.u32 [tile], {1, 2, 3, 4}; ld.b128 %q1, [tile]; mov.b128 {_, %d0}, %q1 => 400000003
+        st.v4.u16 [tile], {1, _, 3, _}; ld.u64 %d0, [tile] => fbfb0003fbfb0001
+        st.v4.u32 [zeros], {1, 2, _, _}; ld.v4.u32 {_, %r0, _, _}, [zeros] => 2
+        .pragma \"used_bytes_mask 0xd0\"; ld.v4.u32 {%r1, %r0, %r2, %r3}, [table] => fb08
         st.u32 [tile], 3; atom.inc.u32 %r1, [tile], 3; atom.dec.u32 %r1, [tile], 9; ld.u32 %r0, [tile] => 9
         st.u16 [tile], -1; atom.cas.b16 %h1, [tile], -1, 2; atom.cas.b16 %h1, [tile], 3, 4; ld.u16 %h0, [tile] => 2
         red.global.min.s32 [zeros], -1; atom.global.max.u32 %r0, [zeros], 1 => ffffffff
