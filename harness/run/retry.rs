@@ -77,8 +77,8 @@ impl Runner<'_> {
         mut job: Job,
     ) -> Result<Finished, Incomplete> {
         let device = &started.device;
-        // The code is all that a target which only compiles has to show.
-        job.work.wants_code |= !device.executes();
+        // The code is all that a target which only compiles has to show, and where a wrong value on the emulator comes from.
+        job.work.wants_code |= !device.executes() || test.target.parts.is_emulated();
         let has_snapshot = job.checks.iter().any(|check| matches!(check, Check::Snapshot));
         let stored = has_snapshot.then(|| self.expectations.snapshot(&test.name)).flatten();
         let mut options = self.options(&test.name, test.case.timeout);

@@ -26,7 +26,9 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
     let is = |kernel: &Signature, name: &str| {
         kernel.symbol == name || kernel.symbol.starts_with(&format!("_Z{}{name}", name.len()))
     };
-    let found: Vec<_> = kernels.iter().filter(|kernel| entry.is_none_or(|name| is(kernel, name))).collect();
+    // clang 21 marks the body of an OpenCL kernel as a second kernel.
+    let kernels = kernels.iter().filter(|kernel| !kernel.symbol.starts_with("__clang_ocl_kern_imp_"));
+    let found: Vec<_> = kernels.filter(|kernel| entry.is_none_or(|name| is(kernel, name))).collect();
     match (found.as_slice(), entry) {
         ([only], _) => Ok(only),
         (_, None) => Err(Stop::Error(format!("the source has {} kernels; name one with `entry`", found.len()))),
