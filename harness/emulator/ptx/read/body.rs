@@ -8,6 +8,7 @@ use crate::emulator::ptx::{Result, decode};
 use std::collections::HashMap;
 
 const DEEPEST_BLOCK: usize = 256;
+const MOST_TARGETS: usize = 1 << 22;
 
 #[derive(Default)]
 struct Block<'a> {
@@ -96,6 +97,11 @@ impl<'a> Reader<'a> {
         let after = std::mem::replace(&mut self.tokens, statement);
         match decode::instruction(self, &mut step) {
             Ok(labels) => {
+                // Each use of a `.branchtargets` makes a copy of it.
+                self.targets += labels.len();
+                if self.targets > MOST_TARGETS {
+                    return Err(self.tokens.error("the module has too many branch targets"));
+                }
                 let at = self.program.steps.len();
                 block.wanted.extend(labels.into_iter().enumerate().map(|(index, label)| (label, at, index)));
             }

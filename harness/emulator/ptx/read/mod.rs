@@ -23,6 +23,8 @@ pub struct Reader<'a> {
     immediates: HashMap<u64, Slot>,
     /// The bytes of the module's variables so far.
     allocated: usize,
+    /// The targets of its branches so far.
+    targets: usize,
 }
 
 /// What is known of the function that is being read.
@@ -52,6 +54,7 @@ pub fn module(text: &str, memory: &mut Memory) -> Result<Program> {
         memory,
         immediates: HashMap::new(),
         allocated: 0,
+        targets: 0,
     };
     reader.symbols.open();
     reader.header()?;

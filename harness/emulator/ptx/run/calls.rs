@@ -9,7 +9,7 @@ use crate::emulator::ptx::spaces::{FUNCTIONS, Segments};
 
 const DEEPEST_CALL: usize = 4096;
 /// The most values in a warp's register file.
-const LARGEST_FILE: usize = 1 << 23;
+const LARGEST_FILE: usize = 1 << 22;
 const OVERFLOW: &str = "the stack overflows";
 const MISMATCH: &str = "a call does not match the parameters of its function";
 
