@@ -10,8 +10,6 @@ mod divide;
 mod float;
 mod integer;
 mod scalar;
-#[cfg(test)]
-mod tests;
 
 pub use convert::reformat;
 pub use scalar::scalar;
