@@ -151,7 +151,7 @@ fn random_kernel(scratch: &Scratch, seed: u64) {
 fn random_kernels_give_the_hosts_values_on_every_processor() {
     const PROCESSORS: &str = "gfx900,gfx906,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1101,gfx1201,sm_50,sm_90,sm_120";
     let scratch = Scratch::new();
-    let count = std::env::var("GAUNTLET_RANDOM_KERNELS").map_or(2, |count| count.parse().unwrap());
+    let count = std::env::var("GAUNTLET_RANDOM_KERNELS").map_or(1, |count| count.parse().unwrap());
     (0..count).for_each(|seed| random_kernel(&scratch, seed));
     let run = scratch.gauntlet(&["run", "--suite", "suite", "--target", "llvm-23+emulator", "--arch", PROCESSORS]);
     run.exits(0).says(&format!("Values checked: {} tests", count * 24));

@@ -63,8 +63,9 @@ fn object(llvm: &Llvm, compile: &Invocation, assembly: String, program: &Program
         ..Invocation::default()
     });
     let made = match (assembler, directly(llvm, compile, program)) {
-        // A flag may change the object in a way that the assembly does not state.
-        (Some(_), Some(directly)) if !program.flags.is_empty() => directly.run(),
+        // A flag may change the object in a way that the assembly does not state. Up to LLVM 9 the assembler
+        // counts too many user SGPRs for the kernel's descriptor.
+        (Some(_), Some(directly)) if !program.flags.is_empty() || llvm.version <= 9 => directly.run(),
         (Some(assembler), directly) => match (Invocation { input: assembly, ..assembler }.run(), directly) {
             (Err(Stop::Rejected(_) | Stop::Crashed { .. } | Stop::Unsupported(_)), Some(directly)) => directly.run(),
             (assembled, _) => assembled,

@@ -1,5 +1,7 @@
 //! The built-in emulator as an executor.
 
+mod disassembler;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -7,7 +9,6 @@ use super::code::Code;
 use super::executor::{Executor, Opened};
 use super::guard::GuardedBuffer;
 use super::hip_cuda::{self, within};
-use super::tool::{self, Stdout};
 use super::{Api, ExecutorEntry, ExecutorPart, Identity, Listing, Recorder};
 use crate::emulator::{self, Error, Memory, Module, amd, ptx};
 use crate::job::{CodeKind, Command, Language, Launch, Phase, Program, Stop, Work};
@@ -134,7 +135,9 @@ impl Emulator {
             // NVRTC's image is machine code, which only a card runs.
             CodeKind::Ptx => ptx::load(&code.ptx_to_load(), memory),
             _ => match amd::disassembler_arguments(image) {
-                Ok(arguments) => amd::load(image, &self.disassemble(arguments, image)?, memory),
+                Ok(arguments) => {
+                    amd::load(image, &disassembler::listing(&self.disassembler, arguments, image)?, memory)
+                }
                 Err(error) => Err(error),
             },
         };
@@ -144,15 +147,6 @@ impl Emulator {
             // The code has passed the vendor's own tools, so the emulator is the one to doubt.
             error => stop(error),
         })
-    }
-
-    fn disassemble(&self, arguments: Vec<String>, image: &[u8]) -> Result<String, Stop> {
-        let argv = [vec![self.disassembler.display().to_string()], arguments, vec!["-".into()]].concat();
-        let ended = tool::run(&argv, image, Stdout::Output)?;
-        if !ended.status.success() {
-            return Err(Stop::Error(format!("{DISASSEMBLER} failed: {}", ended.messages)));
-        }
-        Ok(String::from_utf8_lossy(&ended.output).into_owned())
     }
 }
 
