@@ -31,7 +31,9 @@ impl<'a> Decoder<'a> {
         } else if let Some(name) = name.strip_prefix("s_") {
             return Some(Operation::Scalar(Box::new(self.scalar_part(meaning::vector(name)?)?)));
         }
-        let dpp = if mnemonic.ends_with("_dpp") { Some(Box::new(self.dpp()?)) } else { None };
+        // A comparison with DPP has no suffix.
+        let has_dpp = self.modifiers.iter().any(|word| word.starts_with("row_mask:") || word.starts_with("dpp8:"));
+        let dpp = if has_dpp { Some(Box::new(self.dpp()?)) } else { None };
         let (name, indexed) = match name {
             "movrels_b32" => ("mov_b32", 0b0001),
             "movreld_b32" => ("mov_b32", 0b1000),

@@ -26,6 +26,9 @@ pub fn meaning(operation: &str) -> Option<Meaning> {
         ("cmpswap" | "cmpstore", Type::Float(_)) => {
             name.of(3, |e, old, new, wanted| if e.format.value(old) == e.format.value(wanted) { new } else { old })
         }
+        ("cmpst", Type::Float(_)) => {
+            name.of(3, |e, old, wanted, new| if e.format.value(old) == e.format.value(wanted) { new } else { old })
+        }
         (_, Type::Float(_)) => return None,
         ("swap" | "wrxchg" | "storexchg", _) => name.of(2, |_, _, new, _| new),
         ("cmpswap" | "cmpstore", _) => name.of(3, |_, old, new, wanted| if old == wanted { new } else { old }),

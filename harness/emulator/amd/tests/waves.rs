@@ -15,6 +15,11 @@ fn values_move_between_lanes() {
         ("gfx1030", &dpp("quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf fi:1"), [2, 3, 1, 18, 29]),
         ("gfx1030", &dpp("row_xmask:5 row_mask:0xf bank_mask:0xf"), [5, 4, 6, 21, 26]),
         ("gfx1030", &dpp("dpp8:[7,2,0,6,0,0,0,1]"), [7, 0, 6, 23, 25]),
+        (
+            "gfx1100",
+            "v_cmpx_gt_u32 v1, v1 row_half_mirror row_mask:0x1 bank_mask:0xf; v_mov_b32_e32 v0, 1",
+            [1, 1, 1, 99, 99],
+        ),
         ("gfx1030", "v_permlanex16_b32 v0, v1, 0x1232, -1", [18, 19, 17, 99, 15]),
         ("gfx1030", "v_permlane16_b32 v0, v1, 2, 0 op_sel:[1,0]", [2, 0, 0, 18, 16]),
         ("gfx1030", "v_readlane_b32 s0, v2, 34; v_writelane_b32 v0, s0, 16", [99, 99, 99, 8, 99]),
