@@ -110,7 +110,7 @@ impl Part {
     fn context(&self, mode: Mode) -> Context {
         let mut context = self.meaning.context;
         if mode.0 & 15 != 0 {
-            context.set_round(mode.round(context.rounds_as_double()));
+            context.round = mode.round(context.rounds_as_double());
         }
         context.ieee = mode.ieee();
         context

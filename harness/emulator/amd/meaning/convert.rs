@@ -61,7 +61,7 @@ fn pair(e: &Context, low: u64, high: u64, round: Round) -> u64 {
     high << 16 | low
 }
 
-/// The manuals do not say how it rounds. Mesa uses it for conversions that round to nearest even.
+/// The manuals do not say how it rounds. Cards round to nearest even.
 fn insert_byte(e: &mut Context, x: u64, byte: u64, others: u64) -> u64 {
     let at = 8 * (byte & 3);
     others & !(0xff << at) | integer(e, e.format.value(x).round_ties_even()) << at

@@ -188,15 +188,41 @@ impl Context {
     }
 }
 
-/// Defines an operation that is one instruction of the host in the common case.
+/// The value of a half, or a NaN if it is not finite.
+fn widen_half(x: u64) -> f64 {
+    const BIAS_DIFFERENCE: f64 = f64::from_bits((2 * 1023 - 15) << 52);
+    if x & 0x7c00 == 0x7c00 {
+        f64::NAN
+    } else {
+        f64::from_bits((x & 0x8000) << 48 | (x & 0x7fff) << 42) * BIAS_DIFFERENCE
+    }
+}
+
+/// Rounds to nearest even, if the value is zero or in the range of normal halves.
+fn nearest_half(value: f64) -> Option<u64> {
+    let (sign, magnitude) = (value.to_bits() >> 63 << 15, value.to_bits() << 1 >> 1);
+    match magnitude >> 52 {
+        1009..=1038 => Some(sign + ((magnitude + (1 << 41) - 1 + (magnitude >> 42 & 1)) >> 42) - (1008 << 10)),
+        _ if magnitude == 0 => Some(sign),
+        _ => None,
+    }
+}
+
+/// Defines an operation that uses the host's arithmetic in the common cases. On halves a double is exact, but for a
+/// product that is too small to bring the sum near a tie.
 macro_rules! arithmetic {
     ($name:ident, $method:ident($($source:ident),*), [$($parameter:pat),*], $host:expr, $sources:expr) => {
         pub(super) fn $name(e: &mut Context, $($parameter: u64),*) -> u64 {
-            if e.host {
+            if let (Format::Single, NEAREST) = (e.format, e.round) {
                 $(let $source = f32::from_bits($source as u32);)*
                 let result = f32::to_bits($host);
                 if result << 1 <= 0xff00_0000 {
                     return result as u64;
+                }
+            } else if let (Format::Half, NEAREST) = (e.format, e.round) {
+                $(let $source = widen_half($source);)*
+                if let Some(result) = nearest_half($host) {
+                    return result;
                 }
             }
             e.propagate(e.format.$method($($source,)* e.round), $sources)
@@ -257,4 +283,20 @@ fn cube(e: &mut Context, a: u64, b: u64, c: u64) -> u64 {
         [0.0, -z, -y, 2.0 * x]
     };
     results[e.extra as usize].to_bits().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_rounds_halves_as_soft_float_does() {
+        let (mut context, format) = (Context::new(F16, F16), Format::Half);
+        let canonical = |x| if format.is_nan(x) { format.nan() } else { x };
+        for a in 0..0x1_0000u64 {
+            let [b, c] = [16, 40].map(|shift| a.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift & 0xffff);
+            assert_eq!(canonical(add(&mut context, a, b, 0)), format.add(a, b, NEAREST), "{a:#x} + {b:#x}");
+            assert_eq!(canonical(fma(&mut context, a, b, c)), format.fma(a, b, c, NEAREST), "{a:#x} * {b:#x} + {c:#x}");
+        }
+    }
 }

@@ -97,9 +97,7 @@ pub struct Context {
     infinity: u64,
     /// A truth table, a byte's number or the like, from the mnemonic or a modifier.
     pub extra: u32,
-    round: Round,
-    /// Whether the host's `f32` arithmetic gives the result.
-    host: bool,
+    pub round: Round,
     pub ieee: bool,
     /// The lane's bit of the carry or condition mask, or SCC. It goes in and comes out.
     pub flag: bool,
@@ -117,16 +115,10 @@ impl Context {
             infinity: format.infinity(),
             extra: 0,
             round: Round::NearestTiesToEven,
-            host: format == Format::Single,
             ieee: true,
             flag: false,
             lane: 0,
         }
-    }
-
-    pub fn set_round(&mut self, round: Round) {
-        self.round = round;
-        self.host = matches!((self.format, round), (Format::Single, Round::NearestTiesToEven));
     }
 
     /// Whether the second of MODE's two rounding fields applies. LLVM sets that one for each narrowing conversion.

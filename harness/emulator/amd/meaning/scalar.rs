@@ -51,7 +51,7 @@ pub fn scalar(mnemonic: &str) -> Option<Meaning> {
         "bfe" => shift(|e, a, b, _| a >> index(e, b) & ones(width(b))),
 
         "brev" => like("bfrev")?,
-        "bcnt0" => logic(1, |e, a, _, _| (e.bits - a.count_ones()).into()),
+        "bcnt0" => logic(1, |e, a, _, _| (!a & ones(e.bits)).count_ones().into()),
         "bcnt1" => logic(1, |_, a, _, _| a.count_ones().into()),
         "ff0" => name.of(1, |e, a, _, _| if a == ones(e.bits) { u64::MAX } else { a.trailing_ones().into() }),
         "ff1" | "ctz" => like("ctz")?,
