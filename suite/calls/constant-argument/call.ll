@@ -1,6 +1,9 @@
-declare hidden void @set_gain(${T})
+define hidden void @set_gain(${T} addrspace(1)* %slot, ${T} %gain) noinline {
+  store ${T} %gain, ${T} addrspace(1)* %slot
+  ret void
+}
 
-define void @reset() {
-  call void @set_gain(${T} ${VALUE})
+define ${amd ? 'amdgpu' : 'ptx'}_kernel void @reset(${T} addrspace(1)* %slot) {
+  call void @set_gain(${T} addrspace(1)* %slot, ${T} ${VALUE})
   ret void
 }

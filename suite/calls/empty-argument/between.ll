@@ -1,9 +1,11 @@
-define i32 @sum(i32 %a, ${T} %marker, i32 %b) noinline {
-  %sum = add i32 %a, %b
-  ret i32 %sum
+define hidden i32 @difference(i32 %a, ${T} %marker, i32 %b) noinline {
+  %difference = sub i32 %a, %b
+  ret i32 %difference
 }
 
-define i32 @twice(i32 %a) {
-  %sum = call i32 @sum(i32 %a, ${T} zeroinitializer, i32 %a)
-  ret i32 %sum
+define hidden i32 @apply(i32 %a, i32 %b) {
+  %difference = call i32 @difference(i32 %a, ${T} zeroinitializer, i32 %b)
+  ret i32 %difference
 }
+
+#include "../../include/each-pair.ll"

@@ -1,4 +1,6 @@
-define ${FLOAT} @rest(${FLOAT} %x, ${FLOAT} %y) {
-  %rest = frem ${FLOAT} %x, %y
-  ret ${FLOAT} %rest
+define hidden ${OUT} @apply(${IN} %a, ${IN} %b) {
+  %rest = frem ${IN} %a, %b
+  ret ${OUT} %rest
 }
+
+#include "../../include/each-pair.ll"

@@ -1,5 +1,7 @@
-define i32 @truncate(${FLOAT} %x) {
-  %whole = ${OP} ${FLOAT} %x to ${WHOLE}
-  %word = zext ${WHOLE} %whole to i32
+define hidden ${OUT} @apply(${IN} %x) {
+  %whole = ${OP} ${IN} %x to i${BITS}
+  %word = zext i${BITS} %whole to i32
   ret i32 %word
 }
+
+#include "../../include/each-value.ll"

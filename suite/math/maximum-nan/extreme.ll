@@ -1,6 +1,8 @@
-declare ${FLOAT} @llvm.${OP}.${T}(${FLOAT}, ${FLOAT})
+declare ${OUT} @llvm.${OP}.${T}(${IN}, ${IN})
 
-define ${FLOAT} @extreme(${FLOAT} %a, ${FLOAT} %b) {
-  %result = call ${FLOAT} @llvm.${OP}.${T}(${FLOAT} %a, ${FLOAT} %b)
-  ret ${FLOAT} %result
+define hidden ${OUT} @apply(${IN} %a, ${IN} %b) {
+  %result = call ${OUT} @llvm.${OP}.${T}(${IN} %a, ${IN} %b)
+  ret ${OUT} %result
 }
+
+#include "../../include/each-pair.ll"

@@ -1,6 +1,8 @@
-declare ${FLOAT} @llvm.round.${T}(${FLOAT})
+declare ${OUT} @llvm.round.${T}(${IN})
 
-define ${FLOAT} @nearest(${FLOAT} %x) {
-  %whole = call ${FLOAT} @llvm.round.${T}(${FLOAT} %x)
-  ret ${FLOAT} %whole
+define hidden ${OUT} @apply(${IN} %x) {
+  %whole = call ${OUT} @llvm.round.${T}(${IN} %x)
+  ret ${OUT} %whole
 }
+
+#include "../../include/each-value.ll"

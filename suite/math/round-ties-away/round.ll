@@ -1,6 +1,8 @@
-declare ${FLOAT} @llvm.${OP}.${T}(${FLOAT})
+declare ${OUT} @llvm.${OP}.${T}(${IN})
 
-define ${FLOAT} @nearest(${FLOAT} %x) {
-  %whole = call ${FLOAT} @llvm.${OP}.${T}(${FLOAT} %x)
-  ret ${FLOAT} %whole
+define hidden ${OUT} @apply(${IN} %x) {
+  %whole = call ${OUT} @llvm.${OP}.${T}(${IN} %x)
+  ret ${OUT} %whole
 }
+
+#include "../../include/each-value.ll"

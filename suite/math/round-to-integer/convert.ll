@@ -1,6 +1,8 @@
-declare ${WHOLE} @llvm.${OP}.${WHOLE}.${T}(${spell(T)})
+declare ${OUT} @llvm.${OP}.${OUT}.${T}(${IN})
 
-define ${WHOLE} @nearest(${spell(T)} %x) {
-  %whole = call ${WHOLE} @llvm.${OP}.${WHOLE}.${T}(${spell(T)} %x)
-  ret ${WHOLE} %whole
+define hidden ${OUT} @apply(${IN} %x) {
+  %whole = call ${OUT} @llvm.${OP}.${OUT}.${T}(${IN} %x)
+  ret ${OUT} %whole
 }
+
+#include "../../include/each-value.ll"

@@ -1,5 +1,7 @@
-define ${T} @from_low_bit(i32 %n) {
-  %odd = trunc i32 %n to i1
-  %value = ${OP} i1 %odd to ${T}
-  ret ${T} %value
+define hidden ${OUT} @apply(${IN} %x) {
+  %odd = trunc i32 %x to i1
+  %value = ${OP} i1 %odd to ${OUT}
+  ret ${OUT} %value
 }
+
+#include "../../include/each-value.ll"

@@ -1,6 +1,8 @@
-declare ${FLOAT} @llvm.sqrt.${T}(${FLOAT})
+declare ${OUT} @llvm.sqrt.${T}(${IN})
 
-define ${FLOAT} @root(${FLOAT} %x) {
-  %root = call ${FLAGS} ${FLOAT} @llvm.sqrt.${T}(${FLOAT} %x)
-  ret ${FLOAT} %root
+define hidden ${OUT} @apply(${IN} %x) {
+  %root = call ${FLAGS} ${OUT} @llvm.sqrt.${T}(${IN} %x)
+  ret ${OUT} %root
 }
+
+#include "../../include/each-value.ll"

@@ -1,0 +1,1 @@
+#include "../bfloat-rounding/narrow.ll"
