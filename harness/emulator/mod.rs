@@ -8,7 +8,7 @@ mod float;
 mod memory;
 pub mod ptx;
 
-pub use memory::{BadAccess, Memory, POISON};
+pub use memory::{Memory, POISON};
 
 use std::fmt;
 
