@@ -16,7 +16,7 @@ fn check(processor: &str, rows: &[(&str, &[u32], u32)]) {
             wave.vectors.iter_mut().zip(values).for_each(|(row, &value)| row.fill(value.into()));
         });
         let found = wave.unwrap().vectors[0][5];
-        assert_eq!(found, expected.into(), "{lines} of {sources:x?} gives {found:#x}");
+        assert_eq!(found, u64::from(expected), "{lines} of {sources:x?} gives {found:#x}");
     }
 }
 
