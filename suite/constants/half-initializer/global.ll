@@ -1,1 +1,3 @@
-@scale = addrspace(1) global ${INITIALIZER}
+#include "../../include/global-bytes.ll"
+
+@subject = addrspace(1) global ${TYPE} ${VALUE}

@@ -1,1 +1,3 @@
-@weights = addrspace(1) constant ${INITIALIZER}
+#include "../../include/global-bytes.ll"
+
+@subject = addrspace(1) constant ${TYPE} ${VALUE}

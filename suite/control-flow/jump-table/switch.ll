@@ -1,5 +1,9 @@
-define void @dispatch(i32 %choice, i32 addrspace(1)* %out) {
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+
+define ptx_kernel void @dispatch(i32 addrspace(1)* %all) {
 entry:
+  %choice = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %out = getelementptr i32, i32 addrspace(1)* %all, i32 %choice
   switch i32 %choice, label %done [
     i32 0, label %north
     i32 1, label %east

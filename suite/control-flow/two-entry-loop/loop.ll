@@ -1,4 +1,6 @@
-define i32 @ping_pong(i32 %x, i32 %limit) {
+#include "../../include/each-pair.ll"
+
+define internal i32 @apply(i32 %x, i32 %limit) alwaysinline {
 entry:
   %odd = trunc i32 %x to i1
   br i1 %odd, label %triple, label %bump

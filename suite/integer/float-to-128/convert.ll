@@ -1,4 +1,6 @@
-define ${TO} @convert(${FROM} %x) {
-  %result = ${OP} ${FROM} %x to ${TO}
-  ret ${TO} %result
+#include "../../include/each-value.ll"
+
+define internal ${OUT} @apply(${IN} %x) alwaysinline {
+  %result = ${OP} ${IN} %x to ${OUT}
+  ret ${OUT} %result
 }

@@ -1,4 +1,6 @@
-define i64 @shift_or_zero(i64 %bits, i64 %count) {
+#include "../../include/each-pair.ll"
+
+define internal i64 @apply(i64 %bits, i64 %count) alwaysinline {
   %guard = icmp ${TEST}
   %shifted = ${OP} i64 %bits, %count
   %result = select i1 %guard, ${CHOICE}

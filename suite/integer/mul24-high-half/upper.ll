@@ -1,4 +1,6 @@
-define i32 @upper_word(i32 %a, i32 %b) {
+#include "../../include/each-pair.ll"
+
+define internal i32 @apply(i32 %a, i32 %b) alwaysinline {
   %a.short = ${SHIFT} i32 %a, ${32 - BITS}
   %b.short = ${SHIFT} i32 %b, ${32 - BITS}
   %a.wide = ${WIDEN} i32 %a.short to i64

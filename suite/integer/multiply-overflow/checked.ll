@@ -1,6 +1,8 @@
+#include "../../include/each-pair.ll"
+
 declare { ${T}, i1 } @llvm.${OP}.with.overflow.${T}(${T}, ${T})
 
-define ${T} @product_or_zero(${T} %a, ${T} %b) {
+define internal ${T} @apply(${T} %a, ${T} %b) alwaysinline {
   %both = call { ${T}, i1 } @llvm.${OP}.with.overflow.${T}(${T} %a, ${T} %b)
   %product = extractvalue { ${T}, i1 } %both, 0
   %overflow = extractvalue { ${T}, i1 } %both, 1

@@ -1,6 +1,8 @@
+#include "../../include/each-pair.ll"
+
 declare i${BITS} @llvm.${FUNNEL}.i${BITS}(i${BITS}, i${BITS}, i${BITS})
 
-define i${BITS} @spin(i${BITS} %bits, i${BITS} %count) {
+define internal i${BITS} @apply(i${BITS} %bits, i${BITS} %count) alwaysinline {
   %turned = call i${BITS} @llvm.${FUNNEL}.i${BITS}(i${BITS} %bits, i${BITS} %bits, i${BITS} %count)
   ret i${BITS} %turned
 }
