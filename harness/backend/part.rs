@@ -246,8 +246,10 @@ impl Parts {
         let under_test = self.compilers.iter().filter(|_| self.executor.is_some()).map(|compiler| (compiler, false));
         for (compiler, is_front_end) in under_test.chain(self.front_end().map(|compiler| (compiler, true))) {
             let Some(own) = identify(compiler) else { continue };
-            if compiler.kind == CompilerKind::Llvm {
+            if !is_front_end && compiler.kind != CompilerKind::Glslang {
                 identity.llvm_version = own.llvm_version;
+            }
+            if compiler.kind == CompilerKind::Llvm {
                 identity.details.insert(super::COMPOSED_LLVM.into(), own.version.clone());
             }
             identity.compilers.push(super::NamedCompiler { name: compiler.name.clone(), is_front_end, identity: own });

@@ -67,7 +67,7 @@ fn a_plain_bisect_finds_a_wrong_value_and_its_report_repeats_it() {
     let test = format!("s/wrong.cl.gfx942@{TARGET}");
     scratch.gauntlet(&["repro", &test, "--suite", "suite", "--output", "bug"]).exits(0);
     crate::support::Ran::from(&mut scratch.program("bug/repro.sh", &[])).exits(1).says("gfx942").says("wrong values");
-    let bisect = scratch.gauntlet(&["bisect", "perm-sign-bytes/or.cl.gfx900"]);
+    let bisect = scratch.gauntlet(&["bisect", "sign-bytes-in-or/arithmetic-shift.cl.gfx900"]);
     bisect.exits(0).says("Fails on llvm-18+emulator to llvm-22+emulator");
 }
 

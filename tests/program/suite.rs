@@ -60,9 +60,17 @@ fn proven_is_derived_from_the_expectations() {
 #[ignore = "slow: runs the whole suite on every target of `history`"]
 fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     let scratch = Scratch::new();
-    let mut run = scratch.command(&["run", "--target", "history", "--mutate", "--output", "out"]);
-    Ran::from(run.env("GAUNTLET_VALIDATE", "1")).exits(0);
-    let results = scratch.results("out").0;
+    let run = |output: &str, args: &[&str]| {
+        let mut run = scratch.command(&["run", "--target", "history", "--output", output]);
+        Ran::from(run.args(args).env("GAUNTLET_VALIDATE", "1")).exits(0);
+        scratch.results(output).0
+    };
+    // A case that can fail on the emulator can do so with any compiler, so it is mutated with one of them.
+    let mutated =
+        run("mutated", &["--mutate", "*@{llvm-22,llvm-22+emulator,*lavapipe-26,pocl-7,glslang-13,spirv-tools}"]);
+    let results =
+        [mutated, run("others", &["*@llvm-{9,10,15,20,21,23}", "*@llvm-{9,10,15,20,21,23}+emulator"])].concat();
+    assert_eq!(results.len(), scratch.gauntlet(&["list", "--target", "history"]).stdout.lines().count());
     let mut cases = BTreeMap::<_, Vec<_>>::new();
     for result in &results {
         cases.entry(result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).or_default().push(result);
@@ -92,11 +100,17 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         };
         assert!(results.iter().any(is_control), "{scenario} has no control that passes on {broken}");
     }
-    let (mut proven, mut silent) = (0, 0);
+    let (mut proven, mut silent, mut by_value) = (0, 0, 0);
     for scenario in scenarios().iter().filter(|scenario| scenario["status"] == "proven") {
         let proofs = proofs(scenario["scenario"].as_str().unwrap());
         assert!(!proofs.is_empty(), "{} is listed as proven, and the run does not show it", scenario["scenario"]);
         proven += 1;
+        let is_wrong_value = |failure: &Value| {
+            let signature = failure["signature"].as_str().unwrap();
+            failure["depth"] == "executed"
+                && (signature.contains("wrong values") || signature.contains("never written"))
+        };
+        by_value += usize::from(proofs.iter().any(|(failure, _)| is_wrong_value(failure)));
         silent += usize::from(
             proofs.iter().any(|(failure, _)| failure["outcome"] == "wrong" || failure["outcome"] == "hang"),
         );
@@ -107,11 +121,12 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         .map(|(case, _)| case)
         .collect();
     eprintln!(
-        "{proven} proven, {silent} of them by wrong code or a hang; {} cases, {} executed",
+        "{proven} proven, {silent} of them by wrong code or a hang, {by_value} by a wrong value; {} cases, {} executed",
         cases.len(),
         executed.len()
     );
     assert_eq!(proven, proofs_in_readme());
+    assert!(by_value >= 40, "only {by_value} scenarios are proven by a wrong value");
     assert!(silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
 }
 
