@@ -1,4 +1,9 @@
-define i32 @take_ticket(i32 addrspace(1)* %counter) {
+#include "../../include/thread-index.ll"
+
+define ptx_kernel void @take_ticket(i32 addrspace(1)* %counter, i32 addrspace(1)* %tickets) {
   %ticket = atomicrmw ${OP} i32 addrspace(1)* %counter, i32 1 ${ORDER}
-  ret i32 %ticket
+  %n = call i32 @thread_index()
+  %mine = getelementptr i32, i32 addrspace(1)* %tickets, i32 %n
+  store i32 %ticket, i32 addrspace(1)* %mine
+  ret void
 }

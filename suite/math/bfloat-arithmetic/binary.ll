@@ -1,4 +1,4 @@
-define void @combine(${T} addrspace(1)* %left, ${T} addrspace(1)* %right) {
+define ${arch == 'gfx900' ? 'amdgpu' : 'ptx'}_kernel void @combine(${T} addrspace(1)* %left, ${T} addrspace(1)* %right) {
   %a = load ${T}, ${T} addrspace(1)* %left
   %b = load ${T}, ${T} addrspace(1)* %right
   %result = ${OP} ${T} %a, %b
