@@ -24,7 +24,7 @@ mod tool;
 mod vulkan;
 
 pub use compiler::glslang::SPIRV_TOOLS;
-pub use compiler::{CompilerEntry, Source};
+pub use compiler::{CompilerEntry, Linking, Source};
 pub use executor::ExecutorEntry;
 pub use identity::*;
 pub use part::{CompilerPart, ExecutorPart, Parts};

@@ -1,7 +1,7 @@
 //! The started parts of a target, and the way of a job through them.
 
 use super::code::{self, Code};
-use super::compiler::{Compiler, Request};
+use super::compiler::{Compiler, Linking, Request};
 use super::executor::Executor;
 use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, handover, memo};
 use crate::job::{Artifact, Part, Phase, Stop, Work};
@@ -104,7 +104,8 @@ impl Session {
                 None => code.artifact.text.clone(),
             };
             let stage = request.program.stage;
-            recorder.seen.artifacts.push(Artifact { program: index, stage, text, ..code.artifact.clone() });
+            let linked = if work.wants_code { code.artifact.linked.clone() } else { String::new() };
+            recorder.seen.artifacts.push(Artifact { program: index, stage, text, linked, ..code.artifact.clone() });
         }
         match parts.executor.as_ref().filter(|executor| !entry(executor).loads.contains(&code.artifact.kind)) {
             Some(executor) => Err(Stop::Unsupported(format!("the program is not for a {} device", executor.api))),
@@ -144,5 +145,18 @@ impl CompilerPart {
         let invocation = (self.kind.entry().invocation?)(self, &Request { work, program, arch }).ok()?;
         let validators = code::validator_commands(&invocation, self, work);
         Some((invocation, validators))
+    }
+
+    /// The commands that then link it, if it leaves these symbols undefined. The first writes the file `bitcode`.
+    pub fn linking(
+        &self,
+        work: &Work,
+        index: usize,
+        arch: Option<&str>,
+        undefined: &[String],
+        bitcode: &str,
+    ) -> Option<Linking> {
+        let request = Request { work, program: &work.programs[index], arch };
+        (self.kind.entry().linking)(self, &request, undefined, bitcode.as_ref())
     }
 }

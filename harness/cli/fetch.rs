@@ -52,7 +52,7 @@ pub(super) fn show_progress() -> impl FnMut(Progress) {
         match progress {
             Progress::Restricted(pin, Restriction { licence, variable }) => {
                 say(&bar, format!("{pin} is not open source: it is under {licence}."));
-                say(&bar, format!("To do without it and leave out its check, set {variable}=1."));
+                say(&bar, format!("To do without it and what needs it, set {variable}=1."));
             }
             Progress::Planned { bytes: 0, .. } => {}
             Progress::Planned { pins, bytes } => {

@@ -20,6 +20,8 @@ pub struct Observation {
     pub modules: Vec<(ByteBuf, String)>,
     /// Why it was not checked that a device would load the code, if it was not.
     pub load_unchecked: Option<String>,
+    /// The symbols for which a program was compiled again with the device libraries.
+    pub linked_symbols: Vec<String>,
     /// Whether a shader was to go through passes of spirv-opt.
     pub is_optimised: bool,
     /// Whether the commands were given to a device. False on a target that only compiles.
@@ -100,6 +102,8 @@ pub struct Artifact {
     pub kind: CodeKind,
     /// Assembly or disassembly. Empty where the driver gives none.
     pub text: String,
+    /// The assembly of a second compile with the device libraries, if the program calls them. No check reads it.
+    pub linked: String,
     /// A hash of the compiler's raw output, for telling whether two compiles agree.
     pub digest: String,
     /// Resource use: `vgprs`, `sgprs`, `scratch-bytes`, `code-bytes` and the like.

@@ -30,6 +30,8 @@ words! {
         Log = "log",
         Source = "source",
         Code = "code",
+        /// The code with the device libraries in it, which is what a device gets.
+        Linked = "linked",
         /// The stored code that `code` differs from.
         Snapshot = "snapshot",
         /// This and the next two are images.

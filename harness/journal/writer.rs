@@ -207,7 +207,7 @@ impl Journal {
     fn attach(&self, test: &str, role: Role, bytes: &[u8]) -> Result<String, Problem> {
         let name = match role {
             // Many tests compile to the same code.
-            Role::Code | Role::Snapshot => format!("code/{}.txt", &digest(bytes)[..24]),
+            Role::Code | Role::Linked | Role::Snapshot => format!("code/{}.txt", &digest(bytes)[..24]),
             Role::Log => format!("logs/{}.log", file_stem(test)),
             Role::Source => format!("logs/{}.source.txt", file_stem(test)),
             image => format!("logs/{}.{image}.png", file_stem(test)),

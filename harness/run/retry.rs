@@ -184,6 +184,9 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
 
     let component = component(&test.target.parts, &finding, &seen).map(str::to_owned);
     let code = snapshot::normalised(&seen);
+    let mut linked: Vec<_> = seen.artifacts.iter().map(|artifact| artifact.linked.as_str()).collect();
+    linked.dedup();
+    let linked = linked.concat();
     let evidence = Evidence {
         component,
         detail: finding.detail,
@@ -199,6 +202,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         (Role::Log, Some(log).filter(|log| !log.is_empty())),
         (Role::Source, finding.outcome.is_failure().then(|| source_of(job))),
         (Role::Code, code),
+        (Role::Linked, Some(linked).filter(|linked| !linked.is_empty())),
         (
             Role::Snapshot,
             stored

@@ -63,10 +63,11 @@ fn built_ins_are_linked_where_a_device_library_fits_the_compiler() {
     let scratch = suite(&[("gamma.cl", BUILT_IN), ("sine.hip", "__global__ void k(float *p) { *p = sinf(*p); }")]);
     let results = run(&scratch, &["--target", "llvm-15,llvm-22"], 0);
     for source in ["gamma.cl", "sine.hip"] {
-        let linked = format!("{source}.gfx900@llvm-22");
-        assert!(results.has(&linked, "pass").of(&linked)["unchecked"].is_null());
-        assert_unchecked(&results, &format!("{source}.gfx900@llvm-15"), "no device library");
-        assert_unchecked(&results, &format!("{source}.sm_70@llvm-22"), "no device library");
+        for processor in ["gfx900", "sm_70"] {
+            let linked = format!("{source}.{processor}@llvm-22");
+            assert!(results.has(&linked, "pass").of(&linked)["unchecked"].is_null());
+            assert_unchecked(&results, &format!("{source}.{processor}@llvm-15"), "no device library");
+        }
     }
 }
 
@@ -92,7 +93,8 @@ fn without_ptxas_its_check_is_left_out_and_its_known_failure_is_not_fixed() {
     let results = scratch.results("out");
     assert_unchecked(results.has("gfx900", "invalid"), "sm_70", "GAUNTLET_NO_PTXAS");
     assert_eq!(results.of("sm_70")["verdict"], "skipped");
-    assert!(!without(&["fetch", "llvm-22"]).exits(0).stdout.contains("ptxas"));
+    let fetched = without(&["fetch", "llvm-22"]).exits(0).stdout.clone();
+    assert!(!fetched.contains("ptxas") && !fetched.contains("libdevice"), "{fetched}");
 }
 
 #[test]

@@ -27,6 +27,7 @@ mod html;
 mod inputs;
 mod lab;
 mod layers;
+mod libraries;
 mod loadable;
 mod made_up;
 mod mutation;

@@ -2,7 +2,7 @@
 
 pub(super) mod amdgpu;
 mod ptx;
-mod ptxas;
+pub(super) mod ptxas;
 mod signature;
 pub(super) mod spirv;
 pub(super) mod stats;
@@ -10,7 +10,7 @@ mod symbols;
 
 pub(super) use self::ptx::kernels as ptx_kernels;
 pub use self::signature::{Parameter, Signature};
-pub(super) use self::symbols::is_from_library;
+pub(super) use self::symbols::{demangled, is_from_library};
 use super::tool::Invocation;
 use super::{CompilerPart, Recorder};
 use crate::input::digest;
@@ -67,25 +67,39 @@ impl Code {
         if self.image.is_empty() { Err(Stop::Unsupported(why.into())) } else { Ok(&self.image) }
     }
 
+    /// The assembly that a device gets, which has the device libraries in it if it calls them.
+    pub(super) fn assembly(&self) -> &str {
+        if self.artifact.linked.is_empty() { &self.artifact.text } else { &self.artifact.linked }
+    }
+
+    /// The symbols that its PTX or its object uses and does not define.
+    pub(super) fn undefined(&self) -> Result<Vec<String>, Stop> {
+        match self.artifact.kind {
+            CodeKind::Ptx => Ok(ptx::undefined(self.assembly())),
+            _ if self.object.is_empty() => Ok(Vec::new()),
+            _ => Ok(amdgpu::undefined(&amdgpu::parse(&self.object).map_err(Stop::Invalid)?)),
+        }
+    }
+
     pub(super) fn ptx_to_load(&self) -> String {
-        ptx::to_load(&self.artifact.text)
+        ptx::to_load(self.assembly())
     }
 
     /// Makes of its PTX what a card loads, unless a kernel takes what no launch can pass.
     fn prepare_ptx(&mut self) {
-        match ptx::kernels(&self.artifact.text) {
+        match ptx::kernels(self.assembly()) {
             Ok(kernels) => (self.kernels, self.image) = (kernels, (self.ptx_to_load() + "\0").into_bytes()),
             Err(why) => self.unchecked = Some(why),
         }
     }
 }
 
-/// The pins that validate a kind of code.
+/// The pins that validate or link a kind of code.
 pub(super) fn validator_pins(kind: CodeKind) -> &'static [&'static str] {
     match kind {
         CodeKind::Spirv => &[spirv::SPIRV_TOOLS],
         CodeKind::Amdgcn => &[amdgpu::LLD, amdgpu::DEVICE_LIBS],
-        CodeKind::Ptx => &[ptxas::PTXAS],
+        CodeKind::Ptx => &[ptxas::PTXAS, ptxas::LIBDEVICE],
         CodeKind::R600 | CodeKind::Other => &[],
     }
 }
@@ -106,8 +120,8 @@ pub(super) fn validate(
         }
         CodeKind::Ptx if code.image.is_empty() => {
             recorder.enter(Phase::Validate);
-            let unassembled = ptxas::validate(&code.artifact.text, compiler)?;
-            let text = &code.artifact.text;
+            let text = code.assembly();
+            let unassembled = ptxas::validate(text, compiler)?;
             let unlinked = symbols::check(&ptx::undefined(text), ptx::has_kernel(text), program)?;
             if unlinked.is_none() {
                 code.prepare_ptx();

@@ -13,6 +13,8 @@ use crate::pins::Pin;
 
 /// The pin of ptxas.
 pub const PTXAS: &str = "ptxas";
+/// The pin of NVIDIA's device library.
+pub const LIBDEVICE: &str = "libdevice";
 /// The oldest processor that the pin assembles for. PTX for an older one is valid for it too.
 const OLDEST: u32 = 50;
 /// How ptxas refuses a version of PTX or a processor that came after it, or that it no longer serves.

@@ -25,15 +25,18 @@ pub fn is_from_library(symbol: &str, program: &Program) -> bool {
             && (symbol == "printf" || starts(OPENCL) && !is_own_overload(symbol, program))
 }
 
+/// The name of a mangled function, and its parameters as they are mangled.
+pub fn demangled(symbol: &str) -> Option<(&str, &str)> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
+}
+
 /// Whether a mangled name is of a function that the program itself declares `overloadable`.
 fn is_own_overload(symbol: &str, program: &Program) -> bool {
-    let name = symbol.strip_prefix("_Z").and_then(|rest| {
-        let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        rest.get(..length.parse().ok()?)
-    });
     let declarations = program.text().split([';', '{']).filter(|part| part.contains("overloadable"));
     let mut words = declarations.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-    name.is_some_and(|name| words.any(|word| word == name))
+    demangled(symbol).is_some_and(|(name, _)| words.any(|word| word == name))
 }
 
 /// Fails on an undefined symbol that no one could supply. Otherwise says why the code cannot be linked, if it cannot:

@@ -19,6 +19,7 @@ pub const ENTRY: CompilerEntry = CompilerEntry {
     makes: |_| &[CodeKind::Spirv],
     flags_for: |flags, language| if language == Language::SpirvAsm { Vec::new() } else { flags.to_vec() },
     invocation: Some(invocation),
+    linking: |_, _, _, _| None,
     open: |part| Ok(Box::new(Glslang { identity: tool::identify(part, "glslang")?, part: part.clone() })),
 };
 

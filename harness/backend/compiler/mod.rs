@@ -26,6 +26,13 @@ pub struct Request<'a> {
     pub arch: Option<&'a str>,
 }
 
+/// The compiles that link a program with the device libraries.
+pub struct Linking {
+    /// Makes the bitcode of the harness's own library, if the program calls that.
+    pub library: Option<Invocation>,
+    pub program: Invocation,
+}
+
 pub type Opened = Result<Box<dyn Compiler>, Stop>;
 type Invoke = fn(&CompilerPart, &Request) -> Result<Invocation, Stop>;
 
@@ -48,6 +55,8 @@ pub struct CompilerEntry {
     pub flags_for: fn(&[String], Language) -> Vec<String>,
     /// The command line of a compiler that is a program.
     pub invocation: Option<Invoke>,
+    /// How it links a program that leaves these symbols undefined, given the file for [`Linking::library`]'s output.
+    pub linking: fn(&CompilerPart, &Request, &[String], &Path) -> Option<Linking>,
     pub open: fn(&CompilerPart) -> Opened,
 }
 

@@ -23,6 +23,7 @@ pub(super) const COMPILER: CompilerEntry = CompilerEntry {
     makes: |_| &[CodeKind::Ptx],
     flags_for: |flags, _| flags.to_vec(),
     invocation: None,
+    linking: |_, _, _, _| None,
     open: |part| {
         let nvrtc = Nvrtc::offline().map_err(Stop::Error)?;
         Ok(Box::new(RuntimeCompiler::new(of_compiler(&nvrtc, part.arch.as_deref()), nvrtc, None)))

@@ -28,6 +28,7 @@ pub(super) const COMPILER: CompilerEntry = CompilerEntry {
     makes: |_| &[CodeKind::Amdgcn],
     flags_for: |flags, _| flags.to_vec(),
     invocation: None,
+    linking: |_, _, _, _| None,
     open: |part| {
         let (_, identity, hiprtc) = load(part.path.as_deref())?;
         let identity = Identity { device: part.arch.clone().unwrap_or_default(), arch: part.arch.clone(), ..identity };

@@ -49,6 +49,12 @@ impl Invocation {
         self.tool.file_name().unwrap_or_default().display().to_string()
     }
 
+    /// The same, with `new` for each argument that is `old`.
+    pub(super) fn replacing(&self, old: &str, new: &[&str]) -> Self {
+        let args = self.args.iter().flat_map(|arg| if arg == old { new.to_vec() } else { vec![arg.as_str()] });
+        Self { args: args.map(String::from).collect(), ..self.clone() }
+    }
+
     /// Runs it, and returns its output.
     pub(super) fn run(&self) -> Result<Vec<u8>, Stop> {
         if self.makes != CodeKind::Spirv {
@@ -56,18 +62,21 @@ impl Invocation {
             return ending::judge(&ended, &self.asked).map(|()| ended.output);
         }
         // glslang prints its messages on standard output, so SPIR-V goes to a file.
-        let unusable = |error: io::Error| Stop::from_io("cannot use the temporary folder", &error);
-        let folder = tempfile::tempdir().map_err(unusable)?;
+        let folder = tempfile::tempdir().map_err(unusable_folder)?;
         let file = folder.path().join("output.spv");
         let ended = child::run(&self.argv(&file.to_string_lossy()), self.input.as_bytes(), child::Stdout::Messages)?;
         // On a full disk glslang and spirv-as leave a short file, and may not say why.
-        fs::write(folder.path().join("probe"), [0]).map_err(unusable)?;
+        fs::write(folder.path().join("probe"), [0]).map_err(unusable_folder)?;
         ending::judge(&ended, &self.asked)?;
-        match read_within_limit(&file).map_err(unusable)? {
+        match read_within_limit(&file).map_err(unusable_folder)? {
             code if code.len() > MAX_OUTPUT => Err(child::too_much_output()),
             code => Ok(code),
         }
     }
+}
+
+pub(super) fn unusable_folder(error: io::Error) -> Stop {
+    Stop::from_io("cannot use the temporary folder", &error)
 }
 
 fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {

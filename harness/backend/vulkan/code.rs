@@ -49,7 +49,15 @@ pub(super) fn of(
         let text = if with_text { assembly(&api, &info)? } else { String::new() };
         let kind = if radv { CodeKind::Amdgcn } else { CodeKind::Other };
         let digest = digest(format!("{text}{stats:?}"));
-        artifacts.push(Artifact { program: shader.program, stage: shader.stage, kind, text, digest, stats });
+        artifacts.push(Artifact {
+            program: shader.program,
+            stage: shader.stage,
+            kind,
+            text,
+            digest,
+            stats,
+            ..Artifact::default()
+        });
     }
     Ok(artifacts)
 }

@@ -63,7 +63,7 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     let (run, evidence) = (column.run, &record.evidence);
     let short = |text: &str| text::plain(&text::excerpt(text, MAX_TEXT_BYTES));
     let mut found = vec![("detail", short(&evidence.detail)), ("kernel_log", short(&evidence.kernel_log.join("\n")))];
-    for role in [Role::Source, Role::Log, Role::Code] {
+    for role in [Role::Source, Role::Log, Role::Code, Role::Linked] {
         found.extend(files::excerpt(run, record, role, MAX_TEXT_BYTES as u64).map(|text| (role.word(), text)));
     }
     for role in [Role::Expected, Role::Actual, Role::Difference] {

@@ -76,6 +76,7 @@ function evidenceSections({ texts, diff_from, files, mismatches, attempts, after
     block("Log", "log"),
     block("Source", "source", () => h("pre.lines.numbered", lines("source", () => "same"))),
     block("Compiled code", "code", () => h("details", h("summary", "Show"), h("pre", text("code")))),
+    block("Code with the device libraries", "linked", () => h("details", h("summary", "Show"), h("pre", text("linked")))),
     absent.length > 0 && h("p.quiet", `Empty, too large or not in the run's folder: ${absent.map((role) => files[role]).join(", ")}`),
   ];
 }

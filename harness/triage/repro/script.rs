@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::private::Private;
 use super::{Failure, amber};
-use crate::backend::{Api, CompilerPart, Parts, SPIRV_TOOLS};
+use crate::backend::{Api, CompilerPart, Linking, Parts, SPIRV_TOOLS};
 use crate::job::{Check, CodeKind, IsaCheck, Language, Outcome, Phase, Program, Source};
 use crate::pins::Pin;
 use crate::report::text::line;
@@ -72,10 +72,18 @@ impl Script {
             }
             let mut output = if compiler.makes == CodeKind::Spirv { "output.spv" } else { "output.s" }.to_owned();
             if let Source::Spirv(module) = &program.source {
-                output = self.add_input(index, "spv", module.clone());
+                output = self.add_input("input", index, "spv", module.clone());
             } else {
                 let input = self.add_source(program, index, &compiler.input);
                 self.command(&compiler.argv(&output), &input, deadline(failure), private);
+                let (undefined, bitcode) = (&failure.attempt.seen.linked_symbols, "library.bc");
+                if let Some(Linking { library, program }) = part.linking(&work, index, arch, undefined, bitcode) {
+                    if let Some(library) = library {
+                        let source = self.add_input("library", index, "cl", library.input.clone().into());
+                        self.command(&library.argv(bitcode), &source, deadline(failure), private);
+                    }
+                    self.command(&program.argv(&output), &input, deadline(failure), private);
+                }
             }
             if failure.attempt.finding.outcome == Outcome::Invalid || compiler.makes == CodeKind::Spirv {
                 validators.iter().for_each(|argv| self.command(argv, &output, "", private));
@@ -148,11 +156,11 @@ impl Script {
     }
 
     fn add_source(&mut self, program: &Program, index: usize, text: &str) -> String {
-        self.add_input(index, program.extension().unwrap_or("txt"), text.into())
+        self.add_input("input", index, program.extension().unwrap_or("txt"), text.into())
     }
 
-    fn add_input(&mut self, index: usize, extension: &str, contents: Vec<u8>) -> String {
-        let name = if index == 0 { format!("input.{extension}") } else { format!("input-{index}.{extension}") };
+    fn add_input(&mut self, stem: &str, index: usize, extension: &str, contents: Vec<u8>) -> String {
+        let name = if index == 0 { format!("{stem}.{extension}") } else { format!("{stem}-{index}.{extension}") };
         self.files.push((name.clone(), contents));
         name
     }
@@ -194,7 +202,7 @@ fn rule(check: &Check) -> Option<String> {
 /// The conda packages that hold a pinned target's tools.
 fn packages(parts: &Parts) -> Vec<String> {
     const WANTED: &str = "llvm-tools clang glslang spirv-tools mesa-lavapipe pocl-cpu hip-runtime-amd lld \
-        rocm-device-libs cuda-nvcc-tools";
+        rocm-device-libs cuda-nvcc-tools cuda-nvvm-tools";
     let specification = |file: &str| {
         let mut parts = file.rsplitn(3, '-').skip(1);
         let (version, name) = (parts.next()?, parts.next()?);

@@ -1,5 +1,6 @@
 //! LLVM: llc and clang.
 
+mod library;
 mod object;
 mod processor;
 
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 
 use self::processor::Processor;
 use super::{Compiler, CompilerEntry, Request, Source};
-use crate::backend::code::{Code, amdgpu};
+use crate::backend::code::{Code, amdgpu, ptxas};
 use crate::backend::part::major;
 use crate::backend::tool::{self, Invocation, LACKS, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
@@ -31,6 +32,9 @@ pub const ENTRY: CompilerEntry = CompilerEntry {
     makes: |language| if language == Language::Hlsl { &[CodeKind::Spirv] } else { &[CodeKind::Amdgcn, CodeKind::Ptx] },
     flags_for,
     invocation: Some(|part, request| invocation(&Llvm::of(part, part.llvm_version()), request)),
+    linking: |part, request, undefined, bitcode| {
+        library::plan(&Llvm::of(part, part.llvm_version()), request, undefined, bitcode)
+    },
     open: |part| {
         let identity = tool::identify(part, "LLVM")?;
         Ok(Box::new(Started { llvm: Llvm::of(part, identity.llvm_version), identity }))
@@ -73,10 +77,28 @@ impl Compiler for Started {
         let invocation = invocation(&self.llvm, request)?;
         let output = invocation.run().map_err(|stop| reclassify_as_skip(&self.llvm, &invocation, stop))?;
         let mut code = Code::of(&invocation, output, recorder)?;
-        if invocation.makes == CodeKind::Amdgcn {
-            recorder.enter(Phase::Validate);
-            let processor = Processor::of(request.arch, request.program);
-            object::add(&mut code, &self.llvm, &invocation, &processor, request.program)?;
+        if !matches!(invocation.makes, CodeKind::Amdgcn | CodeKind::Ptx) {
+            return Ok(code);
+        }
+        recorder.enter(Phase::Validate);
+        let assemble = |code: &mut Code, compile: &Invocation| match compile.makes {
+            CodeKind::Amdgcn => object::add(code, &self.llvm, compile, request.program),
+            _ => Ok(()),
+        };
+        assemble(&mut code, &invocation)?;
+        let undefined = code.undefined()?;
+        if undefined.is_empty() {
+            return Ok(code);
+        }
+        let bitcode = tempfile::NamedTempFile::with_suffix(".bc").map_err(tool::unusable_folder)?;
+        let Some(linking) = library::plan(&self.llvm, request, &undefined, bitcode.path()) else { return Ok(code) };
+        recorder.seen.linked_symbols.extend(undefined);
+        match library::link(&linking, bitcode.path())? {
+            Some(assembly) => {
+                code.artifact.linked = assembly;
+                assemble(&mut code, &linking.program)?;
+            }
+            None => code.unchecked = Some("this clang refuses the device libraries".into()),
         }
         Ok(code)
     }
@@ -88,6 +110,8 @@ struct Llvm {
     llvm_mc: Option<PathBuf>,
     /// The folder of AMD's device libraries.
     device_libs: Option<PathBuf>,
+    /// NVIDIA's device library.
+    libdevice: Option<PathBuf>,
     version: u32,
 }
 
@@ -101,6 +125,7 @@ impl Llvm {
             clang,
             llvm_mc: part.program("llvm-mc"),
             device_libs,
+            libdevice: part.validators.get(ptxas::LIBDEVICE).map(|pin| pin.join("nvvm/libdevice/libdevice.10.bc")),
             version: version.unwrap_or(u32::MAX),
         }
     }
