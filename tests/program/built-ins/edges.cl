@@ -26,7 +26,8 @@ kernel void integer(global int *failed) {
   ALL(clamp((long2)(-9, 9), -1l, 1l) == (long2)(-1, 1));
   ALL(max((uint2)(~0u, 0), 1u) == (uint2)(~0u, 1));
   HOLDS(any((char3)(1, 0, -1)) == 1 && any(1) == 0 && all((long2)(-1, 1)) == 0 && all((short)-2) == 1);
-  HOLDS(select(1, 2, 1) == 2 && select(1.0, 2.0, 1ul << 32) == 2 && bitselect((char)0x0f, (char)0x70, (char)0x3c) == 0x33);
+  HOLDS(select(1, 2, 1) == 2 && select(1.0, 2.0, 1ul << 32) == 2);
+  HOLDS(bitselect((char)0x0f, (char)0x70, (char)0x3c) == 0x33);
   ALL(select((float2)1, (float2)2, (uint2)(1, 1u << 31)) == (float2)(1, 2));
   ALL(shuffle((short4)(1, 2, 3, 4), (ushort2)(7, 0xfffc)) == (short2)(4, 1));
   ALL(shuffle2((double2)(1, 2), (double2)(3, 4), (ulong4)(3, 6, 5, 8)) == (double4)(4, 3, 2, 1));
@@ -43,7 +44,8 @@ kernel void conversion(global int *failed) {
   HOLDS(convert_float_rtz(~0ul) == 0x1.fffffep63f && convert_float_rtp(~0ul) == 0x1p64f);
   HOLDS(convert_float_rtn(-0x1000001) == -0x1000002 && convert_float_rtp(-0x1000003) == -0x1.000002p24f);
   HOLDS(convert_double_rtn(LONG_MAX) == 0x1.fffffffffffffp62 && convert_double_rtp(LONG_MIN) == -0x1p63);
-  HOLDS(convert_float_rtz(1e300) == FLT_MAX && convert_float_rtz(INF) == INFINITY && convert_float_rtp(-1e300) == -FLT_MAX);
+  HOLDS(convert_float_rtz(1e300) == FLT_MAX && convert_float_rtz(INF) == INFINITY);
+  HOLDS(convert_float_rtp(-1e300) == -FLT_MAX);
   SAME(convert_float_rtp(1e-300), 0x1p-149) SAME(convert_float_rtp(-1e-300), -0.0) SAME(convert_float_rtn(0), 0.0)
   ushort bits[8] = {0};
   vstore_half_rtz(1e9f, 0, (half *)bits);
@@ -69,7 +71,8 @@ kernel void exact(global int *failed) {
   SAME(ldexp(-1.0f, INT_MIN), -0.0) SAME(ldexp(2.0, INT_MAX), INF) SAME(ldexp(0.0, INT_MAX), 0.0)
   SAME(ldexp(0x1.7ffffep0f, -149), 0x1p-149) SAME(logb(-0x1p-149f), -149) SAME(logb(-0.0), -INF) SAME(logb(-INF), INF)
   HOLDS(ilogb(0x1.8p-1073) == -1073 && ilogb(0.0f) == FP_ILOGB0 && ilogb(NAN) == FP_ILOGBNAN && ilogb(-INF) == INT_MAX);
-  SAME(fract(-0x1p-99f, &f), 0x1.fffffep-1) SAME(f, -1) SAME(fract(-INF, &d), -0.0) SAME(d, -INF) SAME(fract(NAN, &f), NAN)
+  SAME(fract(-0x1p-99f, &f), 0x1.fffffep-1) SAME(f, -1) SAME(fract(-INF, &d), -0.0) SAME(d, -INF)
+  SAME(fract(NAN, &f), NAN)
   SAME(modf(-3.0, &d), -0.0) SAME(d, -3) SAME(modf(INFINITY, &f), 0.0) SAME(f, INF)
   SAME(frexp(-0x1p-1074, &n), -0.5) SAME(n, -1073) SAME(frexp(INFINITY, &n), INF) SAME(n, 0)
   SAME(remquo(-253.0f, 2, &n), -1) SAME(n, -126) SAME(remquo(-4.0, 2, &n), -0.0) SAME(remquo(1.0, 0, &n), NAN)
@@ -87,7 +90,8 @@ kernel void exact(global int *failed) {
 kernel void approximate(global int *failed) {
   int failures = 0, n;
   float f;
-  NEAR(length((float2)(0x3p125f, 0x4p125f)), 0x5p125f, 4); NEAR(distance((double2)(0x3p-900, 0), (double2)(0, 0x4p-900)), 0x5p-900, 8);
+  NEAR(length((float2)(0x3p125f, 0x4p125f)), 0x5p125f, 4);
+  NEAR(distance((double2)(0x3p-900, 0), (double2)(0, 0x4p-900)), 0x5p-900, 8);
   NEAR(normalize((float2)(0x3p-120f, 0x4p-120f)).y, 0.8f, 4); NEAR(normalize((double2)(0x3p1021, 0x4p1021)).x, 0.6, 8);
   SAME(normalize((float2)(-INFINITY, 5)).x, -1) SAME(normalize((float2)(-0.0f, 0)).x, -0.0)
   SAME(normalize((float2)(NAN, INFINITY)).y, NAN) NEAR(degrees(M_PI), 180, 2); NEAR(radians(180.0f), M_PI_F, 2);
@@ -95,11 +99,29 @@ kernel void approximate(global int *failed) {
   SAME(tanpi(1.0), -0.0) SAME(tanpi(-2.0f), -0.0) SAME(tanpi(0.5f), INF) SAME(tanpi(1.5), -INF) SAME(tanpi(-0.5), -INF)
   SAME(acospi(1.0f), 0.0) SAME(atanpi(-INF), -0.5) SAME(atan2pi(INF, -INF), 0.75) SAME(atan2pi(-0.0f, -0.0f), -1)
   SAME(pown(NAN, 0), 1) SAME(pown(-0.0, -3), -INF) SAME(pown(-1.0f, INT_MAX), -1) SAME(pow(-1.0f, INFINITY), 1)
-  SAME(powr(-1.0f, 2), NAN) SAME(powr(0.0, 0), NAN) SAME(powr(1, INF), NAN) SAME(powr(-0.0f, -1), INF) SAME(powr(1, NAN), NAN)
+  SAME(powr(-1.0f, 2), NAN) SAME(powr(0.0, 0), NAN) SAME(powr(1, INF), NAN) SAME(powr(-0.0f, -1), INF)
+  SAME(powr(1, NAN), NAN)
   SAME(rootn(-0.0f, -3), -INF) SAME(rootn(-0.0, 2), 0.0) SAME(rootn(-4.0, 2), NAN) SAME(rootn(1.0, 0), NAN)
-  NEAR(rootn(-0x1p1023, 3), -0x1p341, 16); NEAR(exp10(3.0f), 1000, 3); NEAR(tgamma(5.0), 24, 16); NEAR(rsqrt(4.0f), 0.5f, 2);
+  NEAR(rootn(-0x1p1023, 3), -0x1p341, 16); NEAR(exp10(3.0f), 1000, 3); NEAR(tgamma(5.0), 24, 16);
+  NEAR(rsqrt(4.0f), 0.5f, 2);
   NEAR(sincos(1.0f, &f), 0.84147098f, 4); NEAR(f, 0.54030231f, 4); NEAR(sin(1e22), -0.8522008497671888, 4);
   lgamma_r(-0.5f, &n); SAME(n, -1) lgamma_r(-1.5f, &n); SAME(n, 1)
+}
+
+#elif ${part == 'halves'}
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void halves(global int *failed) {
+  int failures = 0, n;
+  half h;
+  SAME(convert_half_rtz(70000), 65504) SAME(convert_half(~0ul), INF) SAME(convert_half_rtn(-2049), -2050)
+  SAME(convert_half_rtp(1e-30f), 0x1p-24) SAME(convert_ushort_sat(65504.0h), 65504)
+  SAME(convert_int_sat((half)-INF), INT_MIN)
+  SAME(nextafter(0.0h, -1.0h), -0x1p-24) SAME(ldexp(1.5h, -24), 0x1p-23) SAME(frexp(0x1p-24h, &n), 0.5) SAME(n, -23)
+  SAME(fract(-0x1p-24h, &h), 1 - 0x1p-11) SAME(h, -1) SAME(round(0.5h - 0x1p-12h), 0.0)
+  SAME(fmax(nan((ushort)0), 2.0h), 2)
+  SAME(exp2(3.0h), 8) SAME(pow(-2.0h, 3.0h), -8) SAME(sqrt(9.0h), 3) SAME(dot((half2)(1, 2), (half2)(3, 4)), 11)
+  SAME(fma(1 + 0x1p-10h, 1 - 0x1p-10h, -1.0h), -0x1p-20) SAME(signbit(-0.0h), 1)
+  ALL(isnormal((half2)(0x1p-14h, 0x1p-15h)) == (short2)(-1, 0));
 }
 
 #elif ${part == 'atomics'}
@@ -126,7 +148,8 @@ kernel void atomics(global int *failed) {
   HOLDS(atomic_exchange_explicit(&real, 2, RELAXED) == 0.5f);
   atomic_flag_clear_explicit(&flag, RELAXED);
   HOLDS(!atomic_flag_test_and_set_explicit(&flag, RELAXED) && atomic_flag_test_and_set_explicit(&flag, RELAXED));
-  HOLDS(to_local((int *)&i) == &i && !to_global((int *)&i) && to_global((int *)failed) == failed && !to_private((int *)failed));
+  HOLDS(to_local((int *)&i) == &i && !to_global((int *)&i) && to_global((int *)failed) == failed);
+  HOLDS(!to_private((int *)failed));
   HOLDS(ctz((char)0) == 8 && ctz(1l << 40) == 40);
 #endif
 }

@@ -34,6 +34,14 @@ static SECTIONS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     headed.map(|(names, text)| (Regex::new(&format!("^(?:{names})$")).expect("a valid pattern"), text)).collect()
 });
 
+/// The flags that declare what our library adds to OpenCL C on NVPTX. clang alone declares only what needs no library.
+pub(super) fn extensions(llvm: &Llvm, processor: &Processor) -> Vec<String> {
+    let added = "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,\
+        +__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_atomic_scope_device";
+    let has_library = processor.kind == CodeKind::Ptx && llvm.version >= FIRST_WITH_LIBRARIES;
+    if has_library { args!["-Xclang", added] } else { Vec::new() }
+}
+
 /// Runs both compiles. Returns the linked assembly, or `None` if clang refuses the libraries.
 pub(super) fn link(Linking { library, program }: &Linking, bitcode: &Path) -> Result<Option<String>, Stop> {
     let run = || {
@@ -100,20 +108,21 @@ fn sections(names: BTreeSet<&str>) -> String {
 /// Compiles the sections to bitcode, which is optimised with the program. Only the flags that choose the machine
 /// apply, so that the program's macros and its floating-point options cannot change what they mean.
 fn library(llvm: &Llvm, processor: &Processor, program: &Program, sections: &str) -> Invocation {
-    let flags = program.flags.iter().filter(|flag| flag.starts_with("-m") && *flag != "-mllvm").cloned().collect();
+    let is_passed_on = |flag: &String| flag == "-mllvm" || flag.starts_with("-X");
+    let is_own = |at: usize| !program.flags[at.saturating_sub(1)..=at].iter().any(is_passed_on);
+    let flags = program.flags.iter().enumerate().filter(|&(at, flag)| flag.starts_with("-m") && is_own(at));
+    let flags = flags.map(|(_, flag)| flag.clone()).collect();
     let own = args![
         "-cl-std=CL2.0",
         "-cl-no-stdinc",
         "-cl-fp32-correctly-rounded-divide-sqrt",
-        "-Xclang",
-        "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
         "-Xclang",
         "-disable-llvm-passes",
         "-emit-llvm",
         // Each section defines its macros anew.
         "-w",
     ];
-    let args = [standalone("cl", processor), ptx_version(llvm, processor), own].concat();
+    let args = [standalone("cl", processor), ptx_version(llvm, processor), extensions(llvm, processor), own].concat();
     let start =
         concat!("#include <opencl-c-base.h>\n", include_str!("prelude/opencl.h"), include_str!("library/shared.h"));
     let compile = Invocation {

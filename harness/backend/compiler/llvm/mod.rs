@@ -150,7 +150,9 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
         (Language::LlvmIr, Some(llc)) => (llc, for_llc(&processor, program), String::new()),
         (Language::LlvmIr, None) => (&llvm.clang, clang(as_llc(&processor), &processor, program), String::new()),
         (Language::OpenclC, _) => {
-            let args = [opencl(&processor, program), ptx_version(llvm, &processor)].concat();
+            let args =
+                [opencl(&processor, program), ptx_version(llvm, &processor), library::extensions(llvm, &processor)]
+                    .concat();
             (&llvm.clang, clang(args, &processor, program), opencl_prelude(work, program)?)
         }
         _ => {

@@ -63,19 +63,19 @@ HELPER double $0_scale(double sum) { return sum == INFINITY ? 0x1p-514 : sum < 0
 #define F(N, T, S, U) \
   HELPER T $0_dot(T##N x, T##N y) { T sum = -0.0f; EACH##N(PRODUCT, sum); return sum; } \
   HELPER T $0_length(T##N x) { T scale = $0_scale($0_dot(x, x)); return SQRT($0_dot(x * scale, x * scale)) / scale; }
-FLOATS(POINTS, F)
+FULL_FLOATS(POINTS, F)
 
 //: dot
-#define F(N, T, S, U) DEFINE T dot(T##N x, T##N y) { return $0_dot(x, y); }
+#define F(N, T, S, U) DEFINE T dot(T##N x, T##N y) { T sum = -0.0f; EACH##N(PRODUCT, sum); return sum; }
 FLOATS(POINTS, F)
 
 //: (?:fast_)?length
 #define F(N, T, S, U) DEFINE T $0(T##N x) { return $0_length(x); }
-FLOATS(POINTS, F)
+FULL_FLOATS(POINTS, F)
 
 //: (?:fast_)?distance
 #define F(N, T, S, U) DEFINE T $0(T##N x, T##N y) { return $0_length(x - y); }
-FLOATS(POINTS, F)
+FULL_FLOATS(POINTS, F)
 
 //: (?:fast_)?normalize
 // Beside an infinite lane, the finite ones count as zero.
@@ -87,7 +87,7 @@ FLOATS(POINTS, F)
     T sum = $0_dot(x, x); \
     return sum == 0 ? x : x / SQRT(sum); \
   }
-FLOATS(POINTS, F)
+FULL_FLOATS(POINTS, F)
 
 //: is(?:equal|notequal|greater|greaterequal|less|lessequal|lessgreater|ordered|unordered)
 // A comparison has the type and the values that these functions return: 1 for a scalar, and -1 in a lane.
@@ -104,18 +104,20 @@ FLOATS(POINTS, F)
 FLOATS(WIDTHS, F)
 
 //: isfinite|isinf|isnan|isnormal|signbit
+#define LEAST_NORMAL(T) sizeof(T) == 2 ? 0x1p-14 : sizeof(T) == 4 ? FLT_MIN : DBL_MIN
 #define TEST_isfinite(T, S) ABS(x) < (T)INFINITY
 #define TEST_isinf(T, S) ABS(x) == (T)INFINITY
 #define TEST_isnan(T, S) x != x
-#define TEST_isnormal(T, S) (ABS(x) < (T)INFINITY) & (ABS(x) >= (T)(sizeof(T) == 4 ? FLT_MIN : DBL_MIN))
-#define TEST_signbit(T, S) AS(S, x) < 0
+#define TEST_isnormal(T, S) (ABS(x) < (T)INFINITY) & (ABS(x) >= (T)(LEAST_NORMAL(T)))
+#define TEST_signbit(T, S) AS(S, x) < (S)0
 #define F(N, T, S, U) DEFINE __typeof__((T##N)0 == 0) $0(T##N x) { return TEST_$0(T, S##N); }
 FLOATS(WIDTHS, F)
 
 //: any|all
 #define JOIN_any(lane, index, joined) joined |= x lane
 #define JOIN_all(lane, index, joined) joined &= x lane
-#define F(N, T, S, U) DEFINE int $0(T##N x) { T joined = *(private T *)&x; EACH##N(JOIN_$0, joined); return joined < 0; }
+#define F(N, T, S, U) \
+  DEFINE int $0(T##N x) { T joined = *(private T *)&x; EACH##N(JOIN_$0, joined); return joined < 0; }
 SIGNED(WIDTHS, F)
 
 //: bitselect

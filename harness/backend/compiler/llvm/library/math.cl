@@ -46,14 +46,15 @@ FLOATS(SCALAR, F)
 FLOATS(SCALAR, F)
 
 //: nan
+UNARY(nan, half, ushort, AS(half, (ushort)(x & 0x1ff | 0x7e00)))
 UNARY(nan, float, uint, AS(float, x & 0x3fffff | 0x7fc00000))
 UNARY(nan, double, ulong, AS(double, x & ~0ul >> 13 | 0xffful << 51))
 
 //: nextafter
 #define F(N, T, S, U) \
   BINARY(nextafter, T, T, T, \
-         x != x || y != y ? x + y : x == y ? y : x == 0 ? COPYSIGN(AS(T, (U)1), y) \
-                                                        : AS(T, AS(U, x) + ((x < y) == (x > 0) ? 1 : -1)))
+         x != x || y != y ? x + y : x == y ? y \
+         : x == 0 ? stepped(COPYSIGN(x, y), 1) : stepped(x, (x < y) == (x > 0) ? 1 : -1))
 FLOATS(SCALAR, F)
 
 //: ldexp
@@ -82,11 +83,11 @@ FLOATS(SCALAR, F)
 FLOATS(SCALAR, F)
 
 //: (?:half_|native_)?(a?(?:sin|cos|tan)h?|sinpi|cospi|cbrt|rsqrt|erfc?|exp(?:2|10|m1)?|log(?:2|10|1p)?|[lt]gamma)
-#define F(N, T, S, U) T VENDOR_##T($1)(T); UNARY($0, T, T, VENDOR_##T($1)(x))
+#define F(N, T, S, U) wide_##T VENDOR_##T($1)(wide_##T); UNARY($0, T, T, VENDOR_##T($1)(x))
 FLOATS(SCALAR, F)
 
 //: atan2|fmod|hypot|pow|remainder
-#define F(N, T, S, U) T VENDOR_##T($0)(T, T); BINARY($0, T, T, T, VENDOR_##T($0)(x, y))
+#define F(N, T, S, U) wide_##T VENDOR_##T($0)(wide_##T, wide_##T); BINARY($0, T, T, T, VENDOR_##T($0)(x, y))
 FLOATS(SCALAR, F)
 
 //: (asin|acos|atan)pi
@@ -112,7 +113,7 @@ FLOATS(SCALAR, F)
 //: (?:half_|native_)?powr
 // It is exp(y log x), so it has no value where that product has none.
 #define F(N, T, S, U) \
-  T VENDOR_##T(pow)(T, T); \
+  wide_##T VENDOR_##T(pow)(wide_##T, wide_##T); \
   BINARY($0, T, T, T, \
          !(x >= 0) || y != y || y == 0 && (x == 0 || x == INFINITY) || x == 1 && ABS(y) == INFINITY \
              ? NAN : VENDOR_##T(pow)(ABS(x), y))
@@ -150,10 +151,10 @@ FLOATS(SCALAR, F)
   HELPER T fract_lane(T x, private T *whole) { \
     *whole = FLOOR(x); \
     T part = x - *whole; \
-    return x == 0 || ABS(x) == INFINITY ? COPYSIGN((T)0, x) : part == 1 ? AS(T, (U)(AS(U, part) - 1)) : part; \
+    return x == 0 || ABS(x) == INFINITY ? COPYSIGN((T)0, x) : part == 1 ? stepped(part, -1) : part; \
   }
-FLOATS(SCALAR, F) HALF(SCALAR, F)
-FLOATS(WIDTHS, STORES_SAME) HALF(WIDTHS, STORES_SAME)
+FLOATS(SCALAR, F)
+FLOATS(WIDTHS, STORES_SAME)
 
 //: modf
 #define F(N, T, S, U) \
@@ -161,16 +162,16 @@ FLOATS(WIDTHS, STORES_SAME) HALF(WIDTHS, STORES_SAME)
     *whole = TO_INTEGER(x); \
     return COPYSIGN(ABS(x) == INFINITY ? (T)0 : x - *whole, x); \
   }
-FLOATS(SCALAR, F) HALF(SCALAR, F)
-FLOATS(WIDTHS, STORES_SAME) HALF(WIDTHS, STORES_SAME)
+FLOATS(SCALAR, F)
+FLOATS(WIDTHS, STORES_SAME)
 
 //: frexp
 #define frexp_lane significand
-FLOATS(WIDTHS, STORES_INT) HALF(WIDTHS, STORES_INT)
+FLOATS(WIDTHS, STORES_INT)
 
 //: sincos
 #define F(N, T, S, U) \
-  T VENDOR_##T(sin)(T), VENDOR_##T(cos)(T); \
+  wide_##T VENDOR_##T(sin)(wide_##T), VENDOR_##T(cos)(wide_##T); \
   HELPER T sincos_lane(T x, private T *cosine) { *cosine = VENDOR_##T(cos)(x); return VENDOR_##T(sin)(x); }
 FLOATS(SCALAR, F)
 FLOATS(WIDTHS, STORES_SAME)
@@ -178,7 +179,7 @@ FLOATS(WIDTHS, STORES_SAME)
 //: lgamma_r
 // The sign is 0 at zero and at the negative integers.
 #define F(N, T, S, U) \
-  T VENDOR_##T(lgamma)(T); \
+  wide_##T VENDOR_##T(lgamma)(wide_##T); \
   HELPER T lgamma_r_lane(T x, private int *sign) { \
     *sign = x > 0 ? 1 : !(FLOOR(x) < x) ? 0 : FLOOR(FLOOR(x) / 2) * 2 == FLOOR(x) ? 1 : -1; \
     return VENDOR_##T(lgamma)(x); \

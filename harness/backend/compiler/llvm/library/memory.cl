@@ -24,7 +24,9 @@ WORDS(F)
 
 //: atom(?:ic)?_xchg
 #define G(space, T, U) \
-  DEFINE T $0(volatile space T *at, T x) { return AS(T, __atomic_exchange_n((volatile space U *)at, AS(U, x), RELAXED)); }
+  DEFINE T $0(volatile space T *at, T x) { \
+    return AS(T, __atomic_exchange_n((volatile space U *)at, AS(U, x), RELAXED)); \
+  }
 #define F(T, ...) WRITABLE(G, T, T)
 WORDS(F) WRITABLE(G, float, uint)
 

@@ -10,10 +10,9 @@
 #define UNSIGNED(W, M) \
   W(M, uchar, char, uchar) W(M, ushort, short, ushort) W(M, uint, int, uint) W(M, ulong, long, ulong)
 #define INTEGERS(W, M) SIGNED(W, M) UNSIGNED(W, M)
-#define FLOATS(W, M) W(M, float, int, uint) W(M, double, long, ulong)
+#define FULL_FLOATS(W, M) W(M, float, int, uint) W(M, double, long, ulong)
+#define FLOATS(W, M) W(M, half, short, ushort) FULL_FLOATS(W, M)
 #define NUMBERS(W, M) INTEGERS(W, M) FLOATS(W, M)
-// clang has no cl_khr_fp16 on NVPTX, so only the functions that AMD needs too take half.
-#define HALF(W, M) W(M, half, short, ushort)
 
 // A list of widths calls M(N, T, S, U). The N of a scalar is empty.
 #define SCALAR(M, ...) M(, __VA_ARGS__)
@@ -62,12 +61,17 @@
 #define COPYSIGN __builtin_elementwise_copysign
 #define FLOOR __builtin_elementwise_floor
 #define SQRT __builtin_elementwise_sqrt
+HELPER half lesser(half x, half y) { return __builtin_fminf(x, y); }
 HELPER float lesser(float x, float y) { return __builtin_fminf(x, y); }
 HELPER double lesser(double x, double y) { return __builtin_fmin(x, y); }
+HELPER half greater(half x, half y) { return __builtin_fmaxf(x, y); }
 HELPER float greater(float x, float y) { return __builtin_fmaxf(x, y); }
 HELPER double greater(double x, double y) { return __builtin_fmax(x, y); }
 
-// The name of a function in the vendor's library.
+// The name of a function in the vendor's library, and the type that it takes. half goes through float.
+#define VENDOR_half VENDOR_float
+typedef float wide_half, wide_float;
+typedef double wide_double;
 #ifdef __AMDGCN__
 #define VENDOR_float(name) __ocml_##name##_f32
 #define VENDOR_double(name) __ocml_##name##_f64
@@ -75,6 +79,10 @@ HELPER double greater(double x, double y) { return __builtin_fmax(x, y); }
 #define VENDOR_float(name) __nv_##name##f
 #define VENDOR_double(name) __nv_##name
 #endif
+
+// The float that is this many steps further from zero.
+#define F(N, T, S, U) HELPER T stepped(T x, int steps) { return AS(T, (U)(AS(U, x) + steps)); }
+FLOATS(SCALAR, F)
 
 // frexp. A denormal is made normal first.
 HELPER double significand(double x, private int *exponent) {
@@ -96,7 +104,7 @@ enum { MODE, MODE_rte = MODE, MODE_rtz, MODE_rtp, MODE_rtn };
 #define TO_INTEGER_rtp __builtin_elementwise_ceil
 #define TO_INTEGER_rtn FLOOR
 
-// What to add to the bits of `nearest`, which is x rounded to nearest, to round x in this mode instead.
+// The steps from `nearest`, which is x rounded to nearest, to x rounded in this mode.
 HELPER int correction(int mode, bool is_negative, bool is_beyond, bool is_short) {
   return mode == MODE_rte ? 0 : mode == (is_negative ? MODE_rtn : MODE_rtp) ? is_short : -is_beyond;
 }
