@@ -17,8 +17,8 @@ fn suite(file: &str, source: &str) -> Scratch {
 fn built_in_functions_are_right_at_their_edge_values() {
     let (scratch, suite) = (Scratch::new(), repository("tests/program/built-ins"));
     let run = |more: &[&str]| scratch.gauntlet(&[&["run", "--suite", &suite, "--target", TARGET], more].concat());
-    run(&["--arch", "sm_90"]).exits(0).says("Values checked: 15 tests");
-    run(&["--arch", "gfx1100", "generic"]).exits(0).says("Values checked: 3 tests");
+    run(&["--arch", "sm_90"]).exits(0).says("Values checked: 16 tests");
+    run(&["--arch", "gfx1100", "generic"]).exits(0).says("Values checked: 2 tests");
 }
 
 #[test]

@@ -59,9 +59,7 @@ kernel void conversion(global int *failed) {
 
 #elif ${part == 'exact'}
 kernel void exact(global int *failed) {
-  int failures = 0, n;
-  float f;
-  double d;
+  int failures = 0;
   SAME(round(0x1.fffffep-2f), 0.0) SAME(round(-2.5), -3) SAME(rint(2.5f), 2) SAME(ceil(-0.5), -0.0)
   SAME(fmin(NAN, 1), 1) SAME(maxmag(-2.0, 2.0), 2) SAME(minmag(-1.0f, NAN), -1) SAME(fdim(INF, INF), 0.0)
   SAME(fdim(NAN, 1), NAN) SAME(sign(-0.0f), -0.0) SAME(sign(NAN), 0.0) SAME(nan(0u), NAN) SAME(nan(0ul), NAN)
@@ -71,12 +69,6 @@ kernel void exact(global int *failed) {
   SAME(ldexp(-1.0f, INT_MIN), -0.0) SAME(ldexp(2.0, INT_MAX), INF) SAME(ldexp(0.0, INT_MAX), 0.0)
   SAME(ldexp(0x1.7ffffep0f, -149), 0x1p-149) SAME(logb(-0x1p-149f), -149) SAME(logb(-0.0), -INF) SAME(logb(-INF), INF)
   HOLDS(ilogb(0x1.8p-1073) == -1073 && ilogb(0.0f) == FP_ILOGB0 && ilogb(NAN) == FP_ILOGBNAN && ilogb(-INF) == INT_MAX);
-  SAME(fract(-0x1p-99f, &f), 0x1.fffffep-1) SAME(f, -1) SAME(fract(-INF, &d), -0.0) SAME(d, -INF)
-  SAME(fract(NAN, &f), NAN)
-  SAME(modf(-3.0, &d), -0.0) SAME(d, -3) SAME(modf(INFINITY, &f), 0.0) SAME(f, INF)
-  SAME(frexp(-0x1p-1074, &n), -0.5) SAME(n, -1073) SAME(frexp(INFINITY, &n), INF) SAME(n, 0)
-  SAME(remquo(-253.0f, 2, &n), -1) SAME(n, -126) SAME(remquo(-4.0, 2, &n), -0.0) SAME(remquo(1.0, 0, &n), NAN)
-  SAME(remquo(DBL_MAX, 0x1p1023, &n), -0x1p971) SAME(n, 2) SAME(remquo(3.0, INF, &n), 3) SAME(n, 0)
   SAME(fmod(-0x1p127f, 3), -2) SAME(fmod(0x1.8p-148f, 0x1p-148f), 0x1p-149) SAME(remainder(5.0f, 2), 1)
   HOLDS(isnormal(FLT_MIN) == 1 && isnormal(0x1p-1023) == 0 && signbit(-0.0) == 1 && isnotequal(NAN, NAN) == 1);
   ALL(isunordered((double2)(NAN, 1), (double2)1) == (long2)(-1, 0));
@@ -88,8 +80,7 @@ kernel void exact(global int *failed) {
 
 #elif ${part == 'approximate'}
 kernel void approximate(global int *failed) {
-  int failures = 0, n;
-  float f;
+  int failures = 0;
   NEAR(length((float2)(0x3p125f, 0x4p125f)), 0x5p125f, 4);
   NEAR(distance((double2)(0x3p-900, 0), (double2)(0, 0x4p-900)), 0x5p-900, 8);
   NEAR(normalize((float2)(0x3p-120f, 0x4p-120f)).y, 0.8f, 4); NEAR(normalize((double2)(0x3p1021, 0x4p1021)).x, 0.6, 8);
@@ -104,6 +95,19 @@ kernel void approximate(global int *failed) {
   SAME(rootn(-0.0f, -3), -INF) SAME(rootn(-0.0, 2), 0.0) SAME(rootn(-4.0, 2), NAN) SAME(rootn(1.0, 0), NAN)
   NEAR(rootn(-0x1p1023, 3), -0x1p341, 16); NEAR(exp10(3.0f), 1000, 3); NEAR(tgamma(5.0), 24, 16);
   NEAR(rsqrt(4.0f), 0.5f, 2);
+}
+
+#elif ${part == 'two_results'}
+kernel void two_results(global int *failed) {
+  int failures = 0, n;
+  float f;
+  double d;
+  SAME(fract(-0x1p-99f, &f), 0x1.fffffep-1) SAME(f, -1) SAME(fract(-INF, &d), -0.0) SAME(d, -INF)
+  SAME(fract(NAN, &f), NAN)
+  SAME(modf(-3.0, &d), -0.0) SAME(d, -3) SAME(modf(INFINITY, &f), 0.0) SAME(f, INF)
+  SAME(frexp(-0x1p-1074, &n), -0.5) SAME(n, -1073) SAME(frexp(INFINITY, &n), INF) SAME(n, 0)
+  SAME(remquo(-253.0f, 2, &n), -1) SAME(n, -126) SAME(remquo(-4.0, 2, &n), -0.0) SAME(remquo(1.0, 0, &n), NAN)
+  SAME(remquo(DBL_MAX, 0x1p1023, &n), -0x1p971) SAME(n, 2) SAME(remquo(3.0, INF, &n), 3) SAME(n, 0)
   NEAR(sincos(1.0f, &f), 0.84147098f, 4); NEAR(f, 0.54030231f, 4); NEAR(sin(1e22), -0.8522008497671888, 4);
   lgamma_r(-0.5f, &n); SAME(n, -1) lgamma_r(-1.5f, &n); SAME(n, 1)
 }

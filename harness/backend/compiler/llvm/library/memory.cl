@@ -171,7 +171,16 @@ DEFINE void $0(int count, generic event_t *events) { barrier(CLK_LOCAL_MEM_FENCE
 NUMBERS(WIDTHS, F)
 
 //: __to_(global|local|private)
+// A cast would do, but clang 19 aborts where it can see that the pointer is from another space.
 #define IS_global __nvvm_isspacep_global
 #define IS_local __nvvm_isspacep_shared
 #define IS_private __nvvm_isspacep_local
-$1 void *$0(generic void *at) { return IS_$1((private void *)at) ? ($1 void *)at : NULL; }
+#define FROM_GENERIC_global "cvta.to.global.u64 %0, %1;"
+#define FROM_GENERIC_local "cvta.to.shared.u64 %0, %1;"
+#define FROM_GENERIC_private "mov.u64 %0, %1;"
+$1 void *$0(generic void *at) {
+  ulong address = 0;
+  if (IS_$1((private void *)at))
+    __asm__(FROM_GENERIC_$1 : "=l"(address) : "l"(at));
+  return ($1 void *)address;
+}
