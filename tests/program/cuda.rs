@@ -92,9 +92,7 @@ fn the_double_is_launched_with_the_ptx_of_an_offline_compiler_or_of_a_file() {
     machine.check_launches("llvm-22+cuda-sm_90");
     let results = machine.run_languages("size_t", &["--target", "llvm-22+cuda-sm_90,cuda-sm_90"]);
     results.has("scale.cl", "pass").has("nvptx", "pass").has("one-local", "pass").has("two-locals", "pass");
-    results.has("scale.ptx@cuda-sm_90", "pass").has("amdgpu", "skip");
-    let built_in = results.has("built-in", "skip").of("built-in");
-    assert!(built_in["signature"].as_str().unwrap().contains("no device library"), "{built_in:#}");
+    results.has("scale.ptx@cuda-sm_90", "pass").has("amdgpu", "skip").has("built-in", "pass");
 
     // The harness changes PTX that has `__local` parameters, and the double does not read it.
     machine.scratch.write("state/loaded", "");
