@@ -105,10 +105,23 @@ pub fn ptx(input: &[u8]) -> bool {
     emulator::ptx::load(&String::from_utf8_lossy(input), &mut emulator::Memory::default()).is_ok()
 }
 
+/// The listing of an AMD code object, and then that code object, for the emulator's readers of both.
+pub fn amd(input: &[u8]) -> bool {
+    let Some(start) = input.windows(4).position(|bytes| bytes == b"\x7fELF") else { return false };
+    let (listing, image) = input.split_at(start);
+    emulator::amd::load(image, &String::from_utf8_lossy(listing), &mut emulator::Memory::default()).is_ok()
+}
+
 #[test]
 fn every_seed_is_accepted() {
-    let targets =
-        [("scenario", scenario as fn(&[u8]) -> bool), ("script", script), ("list", list), ("isa", isa), ("ptx", ptx)];
+    let targets = [
+        ("scenario", scenario as fn(&[u8]) -> bool),
+        ("script", script),
+        ("list", list),
+        ("isa", isa),
+        ("ptx", ptx),
+        ("amd", amd),
+    ];
     for (name, target) in targets {
         // The published crate leaves `fuzz/` out.
         let seeds =
@@ -116,5 +129,18 @@ fn every_seed_is_accepted() {
         for seed in seeds {
             assert!(target(&fs::read(&seed).unwrap()), "{}", seed.display());
         }
+    }
+}
+
+#[test]
+fn the_emulators_readers_survive_damaged_seeds() {
+    for (seed, target) in [("ptx/store", ptx as fn(&[u8]) -> bool), ("amd/store", amd)] {
+        let Ok(seed) = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(seed)) else { continue };
+        let damaged = (0..seed.len()).flat_map(|at| [0x01, 0xff].map(|bits| (at, bits))).map(|(at, bits)| {
+            let mut input = seed.clone();
+            input[at] ^= bits;
+            input
+        });
+        assert!(damaged.filter(|input| !target(input)).count() > 0);
     }
 }

@@ -12,6 +12,8 @@ pub use memory::{Memory, POISON};
 
 use std::fmt;
 
+const NEVER_REACHED: &str = "some threads never reach a barrier";
+
 /// Loaded code, whose variables lie in the [`Memory`] that it was loaded into.
 pub trait Module {
     /// Runs a kernel to its end, one group after another.

@@ -104,8 +104,7 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
         unchecked.push(Unchecked::Values);
     }
     let mut finding = joined(failures);
-    // A device that executed the code has loaded it.
-    if let Some(why) = seen.load_unchecked.as_ref().filter(|_| !executed) {
+    if let Some(why) = &seen.load_unchecked {
         unchecked.push(Unchecked::Load);
         finding.detail = format!("{}\nIt was not checked that a card would load the code: {why}", finding.detail)
             .trim_start()

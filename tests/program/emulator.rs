@@ -36,6 +36,7 @@ fn what_a_card_shows_only_sometimes_is_a_failure_with_its_place() {
     let scratch = kernels(&[
         ("beyond", "out[i + 1] = i;"),
         ("unwritten", "volatile local uint tile[64]; out[i] = i + tile[i];"),
+        ("barrier", "if (i == 40) return; barrier(CLK_GLOBAL_MEM_FENCE); out[i] = i;"),
         ("endless", "while (((volatile global uint *)out)[i] != i) {}"),
     ]);
     scratch.gauntlet(&["run", "--suite", "suite", "--target", TARGET, "--timeout", "5", "--output", "out"]).exits(1);
@@ -43,6 +44,7 @@ fn what_a_card_shows_only_sometimes_is_a_failure_with_its_place() {
     for processor in ["gfx1100", "sm_90"] {
         let name = |case: &str| format!("{case}.cl.{processor}");
         results.has(&name("beyond"), "device-lost").has(&name("unwritten"), "wrong").has(&name("endless"), "hang");
+        assert_eq!(results.of(&name("barrier"))["signature"], "some threads never reach a barrier");
         let fault = results.of(&name("beyond"));
         assert!(fault["signature"].as_str().unwrap().contains("out of bounds"), "{fault}");
         let detail = fault["detail"].as_str().unwrap();

@@ -89,15 +89,18 @@ impl Executor for CardExecutor {
 
     fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
         codes.iter().try_for_each(|code| code.loadable().map(drop))?;
-        launch::perform(self.card.as_ref(), work, &codes, recorder)
+        launch::perform(self.card.as_ref(), work, &codes, recorder)?;
+        // The card has loaded the code, whichever validator was left out.
+        recorder.seen.load_unchecked = None;
+        Ok(())
     }
 }
 
 pub(super) fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
-    // clang knows which of OpenCL's extensions a processor has, and its prelude tests them.
+    // clang knows its versions of OpenCL C, and which extensions a processor has. Its prelude tests those.
     let is_opencl = |name: &str| {
         work.programs.iter().all(|program| program.language == Language::OpenclC)
-            && (name.starts_with("cl_") || name.starts_with("__opencl_c_"))
+            && ["CL", "cl_", "__opencl_c_"].iter().any(|prefix| name.starts_with(prefix))
     };
     match work
         .requires

@@ -221,7 +221,8 @@ impl Dispatch<'_> {
             wave.scalars[usize::from(TTMP) + 7..][..3].copy_from_slice(&ids);
         }
         let active = (self.threads - first_thread).min(wave.lanes as u32);
-        wave.set_pair(EXEC, ones(active));
+        wave.launched = ones(active);
+        wave.set_pair(EXEC, wave.launched);
         let axes = (rsrc2 as usize >> 11 & 3).min(2) + 1;
         for lane in 0..active as usize {
             let id = self.thread_id(first_thread + lane as u32);

@@ -17,7 +17,7 @@ const HSA: u8 = 64;
 /// `NT_AMDGPU_METADATA`.
 const METADATA_NOTE: u32 = 32;
 /// The most memory that the segments may span.
-const LARGEST: u64 = 1 << 30;
+const LARGEST: u64 = if cfg!(any(test, fuzzing)) { 1 << 20 } else { 1 << 30 };
 
 pub struct Object<'a> {
     elf: ElfFile64<'a, Endianness>,

@@ -11,14 +11,14 @@ mod wave;
 pub use memory::SCRATCH_BASE;
 pub use wave::{Mode, POISON_WORD, Wave};
 
-use self::wave::{Row, State};
+use self::wave::{Arrival, Row, State};
 use super::code::Code;
 use super::instruction::{
     Condition, Counter, Field, HardwareRegister, Instruction, M0, Operation, PRIVATE_APERTURE, Place, SHARED_APERTURE,
     Source, VCC,
 };
 use super::meaning::ones;
-use crate::emulator::{Error, Fault, Memory};
+use crate::emulator::{Error, Fault, Memory, NEVER_REACHED};
 
 /// The instructions that a wave runs before the next one has its turn.
 const TURN: u32 = 2000;
@@ -78,7 +78,7 @@ struct Unit<'a> {
     results: [Row; 2],
 }
 
-/// Runs waves in turn until all have ended. As on a card, a barrier does not wait for a wave that has ended.
+/// Runs waves in turn until all have ended.
 pub fn group(code: &Code, waves: &mut [Wave], shared: &mut [u8], memory: &mut Memory) -> Result<(), Stopped> {
     let mut unit = Unit { code, shared, memory, sources: [[0; 64]; 3], results: [[0; 64]; 2] };
     let alone = waves.len() == 1;
@@ -94,13 +94,30 @@ pub fn group(code: &Code, waves: &mut [Wave], shared: &mut [u8], memory: &mut Me
             }
         }
         let Some(first) = waves.iter().position(|wave| wave.state != State::Ended) else { return Ok(()) };
-        if waves.iter().all(|wave| wave.arrived || wave.state == State::Ended) {
-            waves.iter_mut().for_each(|wave| (wave.arrived, wave.released) = (false, true));
+        if waves.iter().all(|wave| wave.arrived.is_some() || wave.state == State::Ended) {
+            release(waves)?;
         } else if !ran {
             let stop = Stop::fault("a wave waits at a barrier that some never signal");
             return Err(Stopped::new(stop, waves[first].next - 1, &waves[first], first));
         }
     }
+}
+
+/// The hardware counts waves, and not those that have ended. OpenCL C and HIP ask for every thread, so a missing one is
+/// a fault. A barrier that no thread reaches is none: a compiler may run a short block with no lane active.
+fn release(waves: &mut [Wave]) -> Result<(), Stopped> {
+    if let Some(reached) = waves.iter().find_map(|wave| wave.arrived.filter(|arrival| arrival.lanes != 0)) {
+        for (index, wave) in waves.iter().enumerate() {
+            let missing = wave.launched & !wave.arrived.map_or(0, |arrival| arrival.lanes);
+            if missing != 0 {
+                let lane = Some(missing.trailing_zeros() as usize);
+                let stop = Stop::Fault { what: NEVER_REACHED.into(), lane, address: None };
+                return Err(Stopped::new(stop, reached.instruction, wave, index));
+            }
+        }
+    }
+    waves.iter_mut().for_each(|wave| (wave.arrived, wave.released) = (None, true));
+    Ok(())
 }
 
 impl Unit<'_> {
@@ -161,7 +178,9 @@ impl Unit<'_> {
             }
             Operation::Call { save, target } => self.call(wave, *save, target.as_ref())?,
             Operation::Barrier { signals, waits } => {
-                wave.arrived |= signals;
+                if *signals {
+                    wave.arrived = Some(Arrival { instruction: wave.next - 1, lanes: wave.exec() });
+                }
                 wave.state = if *waits { State::AtBarrier } else { State::Running };
                 return Ok(false);
             }

@@ -14,6 +14,8 @@ pub type Row = [u64; 64];
 #[derive(Clone)]
 pub struct Wave {
     pub lanes: usize,
+    /// The lanes that have a thread.
+    pub launched: u64,
     /// The index of the next instruction.
     pub next: usize,
     pub scalars: [u32; SCALAR_REGISTERS],
@@ -32,9 +34,16 @@ pub struct Wave {
     pub scratch_address: u64,
     pub state: State,
     /// It has signalled the barrier, and others have not yet.
-    pub arrived: bool,
+    pub arrived: Option<Arrival>,
     /// All have signalled the barrier, and it has not yet waited for that.
     pub released: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub instruction: usize,
+    /// The lanes that were active.
+    pub lanes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +58,7 @@ impl Wave {
         let rows = if agprs == 0 { vgprs } else { ACCUMULATORS + agprs };
         Self {
             lanes,
+            launched: 0,
             next: 0,
             scalars: [POISON_WORD; SCALAR_REGISTERS],
             vectors: vec![[POISON_WORD.into(); 64]; rows.into()],
@@ -62,7 +72,7 @@ impl Wave {
             scratch_bytes: 0,
             scratch_address: 0,
             state: State::Running,
-            arrived: false,
+            arrived: None,
             released: false,
         }
     }

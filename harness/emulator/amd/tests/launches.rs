@@ -84,6 +84,8 @@ fn a_fault_names_its_thread_and_its_instruction() {
     let uncounted =
         "global_load_b32 v1, v7, s[6:7]; global_store_b32 v7, v7, s[6:7]; s_waitcnt vmcnt(1); v_not_b32 v2, v1";
     assert_eq!(launch("gfx900", uncounted), Ok(0));
+    let barrier = "s_barrier_signal -1; s_barrier_wait 0xffff@ffff";
+    assert_eq!(launch("gfx1201", &format!("s_mov_b32 exec_lo, 0; {barrier}")), Ok(0));
     for (lines, expected) in [
         (unordered, "a register is used before its load was waited for"),
         (uncounted, "a register is used before its load was waited for"),
@@ -91,6 +93,8 @@ fn a_fault_names_its_thread_and_its_instruction() {
         ("global_load_b128 v[0:3], v7, s[6:7] offset:20", "a load of 16 bytes is out of bounds"),
         ("scratch_store_b32 off, v0, off offset:16", "a store of 4 bytes in scratch is out of bounds"),
         ("s_barrier_wait 0xffff@ffff", "a wave waits at a barrier that some never signal"),
+        (&format!("s_bitset0_b32 exec_lo, 3; {barrier}"), "some threads never reach a barrier"),
+        (&format!("s_cmp_eq_u32 exec_lo, -1; s_cbranch_scc1 2@2; {barrier}"), "some threads never reach a barrier"),
     ] {
         assert_eq!(launch("gfx1201", lines).map_err(what), Err(expected.into()), "{lines}");
     }

@@ -5,10 +5,9 @@
 //! instruction. A barrier that is not aligned does not wait for threads that have exited.
 
 use super::warp::{Place, State, Warp};
+use crate::emulator::NEVER_REACHED;
 use crate::emulator::ptx::Result;
 use crate::emulator::ptx::program::{Barrier, BarrierKind, Control, Effect, LANES, for_lanes};
-
-pub const NEVER_REACHED: &str = "some threads never reach a barrier";
 
 #[derive(Default)]
 pub struct Barriers([Option<Meeting>; 16]);

@@ -146,7 +146,7 @@ impl<'a> Warp<'a> {
         let Some(path) = self.paths.iter().min_by_key(|path| path.first_lane()) else { return Ok(()) };
         let what = match path.state {
             State::AtCollective => "some threads of a member mask never reach the instruction",
-            _ => super::barriers::NEVER_REACHED,
+            _ => crate::emulator::NEVER_REACHED,
         };
         Err(self.fault(path.at, path.first_lane(), what, None))
     }
