@@ -154,7 +154,10 @@ fn hiprtc_compiles_every_hip_case() {
     let scratch = Scratch::new();
     scratch.gauntlet(&["run", "--target", "hiprtc-6", "--output", "out"]).exits(0);
     let results = scratch.results("out").0;
-    assert!(results.iter().all(|result| result["outcome"] == "pass"));
+    // hiprtc 6 has LLVM 19. What needs a later one is compiled by clang in `history`.
+    let is_too_new = |result: &Value| result["signature"] == "needs LLVM 20 or later";
+    assert!(results.iter().all(|result| result["outcome"] == "pass" || is_too_new(result)));
+    assert!(results.iter().filter(|result| is_too_new(result)).count() <= 2);
     let cases: BTreeSet<_> =
         results.iter().map(|result| result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).collect();
     // A card takes the cases that are kept from offline compilers too.

@@ -144,8 +144,8 @@ impl Emulator {
         loaded.map_err(|error| match error {
             // PTX is its own code, so it is the input that was refused.
             Error::Malformed(why) if program.language == Language::Ptx => Stop::Rejected(why),
-            Error::Malformed(why) if code.unchecked.is_some() => {
-                Stop::Unsupported(format!("no validator could tell whether this code is valid: {why}"))
+            Error::Malformed(_) | Error::Unimplemented(_) if code.unchecked.is_some() => {
+                Stop::Unsupported(format!("no validator could tell whether this code is valid, and {error}"))
             }
             // The code has passed the vendor's own tools, so the emulator is the one to doubt.
             error => stop(error),

@@ -79,9 +79,15 @@ pub(super) fn plan(llvm: &Llvm, request: &Request, undefined: &[String], bitcode
     if is_amd {
         // clang chooses the libraries' control constants from the language, the processor and the flags. It links
         // them before ours, which so needs its own copy of what it calls.
-        let flag = format!("--rocm-device-lib-path={}", rocm(llvm, processor)?.display());
-        let callers = library.iter_mut().filter(|_| sections.contains("VENDOR")).chain([&mut linked]);
-        callers.for_each(|caller| *caller = caller.replacing("-nocudalib", &[&flag]));
+        let folder = rocm(llvm, processor)?;
+        let flag = format!("--rocm-device-lib-path={}", folder.display());
+        for caller in library.iter_mut().filter(|_| sections.contains("VENDOR")).chain([&mut linked]) {
+            *caller = caller.replacing("-nocudalib", &[&flag]);
+            // From version 23 clang leaves this constant out. A correctly rounded root is right under every flag.
+            if llvm.version >= 23 {
+                caller.args.extend(builtin(&folder.join("oclc_correctly_rounded_sqrt_on.bc")));
+            }
+        }
     } else if sections.contains("VENDOR") || called.iter().any(|symbol| symbol.starts_with("__nv_")) {
         linked.args.extend(llvm.libdevice.iter().flat_map(|file| builtin(file)));
     }

@@ -153,7 +153,7 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
             let args =
                 [opencl(&processor, program), ptx_version(llvm, &processor), library::extensions(llvm, &processor)]
                     .concat();
-            (&llvm.clang, clang(args, &processor, program), opencl_prelude(work, program)?)
+            (&llvm.clang, clang(args, &processor, program), opencl_prelude(llvm, work, program)?)
         }
         _ => {
             let args = [offload(llvm, &processor)?, ptx_version(llvm, &processor)].concat();
@@ -249,7 +249,7 @@ fn opencl(processor: &Processor, program: &Program) -> Vec<String> {
 }
 
 /// The prelude, after a test of each required extension: clang knows which of them a processor has.
-fn opencl_prelude(work: &Work, program: &Program) -> Result<String, Stop> {
+fn opencl_prelude(llvm: &Llvm, work: &Work, program: &Program) -> Result<String, Stop> {
     let mut prelude = String::new();
     if program.text().contains("get_work_dim") {
         let launches = work
@@ -266,6 +266,9 @@ fn opencl_prelude(work: &Work, program: &Program) -> Result<String, Stop> {
         let _ = writeln!(prelude, "#define __WORK_DIM {first}");
     }
     for required in work.features() {
+        if let Some(&(_, first)) = [("CL3.0", 12), ("CL3.1", 23)].iter().find(|(version, _)| *version == required) {
+            llvm.at_least(first, required)?;
+        }
         let extension = match required {
             "f16" => "cl_khr_fp16",
             "f64" => "cl_khr_fp64",
