@@ -30,6 +30,8 @@ pub enum Stage {
     TessellationEvaluation,
     Geometry,
     Fragment,
+    Task,
+    Mesh,
 }
 
 /// Each source file extension, with the language and stage that it stands for.
@@ -39,6 +41,11 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("cu", Language::Cuda, Stage::Compute),
     ("comp", Language::Glsl, Stage::Compute),
     ("vert", Language::Glsl, Stage::Vertex),
+    ("tesc", Language::Glsl, Stage::TessellationControl),
+    ("tese", Language::Glsl, Stage::TessellationEvaluation),
+    ("geom", Language::Glsl, Stage::Geometry),
+    ("task", Language::Glsl, Stage::Task),
+    ("mesh", Language::Glsl, Stage::Mesh),
     ("frag", Language::Glsl, Stage::Fragment),
     ("hlsl", Language::Hlsl, Stage::Compute),
     ("spvasm", Language::SpirvAsm, Stage::Compute),

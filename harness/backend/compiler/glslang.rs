@@ -83,6 +83,8 @@ fn arguments(program: &Program, environment: SpirvEnv) -> Vec<String> {
         Stage::TessellationEvaluation => "tese",
         Stage::Geometry => "geom",
         Stage::Fragment => "frag",
+        Stage::Task => "task",
+        Stage::Mesh => "mesh",
     };
     let mut args = args!["-V", "--quiet", "--target-env", format!("vulkan1.{}", environment.vulkan())];
     args.extend(args!["--target-env", format!("spirv1.{}", environment.spirv()), "--stdin", "-S", stage]);

@@ -13,6 +13,8 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
         Stage::TessellationEvaluation => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
         Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
         Stage::Fragment => vk::ShaderStageFlags::FRAGMENT,
+        Stage::Task => vk::ShaderStageFlags::TASK_EXT,
+        Stage::Mesh => vk::ShaderStageFlags::MESH_EXT,
     }
 }
 

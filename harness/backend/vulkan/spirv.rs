@@ -97,6 +97,8 @@ impl Module {
                 Some(ExecutionModel::TessellationEvaluation) => Some(Stage::TessellationEvaluation),
                 Some(ExecutionModel::Geometry) => Some(Stage::Geometry),
                 Some(ExecutionModel::Fragment) => Some(Stage::Fragment),
+                Some(ExecutionModel::TaskEXT) => Some(Stage::Task),
+                Some(ExecutionModel::MeshEXT) => Some(Stage::Mesh),
                 _ => None,
             };
             Some(Entry { id, name: string(name), stage })

@@ -326,6 +326,8 @@ fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
         Stage::TessellationEvaluation => "ds",
         Stage::Geometry => "gs",
         Stage::Fragment => "ps",
+        Stage::Task => "as",
+        Stage::Mesh => "ms",
     };
     // clang has no environment before Vulkan 1.2.
     let environment = SpirvEnv::Vulkan(program.spirv_env(SpirvEnv::Vulkan(3))?.vulkan().max(2));

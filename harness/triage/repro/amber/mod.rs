@@ -69,6 +69,8 @@ fn stage_name(stage: Stage) -> &'static str {
         Stage::TessellationEvaluation => "tessellation_evaluation",
         Stage::Geometry => "geometry",
         Stage::Fragment => "fragment",
+        Stage::Task => "task",
+        Stage::Mesh => "mesh",
     }
 }
 
