@@ -44,22 +44,33 @@ pub enum Scalar {
     F16,
     F32,
     F64,
+    /// The upper half of an `F32`.
+    Bf16,
 }
 
 impl Scalar {
-    pub const ALL: [Self; 11] = {
-        use Scalar::{F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-        [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64]
+    pub const ALL: [Self; 12] = {
+        use Scalar::{Bf16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+        [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64, Bf16]
     };
 
     pub fn name(self) -> &'static str {
-        ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"][self as usize]
+        ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64", "bf16"][self as usize]
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64 | Self::Bf16)
+    }
+
+    /// Its name in a `.npy` file, without the byte order. numpy has no `bf16`, and saves that of ml_dtypes as two bytes.
+    pub fn dtype(self) -> String {
+        format!("{}{}", if self == Self::Bf16 { "V" } else { &self.name()[..1] }, self.size())
     }
 
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
@@ -95,6 +106,7 @@ impl Scalar {
             }
             Self::U8 | Self::U16 | Self::U32 | Self::U64 => Number::Int(bits.into()),
             Self::F16 => Number::Float(half::f16::from_bits(bits as u16).to_f64()),
+            Self::Bf16 => Number::Float(half::bf16::from_bits(bits as u16).to_f64()),
             Self::F32 => Number::Float(f32::from_bits(bits as u32).into()),
             Self::F64 => Number::Float(f64::from_bits(bits)),
         }

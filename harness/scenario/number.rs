@@ -156,6 +156,16 @@ impl Type {
         Ok(whole.cast_unsigned() & u128::MAX >> (128 - self.width()))
     }
 
+    /// The bits of `number` in a type of up to 64 bits, unless it overflows, or an integer type lacks it.
+    pub fn fit(self, number: Number) -> Option<u64> {
+        let bits = self.encode(number).ok()?;
+        let fits = match self.decode(bits) {
+            Number::Float(rounded) => rounded.is_finite() == number.to_f64().is_finite(),
+            whole => whole.compare(number).is_some_and(Ordering::is_eq),
+        };
+        fits.then_some(bits as u64)
+    }
+
     /// The number that the low end of `bits` stands for.
     pub fn decode(self, bits: u128) -> Number {
         let spare = 128 - self.width();
@@ -174,6 +184,7 @@ impl From<Scalar> for Type {
             Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => Self::Int { signed: true, width },
             Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => Self::Int { signed: false, width },
             Scalar::F16 => Self::Float(F16),
+            Scalar::Bf16 => Self::Float(BF16),
             Scalar::F32 => Self::Float(F32),
             Scalar::F64 => Self::Float(F64),
         }

@@ -300,6 +300,8 @@ impl Module {
         let (candidates, bits): (&[_], _) = match self.definition(id)? {
             (Op::TypeInt, &[_, bits, 0]) => (&[U8, U16, U32, U64], bits),
             (Op::TypeInt, &[_, bits, _]) => (&[I8, I16, I32, I64], bits),
+            // The last operand is the encoding, of which `BFloat16KHR` is 0.
+            (Op::TypeFloat, &[_, bits, 0]) => (&[Bf16], bits),
             (Op::TypeFloat, &[_, bits, ..]) => (&[F16, F32, F64], bits),
             (Op::TypeVector | Op::TypeArray, &[_, element, _]) => return self.scalar(element),
             _ => return None,

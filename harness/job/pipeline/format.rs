@@ -70,6 +70,7 @@ impl Format {
             Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => "SINT",
             Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => "UINT",
             Scalar::F16 | Scalar::F32 | Scalar::F64 => "SFLOAT",
+            Scalar::Bf16 => return None,
         };
         let channels = ["R", "G", "B", "A"].get(..lanes)?.iter().map(|name| format!("{name}{}", 8 * scalar.size()));
         Self::named(&format!("{}_{numeric}", channels.collect::<String>()))

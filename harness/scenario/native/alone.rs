@@ -90,7 +90,8 @@ impl Recipe {
             Data::Table(entries) => Data::Table(each(entries)),
             other => match (*node.key == *"file").then(|| self.data.get(&scope.text(node).ok()?)).flatten() {
                 Some(bytes) => {
-                    let name = format!("data-{}.bin", files.len());
+                    let extension = scope.text(node).map_or("bin", |name| super::array::extension(&name));
+                    let name = format!("data-{}.{extension}", files.len());
                     files.push((name.clone(), bytes.to_vec()));
                     Data::Text(name.into())
                 }

@@ -224,7 +224,7 @@ fn layout(node: &Node, role: Role, scope: &mut Scope, files: &DataFiles) -> Resu
     let mut count =
         node.get("count").or(node.get("local")).map(|count| scope.whole(count, 1..=MAX_BUFFER_BYTES)).transpose()?;
     for list in ["value", "input", "expect"].iter().filter_map(|key| node.get(key)) {
-        match listed(list, scalar, scope, files)?.filter(|_| count.is_none()) {
+        match listed(list, scalar, lanes, scope, files)?.filter(|_| count.is_none()) {
             Some(0) => return Err(list.fault("lists no values")),
             Some(length) if length % lanes != 0 => {
                 return Err(list.fault(format!("lists {length} values, but a vector has {lanes} lanes")));

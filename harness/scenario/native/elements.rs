@@ -1,15 +1,11 @@
 //! Turns a formula, a list or a file into the elements of an argument.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
+use super::array::Array;
+pub use super::array::DataFiles;
 use super::formula::{Formula, Scope, Value};
 use super::node::{Data, Fault, Node, Unlowered};
-use crate::job::{ElementSet, Number, POISON, Scalar};
+use crate::job::{ElementSet, POISON, Scalar};
 use crate::scenario::number::Type;
-
-/// The files of elements that a case names, with their contents.
-pub type DataFiles = BTreeMap<String, Arc<[u8]>>;
 
 /// How an argument's elements lie in memory.
 #[derive(Clone, Copy)]
@@ -28,41 +24,27 @@ pub struct Elements {
     pub open: ElementSet,
 }
 
-/// The contents of `{ file = "..." }`.
-fn file<'a>(node: &Node, scope: &mut Scope, files: &'a DataFiles) -> Result<Option<&'a [u8]>, Fault> {
-    let Some(name) = node.get("file").map(|name| scope.text(name)).transpose()? else { return Ok(None) };
-    let found = files.get(&name).map(|bytes| Some(&**bytes));
-    found.ok_or_else(|| node.fault("the file's name cannot depend on arguments or on the seed"))
-}
-
-/// How many elements a list or a file has. A formula has any number.
-pub fn listed(node: &Node, scalar: Scalar, scope: &mut Scope, files: &DataFiles) -> Result<Option<usize>, Fault> {
-    match (&node.data, file(node, scope, files)?) {
+/// How many elements a list or a file has, for vectors of `lanes`. A formula has any number.
+pub fn listed(
+    node: &Node,
+    scalar: Scalar,
+    lanes: usize,
+    scope: &mut Scope,
+    files: &DataFiles,
+) -> Result<Option<usize>, Fault> {
+    match (&node.data, Array::open(node, scalar, scope, files)?) {
         (Data::List(items), _) => Ok(Some(items.len())),
-        (_, Some(bytes)) if bytes.len() % scalar.size() != 0 => Err(node.fault(format!(
-            "the file's {} bytes are not a whole number of {} elements",
-            bytes.len(),
-            scalar.name()
-        ))),
-        (_, bytes) => Ok(bytes.map(|bytes| bytes.len() / scalar.size())),
+        (_, array) => array.map(|array| Ok(array.with_lanes(lanes)?.len())).transpose(),
     }
 }
 
 /// The bits of a plain number, which must fit.
 fn literal(node: &Node, scalar: Scalar) -> Option<Result<u64, String>> {
     let of = Type::from(scalar);
-    let fitting = |number: Number| {
-        let bits = of.encode(number).ok()?;
-        let fits = match of.decode(bits) {
-            Number::Float(rounded) => rounded.is_finite() == number.to_f64().is_finite(),
-            whole => whole.compare(number).is_some_and(std::cmp::Ordering::is_eq),
-        };
-        fits.then_some(bits as u64)
-    };
     match node.data {
         Data::Bits(bits) if bits >> of.width() == 0 => Some(Ok(bits as u64)),
         Data::Bits(bits) => Some(Err(format!("{bits:#x} has more bits than {of}"))),
-        Data::Number(number) => Some(fitting(number).ok_or_else(|| format!("{number} does not fit in {of}"))),
+        Data::Number(number) => Some(of.fit(number).ok_or_else(|| format!("{number} does not fit in {of}"))),
         _ => None,
     }
 }
@@ -104,11 +86,13 @@ impl Layout {
 
     /// Each `owner` has its own random numbers.
     pub fn fill(self, node: &Node, owner: &str, scope: &mut Scope, files: &DataFiles) -> Result<Elements, Unlowered> {
-        if let Some(listed) = listed(node, self.scalar, scope, files)?.filter(|listed| *listed != self.len()) {
+        let listed = listed(node, self.scalar, self.lanes, scope, files)?;
+        if let Some(listed) = listed.filter(|listed| *listed != self.len()) {
             return Err(node.fault(format!("lists {listed} values, but the argument has {}", self.len())).into());
         }
         let mut elements = Elements { bytes: Vec::new(), open: ElementSet::default() };
-        if let Some(bytes) = file(node, scope, files)? {
+        if let Some(array) = Array::open(node, self.scalar, scope, files)? {
+            let bytes = array.with_lanes(self.lanes)?.elements(self.scalar)?;
             elements.bytes = self.poisoned(node)?;
             let (run, step) = self.runs();
             for (to, from) in elements.bytes.chunks_mut(step).zip(bytes.chunks(run)) {

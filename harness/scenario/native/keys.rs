@@ -50,7 +50,10 @@ const fn required(name: &'static str, shape: Shape, help: &'static str) -> Key {
 }
 
 pub const DEFINITIONS: Shape = Names(&ByExtension(&Plain));
-pub const DATA_FILE: Shape = Table(&[required("file", Text, "A file of little-endian elements, without padding")]);
+pub const DATA_FILE: Shape = Table(&[
+    required("file", Text, "A .npy or .png file, or any other of little-endian elements without padding"),
+    key("convert", Word(&["values", "bits"]), "What to keep of a .npy or .png file whose elements have another type"),
+]);
 
 pub const FILE: &[Key] = &[
     required("title", Text, "One line that says what is checked"),
@@ -102,7 +105,7 @@ pub const CASE: &[Key] = &[
     key("measure", Shape::Measure, "Makes it a throughput test"),
 ];
 
-const TYPES: &[&str] = &["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"];
+const TYPES: &[&str] = &["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"];
 
 pub const ARGUMENT: &[Key] = &[
     key("name", Text, "What formulas and messages call it"),

@@ -5,6 +5,7 @@
 
 mod alone;
 mod arguments;
+mod array;
 mod draw;
 mod elements;
 mod expand;

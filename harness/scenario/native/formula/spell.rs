@@ -5,7 +5,7 @@ use crate::job::{EXTENSIONS, Language};
 use crate::scenario::number::{BF16, F16, F32, F64, Type};
 
 /// A type, then its name in OpenCL C, in HIP alone and in a vector, in GLSL alone and in a vector, and in HLSL.
-const NAMES: [[&str; 7]; 11] = [
+const NAMES: [[&str; 7]; 12] = [
     ["i8", "char", "signed char", "char", "int8_t", "i8vec", ""],
     ["u8", "uchar", "unsigned char", "uchar", "uint8_t", "u8vec", ""],
     ["i16", "short", "short", "short", "int16_t", "i16vec", "int16_t"],
@@ -15,6 +15,7 @@ const NAMES: [[&str; 7]; 11] = [
     ["i64", "long", "long long", "longlong", "int64_t", "i64vec", "int64_t"],
     ["u64", "ulong", "unsigned long long", "ulonglong", "uint64_t", "u64vec", "uint64_t"],
     ["f16", "half", "_Float16", "", "float16_t", "f16vec", "half"],
+    ["bf16", "", "__bf16", "", "bfloat16_t", "bf16vec", ""],
     ["f32", "float", "float", "float", "float", "vec", "float"],
     ["f64", "double", "double", "double", "double", "dvec", "double"],
 ];
