@@ -42,8 +42,8 @@ const LOG_SHOWN: usize = 8 << 10;
 /// }
 /// ```
 ///
-/// `GAUNTLET_TARGETS`, `GAUNTLET_REQUIRE`, `GAUNTLET_CONFIG`, `GAUNTLET_DEVICE`, `GAUNTLET_TIMEOUT` and
-/// `GAUNTLET_OFFLINE` do what the flags of `gauntlet run` do.
+/// `GAUNTLET_TARGETS`, `GAUNTLET_REQUIRE`, `GAUNTLET_CONFIG`, `GAUNTLET_DEVICE`, `GAUNTLET_TIMEOUT`,
+/// `GAUNTLET_REFERENCE` and `GAUNTLET_OFFLINE` do what the flags of `gauntlet run` do.
 #[derive(Debug)]
 #[must_use = "nothing happens until `run` is called"]
 pub struct Tests {
@@ -115,7 +115,8 @@ impl Tests {
         let session = leak(Session {
             setup,
             selected,
-            runner: Runner::new(&setup.selection.targets, &setup.expectations, settings, install),
+            runner: Runner::new(&setup.selection.targets, &setup.expectations, settings, install)
+                .with_references(&setup.references),
             results: selected.plan.tests.iter().map(|_| OnceLock::new()).collect(),
             repeat: Manifest {
                 repeat_arguments,

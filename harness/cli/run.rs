@@ -130,7 +130,8 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     let mut terminal = Terminal::new(setup.selection.software_fallback);
 
     let targets = setup.needed(&selected);
-    let prepare = fetch::all_of(&setup.catalog.cache, targets.iter().copied(), args.work.offline);
+    let prepare =
+        fetch::all_of(&setup.catalog.cache, targets.iter().copied().chain(&setup.references), args.work.offline);
     let jobs = args.jobs.map_or_else(default_jobs, Into::into);
     let settings = Settings {
         timeout: args.work.timeout,
@@ -141,6 +142,7 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         jobs,
     };
     let runner = Runner::new(targets.iter().copied(), &setup.expectations, settings, prepare);
+    let runner = runner.with_references(&setup.references);
     let mut manifest = setup.manifest(&selected, &runner, &targets, jobs);
     manifest.warnings = [idle, setup.warnings(&selected, &runner)].concat();
     manifest.repeat_arguments = args.spelled();

@@ -11,7 +11,7 @@ use crate::input::Files;
 use crate::journal::Requirement;
 use crate::pins::Cache;
 use crate::scenario::{LoneSource, Root, Suite};
-use crate::targets::catalog::Catalog;
+use crate::targets::catalog::{Catalog, Set};
 use crate::targets::{Target, is_recorded};
 use crate::worker::Deadlines;
 
@@ -157,6 +157,9 @@ pub struct TargetFlags {
     /// A variable for the driver or compiler of every target. With NAME alone, the value is that of your environment
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable, help_heading = "Targets")]
     pub env: Vec<(String, String)>,
+    /// The target whose results are right where a case expects "reference". Of several, the first that can run the case
+    #[arg(long, value_name = "TARGET", env = "GAUNTLET_REFERENCE", value_delimiter = ',', help_heading = "Targets")]
+    pub reference: Vec<String>,
 }
 
 impl TargetFlags {
@@ -193,6 +196,20 @@ impl TargetFlags {
         Ok(selection)
     }
 
+    /// The targets of `--reference`, in order.
+    pub fn references(&self, catalog: &Catalog) -> Result<Vec<Target>, Error> {
+        let resolve = |name: &String| {
+            let found = Self { target: vec![name.clone()], ..self.clone() }.select(catalog, &[])?.targets;
+            // One of identical cards is enough.
+            match found.into_iter().next().filter(|_| Set::named(name).is_none()) {
+                Some(target) if target.parts.executes() => Ok(target),
+                Some(_) => Err(Error::usage(format!("--reference: {name} only compiles, so it gives no values"))),
+                None => Err(Error::usage(format!("--reference takes the name of a target, which `{name}` is not"))),
+            }
+        };
+        self.reference.iter().filter(|name| !name.is_empty()).map(resolve).collect()
+    }
+
     /// All but `--target`.
     pub fn spelled(&self) -> Vec<String> {
         let toolchains = self.own.toolchain.iter().map(|(name, folder)| format!("{name}={}", folder.display()));
@@ -201,8 +218,8 @@ impl TargetFlags {
         let variable =
             |(name, value): &(String, String)| if is_recorded(name) { format!("{name}={value}") } else { name.clone() };
         let variables = spelled("--env", self.env.iter().map(variable));
-        [spelled("--toolchain", toolchains), spelled("--config", config), variables, spelled("--device", &self.device)]
-            .concat()
+        let choices = [spelled("--device", &self.device), spelled("--reference", &self.reference)].concat();
+        [spelled("--toolchain", toolchains), spelled("--config", config), variables, choices].concat()
     }
 }
 

@@ -27,6 +27,7 @@ pub struct Setup {
     pub catalog: Catalog,
     pub expectations: Expectations,
     pub selection: Selection,
+    pub references: Vec<Target>,
     pub require: Vec<Requirement>,
     /// Each folder or file of `--suite`, and its name in a baseline.
     suites: Vec<(PathBuf, String)>,
@@ -70,7 +71,8 @@ impl Setup {
             mistakes(&expectations, Some(&catalog), &selection.targets).iter().map(Problem::to_string).collect();
         let asked = SelectionRecord { sets, named: named.into_iter().map(Into::into).collect(), some_cards };
         let (require, suites) = (require.into(), suites.collect());
-        Ok(Self { suite, catalog, expectations, selection, require, suites, asked, mistakes })
+        let references = target_flags.references(&catalog)?;
+        Ok(Self { suite, catalog, expectations, selection, references, require, suites, asked, mistakes })
     }
 
     pub fn select(&self, filters: &[Filter], shard: Option<Shard>) -> Selected<'_> {
@@ -158,6 +160,7 @@ impl Setup {
             suite_digest: self.suite.digest.clone(),
             plan: record.clone(),
             targets: records,
+            references: self.references.iter().map(|target| runner.start(target).0).collect(),
             scenarios: scenarios.map(describe).collect(),
             require: self.require.clone(),
             software_fallback: self.selection.software_fallback,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::ElementSet;
+use super::{Aggregate, ElementSet, Pending, Shape};
 
 /// Device memory and its initial contents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -112,6 +112,14 @@ impl Scalar {
         }
     }
 
+    /// How far apart two elements are, and how many steps from one value of the type to the next that makes.
+    pub fn distance(self, a: u64, b: u64) -> (f64, i128) {
+        match (self.number(a), self.number(b)) {
+            (Number::Int(x), Number::Int(y)) => ((x - y).abs() as f64, (x - y).abs()),
+            (x, y) => ((x.to_f64() - y.to_f64()).abs(), (self.rank(a) - self.rank(b)).abs()),
+        }
+    }
+
     /// A float's place among all floats of its type. Both zeros are at 0.
     fn rank(self, bits: u64) -> i128 {
         let sign = 1 << (8 * self.size() - 1);
@@ -181,10 +189,7 @@ impl Comparison {
         let (got, wanted) = (scalar.number(actual), scalar.number(expected));
         let order = got.compare(wanted);
         let same = actual == expected || got.to_f64().is_nan() && wanted.to_f64().is_nan();
-        let (distance, steps) = match (got, wanted) {
-            (Number::Int(a), Number::Int(b)) => ((a - b).abs() as f64, (a - b).abs()),
-            _ => ((got.to_f64() - wanted.to_f64()).abs(), (scalar.rank(actual) - scalar.rank(expected)).abs()),
-        };
+        let (distance, steps) = scalar.distance(actual, expected);
         let finite = got.to_f64().is_finite() && wanted.to_f64().is_finite();
         match self {
             Self::Exact => same,
@@ -224,6 +229,10 @@ pub struct ValueCheck {
     pub poisoned: bool,
     /// Turns the check round: some element must be wrong.
     pub must_differ: bool,
+    /// Each of these must hold as well.
+    pub aggregates: Vec<Aggregate>,
+    pub shape: Shape,
+    pub pending: Option<Pending<Self>>,
 }
 
 /// The bits of memory that nothing has written.
@@ -256,7 +265,7 @@ impl ValueCheck {
 
     /// Poisons the checked elements of a buffer's first contents, if this check is [`Self::poisoned`].
     pub fn prepare(&self, bytes: &mut [u8]) {
-        if self.poisoned {
+        if self.poisoned && self.pending.is_none() {
             self.checked()
                 .for_each(|index| self.scalar.set_element(&mut bytes[self.offset..], index, self.poison(index)));
         }

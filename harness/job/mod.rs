@@ -3,6 +3,7 @@
 
 mod data;
 mod element_set;
+mod expected;
 mod isa;
 mod kernel;
 mod measure;
@@ -16,6 +17,7 @@ mod standard;
 
 pub use data::*;
 pub use element_set::*;
+pub use expected::*;
 pub use isa::*;
 pub use kernel::*;
 pub use measure::*;

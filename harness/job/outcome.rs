@@ -34,10 +34,24 @@ words! {
         Linked = "linked",
         /// The stored code that `code` differs from.
         Snapshot = "snapshot",
-        /// This and the next two are images.
+        /// This and the next three are PNG files.
         Expected = "expected",
         Actual = "actual",
         Difference = "difference",
+        /// The expected and the actual colours without alpha, and then their alpha alone.
+        Channels = "channels",
+        ExpectedArray = "expected-npy",
+        ActualArray = "actual-npy",
+    }
+}
+
+impl Role {
+    pub const PICTURES: [Self; 4] = [Self::Expected, Self::Actual, Self::Difference, Self::Channels];
+    pub const ARRAYS: [Self; 2] = [Self::ExpectedArray, Self::ActualArray];
+
+    /// How the name of a picture or an array ends.
+    pub fn file_name(self) -> String {
+        self.word().strip_suffix("-npy").map_or_else(|| format!("{self}.png"), |stem| format!("{stem}.npy"))
     }
 }
 
@@ -110,7 +124,7 @@ words! {
 /// One checked element that has the wrong value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mismatch {
-    /// An element's index, or a pixel's coordinates.
+    /// An element's index or coordinates, or a pixel's column and row.
     pub at: String,
     pub expected: String,
     pub actual: String,

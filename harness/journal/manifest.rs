@@ -28,6 +28,9 @@ pub struct Manifest {
     pub suite_digest: String,
     pub plan: PlanRecord,
     pub targets: Vec<TargetRecord>,
+    /// The targets of `--reference`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<TargetRecord>,
     /// By name, the scenarios that the plan's tests belong to.
     pub scenarios: BTreeMap<String, ScenarioRecord>,
     pub require: Vec<Requirement>,
@@ -193,6 +196,7 @@ impl Manifest {
     /// Why the results of two jobs are not parts of one run. Their shards, targets and expectations are not compared.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let (ours, theirs) = (&self.settings, &other.settings);
+        let references = |run: &Self| run.references.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
         let differences = [
             (self.gauntlet != other.gauntlet, "another version of gauntlet ran it"),
             (self.suite_digest != other.suite_digest, "the suite has changed"),
@@ -201,9 +205,12 @@ impl Manifest {
             (ours.timeout != theirs.timeout, "--timeout differs"),
             (ours.measure != theirs.measure, "--measure differs"),
             (ours.mutate != theirs.mutate, "--mutate differs"),
+            (references(self) != references(other), "--reference differs"),
         ];
         let variable = || differing(&ours.variables, &theirs.variables).map(|name| format!("{name} differs"));
-        differences.into_iter().find_map(|(differs, what)| differs.then(|| what.to_owned())).or_else(variable)
+        let reference = || self.references.iter().zip(&other.references).find_map(|(a, b)| a.difference(b));
+        let setting = differences.into_iter().find_map(|(differs, what)| differs.then(|| what.to_owned()));
+        setting.or_else(variable).or_else(reference)
     }
 
     /// Drops the variables that may be secrets, which the first release recorded.

@@ -127,6 +127,9 @@ pub struct Evidence {
     /// The part of the target at fault, where that is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub component: Option<String>,
+    /// The target whose values it was compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<TargetName>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub detail: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -26,6 +26,9 @@ const ENDED: &str = "ended ";
 /// The pause between two waits for the disk, where no test waits for it.
 const SYNC_PAUSE: Duration = Duration::from_millis(50);
 
+/// The most bytes of `.npy` files in a run's folder. Results that were expected stop at an eighth of it.
+const MAX_ARRAY_BYTES: u64 = 512 << 20;
+
 /// A test's record, and the files that go with it.
 #[derive(Clone, Debug)]
 pub struct Finished {
@@ -140,6 +143,8 @@ pub struct Journal {
     records: Vec<Record>,
     results: File,
     started: File,
+    /// The size of the `.npy` files so far.
+    array_bytes: u64,
     /// Wakes the thread that waits for the disk.
     sync: SyncSender<()>,
 }
@@ -170,7 +175,10 @@ impl Journal {
             is_shortage: true,
             ..Problem::in_file(&folder.path, format!("the run cannot start a thread: {error}"))
         })?;
-        Ok(Self { folder, manifest, records: earlier, results, started, sync })
+        let files = earlier.iter().flat_map(|record| &record.evidence.files);
+        let arrays = files.filter(|(role, _)| Role::ARRAYS.contains(role)).map(|(_, name)| folder.path.join(name));
+        let array_bytes = arrays.filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
+        Ok(Self { folder, manifest, records: earlier, results, started, array_bytes, sync })
     }
 
     pub fn records(&self) -> &[Record] {
@@ -188,7 +196,15 @@ impl Journal {
     }
 
     /// Stores a result. It counts towards the gate even if it cannot be written.
-    pub fn add(&mut self, Finished { mut record, files }: Finished) -> Result<(), Problem> {
+    pub fn add(&mut self, Finished { mut record, mut files }: Finished) -> Result<(), Problem> {
+        let size: u64 =
+            files.iter().filter(|file| Role::ARRAYS.contains(&file.0)).map(|file| file.1.len() as u64).sum();
+        if size == 0 || self.array_bytes + size <= MAX_ARRAY_BYTES / if record.is_unexpected() { 1 } else { 8 } {
+            self.array_bytes += size;
+        } else {
+            files.retain(|file| !Role::ARRAYS.contains(&file.0));
+            record.evidence.detail += "\nthe run has no more room for .npy files; repeat this test alone to get them";
+        }
         // A result that is lost or dropped later must not make a suspect of a test that came to its end.
         let mut attached = append_line(&self.started, &format!("{ENDED}{}\n", record.test))
             .map_err(|error| Problem::unwritable(&self.folder.path.join(STARTED), &error));
@@ -210,7 +226,7 @@ impl Journal {
             Role::Code | Role::Linked | Role::Snapshot => format!("code/{}.txt", &digest(bytes)[..24]),
             Role::Log => format!("logs/{}.log", file_stem(test)),
             Role::Source => format!("logs/{}.source.txt", file_stem(test)),
-            image => format!("logs/{}.{image}.png", file_stem(test)),
+            other => format!("logs/{}.{}", file_stem(test), other.file_name()),
         };
         let path = self.folder.path.join(&name);
         if name.starts_with("code/") {
@@ -274,6 +290,19 @@ mod tests {
         assert_eq!(journal.folder.started(), running);
         drop(journal);
         assert_eq!(begin().folder.started(), running);
+    }
+
+    #[test]
+    fn arrays_stop_at_their_limit_and_known_failures_stop_first() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut journal = Journal::begin(Folder::claim(scratch.path()).unwrap(), Manifest::default(), vec![]).unwrap();
+        journal.array_bytes = MAX_ARRAY_BYTES - 10;
+        for (verdict, is_saved) in [(Verdict::Known, false), (Verdict::Regressed, true), (Verdict::Regressed, false)] {
+            let record = Record::not_run(&"a@t".into(), verdict, "");
+            journal.add(Finished { record, files: vec![(Role::ActualArray, vec![0; 8])] }).unwrap();
+            let evidence = &journal.records().last().unwrap().evidence;
+            assert_eq!((evidence.files.len() == 1, evidence.detail.is_empty()), (is_saved, is_saved));
+        }
     }
 
     #[test]

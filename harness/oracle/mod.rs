@@ -1,5 +1,7 @@
 //! Observation to outcome. No driver is called and no process is started here.
 
+mod arrays;
+mod error;
 mod isa;
 mod pixels;
 pub mod signature;
@@ -13,6 +15,9 @@ use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, StrayW
 /// How many elements that differ are shown.
 const SHOWN: usize = 8;
 
+/// Why a test that expects the values of a reference target cannot be judged.
+pub const NO_REFERENCE: &str = "the test expects \"reference\"; name a target with --reference or GAUNTLET_REFERENCE";
+
 /// How one attempt at a test ended, and the evidence.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -22,10 +27,10 @@ pub struct Finding {
     pub signature: String,
     /// More for a person to read, such as how many elements differ.
     pub detail: String,
-    /// The first elements that differ.
+    /// The elements that differ most, worst first.
     pub mismatches: Vec<Mismatch>,
-    /// PNG files by name: `expected`, `actual` and `difference`.
-    pub images: Vec<(Role, Vec<u8>)>,
+    /// Pictures and arrays of what was expected and what was found.
+    pub files: Vec<(Role, Vec<u8>)>,
     /// The kinds of check that were left out, in order.
     pub unchecked: Vec<Unchecked>,
     /// Whether it is an `error` only because the machine ran out of something.
@@ -40,7 +45,7 @@ impl Finding {
             signature: signature.into(),
             detail: String::new(),
             mismatches: Vec::new(),
-            images: Vec::new(),
+            files: Vec::new(),
             unchecked: Vec::new(),
             is_incomplete: false,
         }
@@ -86,6 +91,7 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
     let mut unchecked = Vec::new();
     for check in &job.checks {
         let (kind, checked) = match check {
+            _ if executed && check.awaits_reference() => return Finding::checked(Outcome::Error, NO_REFERENCE),
             Check::Values(check) => (Unchecked::Values, executed.then(|| values::check(check, seen))),
             Check::Pixels(check) => (Unchecked::Values, executed.then(|| pixels::check(check, seen))),
             Check::Isa(check) => (Unchecked::Isa, isa::check(check, seen)),
@@ -97,8 +103,12 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
             Some(checked) => failures.extend(checked.err().map(|finding| *finding)),
             None => unchecked.push(kind),
         }
-        // Only the first failure's pictures are kept, and each set can be large.
-        failures.iter_mut().filter(|failure| !failure.images.is_empty()).skip(1).for_each(|later| later.images.clear());
+        // Only the first pictures and the first arrays are kept, since each set can be large.
+        for roles in [&Role::PICTURES[..], &Role::ARRAYS] {
+            let holders =
+                failures.iter_mut().filter(|failure| failure.files.iter().any(|file| roles.contains(&file.0)));
+            holders.skip(1).for_each(|later| later.files.retain(|file| !roles.contains(&file.0)));
+        }
     }
     if executed && !checks_values(job) {
         unchecked.push(Unchecked::Values);
@@ -135,12 +145,12 @@ fn joined(mut failures: Vec<Finding>) -> Finding {
     let mut failures = failures.into_iter();
     let Some(mut first) = failures.next() else { return Finding::checked(Outcome::Pass, "") };
     for later in failures.take(signature::NAMED_CHECKS) {
-        let example = later.mismatches.first().map(|mismatch| format!(", first {mismatch}")).unwrap_or_default();
-        let detail = if later.detail.is_empty() { String::new() } else { format!(": {}", later.detail) };
-        first.detail += &format!("\n{}{detail}{example}", signature::without_counts(&later.signature));
-        if first.images.is_empty() {
-            first.images = later.images;
-        }
+        let example = later.mismatches.first().map(|mismatch| format!(", worst {mismatch}")).unwrap_or_default();
+        let (summary, more) = later.detail.split_once('\n').unwrap_or((&later.detail, ""));
+        let summary = if summary.is_empty() { String::new() } else { format!(": {summary}") };
+        first.detail += &format!("\n{}{summary}{example}", signature::without_counts(&later.signature));
+        first.detail.extend(more.lines().flat_map(|line| ["\n  ", line]));
+        first.files.extend(later.files);
     }
     Finding { signature, detail: first.detail.trim_start().to_owned(), ..first }
 }

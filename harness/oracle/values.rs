@@ -1,8 +1,9 @@
 //! Compares elements with their expected values.
 
+use super::error::{Squares, Worst, brief};
 use super::tally::{Miss, Tally};
-use super::{Checked, Finding, SHOWN};
-use crate::job::{Comparison, Mismatch, Number, Observation, Outcome, Scalar, ValueCheck};
+use super::{Checked, Finding, SHOWN, arrays};
+use crate::job::{Comparison, Mismatch, Number, Observation, Outcome, Role, Scalar, ValueCheck};
 
 /// An element is a near miss up to this many integers or floats from the expected one.
 const NEAR: u64 = 16;
@@ -27,53 +28,142 @@ fn compare(check: &ValueCheck, actual: &[u8]) -> Checked {
     if equality_passes && actual == check.expected {
         return Ok(());
     }
-
     let scalar = check.scalar;
-    // Each checked element, with the index of the expected one that it is held against.
-    let pairs: Box<dyn Iterator<Item = (usize, usize)>> = if check.unordered {
-        let sorted = |bytes: &[u8]| {
-            let mut indices: Vec<u32> = check.checked().map(|index| index as u32).collect();
-            indices.sort_unstable_by(|&a, &b| by_value(scalar, bytes, a as usize, b as usize).then(a.cmp(&b)));
-            indices.into_iter().map(|index| index as usize)
-        };
-        Box::new(sorted(actual).zip(sorted(&check.expected)))
-    } else {
-        Box::new(check.checked().map(|index| (index, index)))
-    };
-    let (mut tally, mut unwritten, mut mismatches) = (Tally::new(), 0, Vec::new());
-    for (place, index) in pairs {
-        tally.checked += 1;
-        let bits = scalar.element(actual, place);
-        if check.accepts(index, bits) {
-            continue;
-        }
-        let poisoned = check.poisoned && bits == check.poison(place);
-        let miss = match bits.abs_diff(scalar.element(&check.expected, index)) {
-            _ if poisoned => Miss::NeverWritten,
-            ..=NEAR => Miss::Near,
-            _ => Miss::Far,
-        };
-        tally.add(index, miss);
-        unwritten += usize::from(poisoned);
-        if mismatches.len() < SHOWN {
-            let actual = if poisoned { "never written".to_owned() } else { show(scalar, bits) };
-            mismatches.push(Mismatch { at: place.to_string(), expected: wanted(check, index), actual });
-        }
+    let mut squares = Squares::default();
+    if !check.aggregates.is_empty() {
+        let value = |bytes, index| scalar.number(scalar.element(bytes, index)).to_f64();
+        pairs(check, actual)
+            .for_each(|(place, index)| squares.add(value(&check.expected, index), value(actual, place)));
     }
-    if tally.wrong == 0 {
-        return Ok(());
+    let (aggregates_hold, measured) = squares.judge(&check.aggregates);
+    let mut wrong = Wrong::among(check, actual, |index, bits| check.accepts(index, bits));
+    if wrong.tally.wrong == 0 {
+        if aggregates_hold {
+            return Ok(());
+        }
+        let equal = |index, bits| Comparison::Absolute(0.0).holds(scalar, bits, scalar.element(&check.expected, index));
+        wrong = Wrong::among(check, actual, equal);
+    }
+    Err(wrong.finding(check, actual, &measured).into())
+}
+
+/// The place of each checked element, with the index of the expected one that it is held against.
+fn pairs<'a>(check: &'a ValueCheck, actual: &[u8]) -> Box<dyn Iterator<Item = (usize, usize)> + 'a> {
+    if !check.unordered {
+        return Box::new(check.checked().map(|index| (index, index)));
+    }
+    let sorted = |bytes: &[u8]| {
+        let mut indices: Vec<u32> = check.checked().map(|index| index as u32).collect();
+        indices.sort_unstable_by(|&a, &b| by_value(check.scalar, bytes, a as usize, b as usize).then(a.cmp(&b)));
+        indices.into_iter().map(|index| index as usize)
+    };
+    Box::new(sorted(actual).zip(sorted(&check.expected)))
+}
+
+/// The wrong elements of a check.
+struct Wrong {
+    tally: Tally,
+    unwritten: usize,
+    nans: usize,
+    infinities: usize,
+    /// As [`pairs`] gives them.
+    worst: Worst<(usize, usize), SHOWN>,
+    /// Where the absolute error, the relative error and the error in ULP are largest, among finite values.
+    largest: [Worst<usize, 1>; 3],
+}
+
+impl Wrong {
+    fn among(check: &ValueCheck, actual: &[u8], is_right: impl Fn(usize, u64) -> bool) -> Self {
+        let (scalar, largest) = (check.scalar, std::array::from_fn(|_| Worst::new()));
+        let mut wrong =
+            Self { tally: Tally::new(), unwritten: 0, nans: 0, infinities: 0, worst: Worst::new(), largest };
+        for (place, index) in pairs(check, actual) {
+            wrong.tally.checked += 1;
+            let bits = scalar.element(actual, place);
+            if is_right(index, bits) {
+                continue;
+            }
+            let expected = scalar.element(&check.expected, index);
+            if check.poisoned && bits == check.poison(place) {
+                wrong.tally.add(index, Miss::NeverWritten);
+                wrong.unwritten += 1;
+                wrong.worst.add(f64::INFINITY, (place, index));
+                continue;
+            }
+            wrong.tally.add(index, if bits.abs_diff(expected) <= NEAR { Miss::Near } else { Miss::Far });
+            let (distance, steps) = scalar.distance(bits, expected);
+            wrong.worst.add(distance, (place, index));
+            if !distance.is_finite() {
+                let value = scalar.number(bits).to_f64();
+                wrong.nans += usize::from(value.is_nan());
+                wrong.infinities += usize::from(value.is_infinite());
+                continue;
+            }
+            let [absolute, relative, ulp] = &mut wrong.largest;
+            absolute.add(distance, place);
+            if scalar.is_float() {
+                ulp.add(steps as f64, place);
+                let size = scalar.number(expected).to_f64().abs();
+                if size > 0.0 {
+                    relative.add(distance / size, place);
+                }
+            }
+        }
+        wrong
     }
 
-    let mut detail = format!("{} of {} {} elements differ", tally.wrong, tally.checked, scalar.name());
-    if check.unordered {
-        detail += " when both are sorted";
+    fn finding(self, check: &ValueCheck, actual: &[u8], measured: &str) -> Finding {
+        let (ValueCheck { label, scalar, shape, .. }, tally) = (check, &self.tally);
+        let mut detail = format!("{} of {} {} elements differ", tally.wrong, tally.checked, scalar.name());
+        if check.unordered {
+            detail += " when both are sorted";
+        }
+        let counts =
+            [(self.unwritten, "were never written"), (self.nans, "are NaN"), (self.infinities, "are infinite")];
+        detail.extend(counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {count} {what}")));
+        detail += measured;
+        let largest = ["absolute", "relative", "ULP"].iter().zip(&self.largest).filter_map(|(&kind, largest)| {
+            let &(error, place) = largest.0.first()?;
+            let error = if kind == "ULP" || !scalar.is_float() { error.to_string() } else { brief(error) };
+            Some(format!("{kind} {error} at {}", shape.coordinates(place)))
+        });
+        let largest = largest.collect::<Vec<_>>().join(", ");
+        let is_about_distance = matches!(
+            check.comparison,
+            Comparison::Exact | Comparison::Ulp(_) | Comparison::Absolute(_) | Comparison::Relative(_)
+        );
+        if is_about_distance && !largest.is_empty() {
+            detail += &format!("\nlargest error: {largest}");
+        }
+
+        let fault = if self.unwritten == tally.checked { "was never written" } else { "has wrong values" };
+        let mut finding = Finding::checked(Outcome::Wrong, format!("{label} {fault} {tally}")).with_detail(detail);
+        for &(_, (place, index)) in &self.worst.0 {
+            let bits = scalar.element(actual, place);
+            let poisoned = check.poisoned && bits == check.poison(place);
+            let actual = if poisoned { "never written".to_owned() } else { show(*scalar, bits) };
+            finding.mismatches.push(Mismatch { at: shape.coordinates(place), expected: wanted(check, index), actual });
+        }
+        let worst = self.worst.0.first().map_or(0, |&(_, (place, _))| shape.index(place));
+        save(&mut finding, check, actual, worst);
+        finding
     }
-    if unwritten > 0 {
-        detail += &format!("; {unwritten} were never written");
-    }
-    let fault = if unwritten == tally.checked { "was never written" } else { "has wrong values" };
-    let finding = Finding::checked(Outcome::Wrong, format!("{} {fault} {tally}", check.label)).with_detail(detail);
-    Err(Finding { mismatches, ..finding }.into())
+}
+
+/// An element that is not checked has its actual value in both arrays, so that they differ only where that matters.
+fn save(finding: &mut Finding, check: &ValueCheck, actual: &[u8], worst: usize) {
+    let (shape, size, row) = (&check.shape, check.scalar.size(), [check.count()]);
+    let sides = if shape.sides.is_empty() { &row[..] } else { &shape.sides };
+    arrays::save(finding, check.scalar, sides, worst, |role, range, file| {
+        let own = if role == Role::ActualArray { actual } else { &check.expected };
+        if check.unchecked.is_empty() {
+            return file.extend_from_slice(&own[range.start * size..range.end * size]);
+        }
+        for place in range.map(|index| shape.place(index)) {
+            let bytes = if check.unchecked.contains(place) { actual } else { own };
+            file.extend_from_slice(&bytes[place * size..][..size]);
+        }
+    });
 }
 
 /// Orders two elements of `bytes`, with NaNs last.
@@ -98,7 +188,7 @@ fn wanted(check: &ValueCheck, index: usize) -> String {
     let answers = std::iter::once(&check.expected).chain(&check.also);
     let answers: Vec<_> = answers.map(|answer| show(check.scalar, check.scalar.element(answer, index))).collect();
     check.comparisons(index).fold(answers.join(" or "), |text, comparison| match comparison {
-        Comparison::Exact | Comparison::Absolute(0.0) | Comparison::Ulp(0.0) => text,
+        Comparison::Exact | Comparison::Absolute(0.0 | f64::INFINITY) | Comparison::Ulp(0.0) => text,
         Comparison::Ulp(most) => format!("{text}, within {most} ULP"),
         Comparison::Absolute(most) => format!("{text}, within {most:?}"),
         Comparison::Relative(most) => format!("{text}, within {most:?} of its size"),
@@ -111,88 +201,4 @@ fn wanted(check: &ValueCheck, index: usize) -> String {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn words(values: &[u32]) -> Vec<u8> {
-        values.iter().flat_map(|value| value.to_le_bytes()).collect()
-    }
-
-    fn judge(wanted: &ValueCheck, actual: &[u32]) -> Option<Finding> {
-        let seen = Observation { readbacks: vec![words(actual).into()], ..Observation::default() };
-        check(wanted, &seen).err().map(|finding| *finding)
-    }
-
-    fn expecting(values: &[u32]) -> ValueCheck {
-        ValueCheck { label: "out".into(), expected: words(values), ..ValueCheck::default() }
-    }
-
-    #[test]
-    fn floats_compare_by_their_rule() {
-        use Comparison::{Absolute, Exact, Greater, NotEqual, Relative, Ulp};
-        let tiny = f32::from_bits(1);
-        for (comparison, actual, expected, passes) in [
-            (Exact, -0.0, 0.0, false),
-            (Exact, f32::NAN, -f32::NAN, true),
-            (Absolute(0.0), -0.0, 0.0, true),
-            (Absolute(0.1), 1.0, 1000.0, false),
-            (Absolute(f64::INFINITY), f32::NAN, 1.0, false),
-            (Relative(0.01), 1009.0, 1000.0, true),
-            (Relative(0.01), 1011.0, 1000.0, false),
-            (Ulp(1.0), 1f32.next_down(), 1.0, true),
-            (Ulp(1.0), 1f32.next_up().next_up(), 1.0, false),
-            (Ulp(1.5), 1f32.next_up().next_up(), 1.0, true),
-            (Ulp(2.0), -tiny, tiny, true),
-            (Ulp(1.0), -tiny, tiny, false),
-            (Ulp(9.0), f32::INFINITY, f32::MAX, false),
-            (Ulp(9.0), f32::MAX, f32::INFINITY, false),
-            (NotEqual, -0.0, 0.0, false),
-            (Greater, 1.0, 1.0, false),
-            (Greater, 1.0, -2.0, true),
-        ] {
-            let wanted = ValueCheck { scalar: Scalar::F32, comparison, ..expecting(&[f32::to_bits(expected)]) };
-            assert_eq!(judge(&wanted, &[f32::to_bits(actual)]).is_none(), passes, "{actual} {comparison:?} {expected}");
-        }
-    }
-
-    #[test]
-    fn wide_integers_stay_exact() {
-        assert!(!Comparison::Absolute(0.0).holds(Scalar::U64, u64::MAX, u64::MAX - 1));
-        assert!(!Comparison::Absolute(1.0).holds(Scalar::U64, u64::MAX, 0));
-        assert!(Comparison::Absolute(1.0).holds(Scalar::I64, u64::MAX, 0));
-    }
-
-    #[test]
-    fn a_failure_counts_and_shows_elements() {
-        let wanted = ValueCheck { unchecked: [1].into_iter().collect(), poisoned: true, ..expecting(&[1, 2, 3, 4]) };
-        assert!(judge(&wanted, &[1, 9, 3, 4]).is_none());
-        let finding = judge(&wanted, &[1, 9, 7, 0xcdcd_cdcd]).unwrap();
-        assert_eq!(finding.signature, "out has wrong values [2 of 3, #09af47a8]", "expectations store the hash");
-        assert_eq!(finding.detail, "2 of 3 u32 elements differ; 1 were never written");
-        let shown: Vec<_> = finding.mismatches.iter().map(|one| (&*one.at, &*one.actual)).collect();
-        assert_eq!(shown, [("2", "7 (0x00000007)"), ("3", "never written")]);
-        assert_eq!(judge(&wanted, &[1, 2, 3]).unwrap().outcome, Outcome::Error);
-    }
-
-    #[test]
-    fn poison_is_wrong_even_where_its_usual_bits_are_right() {
-        let wanted = ValueCheck { also: vec![words(&[0x3232_3232])], poisoned: true, ..expecting(&[0xcdcd_cdcd]) };
-        assert!(judge(&wanted, &[0x3232_3232]).is_none());
-        assert!(judge(&wanted, &[wanted.poison(0) as u32]).unwrap().signature.starts_with("out was never written"));
-    }
-
-    #[test]
-    fn the_signature_tells_other_elements_and_a_worse_miss_but_not_other_garbage() {
-        let signature = |actual: &[u32]| judge(&expecting(&[1, 2, 3]), actual).unwrap().signature;
-        assert_eq!(signature(&[1, 0x7f00_1000, 3]), signature(&[1, 0x5500_2000, 3]));
-        assert_ne!(signature(&[1, 3, 3]), signature(&[1, 0x5500_2000, 3]));
-        assert_ne!(signature(&[1, 3, 3]), signature(&[1, 2, 4]));
-    }
-
-    #[test]
-    fn unordered_elements_must_each_occur_as_often() {
-        let wanted = ValueCheck { unordered: true, ..expecting(&[1, 1, 2]) };
-        assert!(judge(&wanted, &[2, 1, 1]).is_none());
-        assert!(judge(&wanted, &[2, 2, 1]).is_some());
-    }
-}
+mod tests;

@@ -63,7 +63,7 @@ pub fn exists(needs: &Needs, target: &Target) -> bool {
 }
 
 /// The [`Test::processor`] of each test that a case makes on `target`.
-fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>> {
+pub fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>> {
     let (parts, Some(language)) = (&target.parts, needs.language) else { return vec![None] };
     let fits = match (&needs.arch, &parts.executor) {
         _ if parts.is_emulated() && !needs.launches => false,

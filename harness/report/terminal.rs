@@ -77,18 +77,15 @@ impl Terminal {
         let regressions = run.records.iter().filter(|record| record.is_regression() && record.signature != GONE_TARGET);
         text += &first_few(regressions, |record| {
             let heading = paint(Red, &record.verdict.word().to_uppercase());
-            let log = record
-                .evidence
-                .files
-                .get(&Role::Log)
-                .map(|log| format!("  log:    {}\n", run.folder.join(log).display()));
+            let roles = [Role::Log].into_iter().chain(Role::ARRAYS).chain(Role::PICTURES);
+            let files = roles.filter_map(|role| {
+                let (label, name) =
+                    (if role == Role::Log { "log:" } else { "saved:" }, record.evidence.files.get(&role)?);
+                Some(format!("  {label:7} {}\n", run.folder.join(name).display()))
+            });
             let repeat = format!("  repeat: {}\n", run.manifest.repeat_command(record));
-            format!(
-                "\n{heading} {}\n{}{}",
-                line(&record.test),
-                failure(record),
-                plain(&(log.unwrap_or_default() + &repeat))
-            )
+            let places = plain(&files.chain([repeat]).collect::<String>());
+            format!("\n{heading} {}\n{}{places}", line(&record.test), failure(record))
         });
         let fixed = run.records.iter().filter(|record| record.verdict == Verdict::Fixed);
         text += &first_few(fixed, |record| {
@@ -166,7 +163,8 @@ pub fn failure(record: &Record) -> String {
     let component = evidence.component.iter().filter(|name| record.target != **name);
     lines.extend(component.map(|name| format!("component: {name}")));
     if record.outcome == Outcome::Wrong {
-        lines.extend(evidence.detail.lines().take(3).map(str::to_owned));
+        lines.extend(evidence.reference.iter().map(|name| format!("reference: {name}")));
+        lines.extend(evidence.detail.lines().take(6).map(str::to_owned));
     }
     lines.extend(evidence.mismatches.iter().take(4).map(ToString::to_string));
     lines.extend(evidence.kernel_log.iter().take(4).map(|entry| format!("kernel: {entry}")));

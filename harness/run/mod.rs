@@ -10,6 +10,7 @@ mod measure;
 mod mutate;
 mod pool;
 mod queue;
+mod reference;
 pub mod resume;
 mod retry;
 mod runner;

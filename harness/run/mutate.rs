@@ -38,10 +38,13 @@ pub fn mutate(
                     }
                 }
             }
-            Check::Pixels(PixelCheck {
-                label, readback, format, width, rule: PixelRule::Colours { rect, .. }, ..
-            }) => {
-                let at = (rect.y as usize * *width as usize + rect.x as usize) * format.size();
+            Check::Pixels(PixelCheck { label, readback, format, width, rule, .. }) => {
+                let first = match rule {
+                    PixelRule::Colours { rect, .. } => Some(rect.y as usize * *width as usize + rect.x as usize),
+                    PixelRule::Golden(golden) => golden.colours.iter().position(|colour| *colour != [None; 4]),
+                    _ => None,
+                };
+                let Some(at) = first.map(|first| first * format.size()) else { continue };
                 let pixel = seen.readbacks[*readback].get(at..at + format.size()).unwrap_or_default();
                 if !flips(pixel).iter().any(|mutant| is_caught(*readback, at, mutant)) {
                     return survives(format!("the first pixel of {label} may be changed"));

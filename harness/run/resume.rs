@@ -34,8 +34,8 @@ impl Earlier {
         }
         new.started = old.started;
         new.faults_while_running.clone_from(&old.faults_while_running);
-        for target in new.targets.iter_mut().filter(|target| target.identity.is_none()) {
-            if let Some(before) = old.targets.iter().find(|before| before.name == target.name) {
+        for target in new.targets.iter_mut().chain(&mut new.references).filter(|target| target.identity.is_none()) {
+            if let Some(before) = old.targets.iter().chain(&old.references).find(|before| before.name == target.name) {
                 *target = before.clone();
             }
         }

@@ -6,6 +6,7 @@ use super::attempt::{Attempt, AttemptOptions, attempt};
 use super::component::component;
 use super::measure::measure;
 use super::mutate::mutate;
+use super::reference::NoAnswer;
 use super::runner::{Runner, Started};
 use super::started::StartedTarget;
 use crate::expectation::{Expected, Verdict};
@@ -77,12 +78,21 @@ impl Runner<'_> {
         mut job: Job,
     ) -> Result<Finished, Incomplete> {
         let device = &started.device;
+        let mut options = self.options(&test.name, test.case.timeout);
+        options.alone |= test.case.throughput;
+        let reference = match self.ask_reference(device, &mut job, options) {
+            Ok(reference) => reference,
+            Err(NoAnswer::Failed(why)) => return Err(why),
+            Err(own @ NoAnswer::Itself) => {
+                let mut record = Record::not_run(&test.name, Verdict::Skipped, own.to_string());
+                record.judge(expected);
+                return Ok(record.into());
+            }
+        };
         // The code is all that a target which only compiles has to show, and where a wrong value on the emulator comes from.
         job.work.wants_code |= !device.executes() || test.target.parts.is_emulated();
         let has_snapshot = job.checks.iter().any(|check| matches!(check, Check::Snapshot));
         let stored = has_snapshot.then(|| self.expectations.snapshot(&test.name)).flatten();
-        let mut options = self.options(&test.name, test.case.timeout);
-        options.alone |= test.case.throughput;
         options.stored = match &stored {
             Some(text) => Stored::File(text),
             None if test.target.origin == Origin::Pinned && !test.target.parts.is_composed() => Stored::Absent,
@@ -94,7 +104,13 @@ impl Runner<'_> {
         job.work.handover = None;
         while wants_another(test, &attempts, expected) && !interrupted() {
             match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
-                Ok(next) => attempts.push(next),
+                Ok(mut next) => {
+                    // The record tells of the first failure that counts.
+                    if attempts.iter().any(|attempt| attempt.counted) {
+                        next.finding.files = Vec::new();
+                    }
+                    attempts.push(next);
+                }
                 // What counts stands, though the device has not come back to repeat it.
                 Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
                 Err(why) => return Err(why),
@@ -123,6 +139,7 @@ impl Runner<'_> {
 
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
         finished.record.evidence.rate = rate;
+        finished.record.evidence.reference = reference.cloned();
         finished.record.evidence.has_snapshot = has_snapshot;
         Ok(finished)
     }
@@ -226,7 +243,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
     if record.verdict == Verdict::Flaky {
         record.evidence.after = after;
     }
-    Finished { record, files: texts.chain(finding.images).collect() }
+    Finished { record, files: texts.chain(finding.files).collect() }
 }
 
 /// What each attempt printed, and how it failed. A silent pass has no log.

@@ -1,5 +1,6 @@
 //! All that the tests of one run share. Any thread may run a test on it.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -46,7 +47,9 @@ pub struct Runner<'a> {
     pub(super) pool: Pool,
     prepare: Prepare<'a>,
     /// Each target starts when it is first needed.
-    targets: BTreeMap<&'a str, OnceLock<Result<Started<'a>, Unstarted>>>,
+    targets: BTreeMap<String, OnceLock<Result<Started<'a>, Unstarted>>>,
+    /// The targets of `--reference`, in order.
+    pub(super) references: Vec<Target>,
     cards: Mutex<BTreeMap<String, Arc<SharedCard>>>,
     host: Arc<Host>,
     /// Made when a compiler and its emulator first share a program.
@@ -78,11 +81,18 @@ impl<'a> Runner<'a> {
             expectations,
             pool: Pool::new(if settings.isolate { 0 } else { settings.jobs + 6 }),
             prepare: Box::new(prepare),
-            targets: targets.into_iter().map(|target| (target.name.as_str(), OnceLock::new())).collect(),
+            targets: targets.into_iter().map(|target| (target.name.to_string(), OnceLock::new())).collect(),
+            references: Vec::new(),
             cards: Mutex::default(),
             host: Arc::default(),
             handover: OnceLock::new(),
         }
+    }
+
+    /// Names the targets that give the values of `expect = "reference"`.
+    pub fn with_references(mut self, references: &[Target]) -> Self {
+        self.targets.extend(references.iter().map(|target| (target.name.to_string(), OnceLock::new())));
+        Self { references: references.to_vec(), ..self }
     }
 
     /// The folder for a test's code, if the run has both its compiler alone and that compiler on the emulator.
@@ -159,7 +169,11 @@ impl<'a> Runner<'a> {
     /// Makes one attempt at a job, with no expectations and no repeat. The error says why the target cannot be used.
     pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, Incomplete> {
         let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
-        attempt(device, &self.pool, job, self.options(&target.name, None))
+        let (options, mut job) = (self.options(&target.name, None), Cow::Borrowed(job));
+        if job.awaits_reference() && !job.work.wants_modules {
+            self.ask_reference(device, job.to_mut(), options).map_err(|why| Incomplete(why.to_string()))?;
+        }
+        attempt(device, &self.pool, &job, options)
     }
 
     pub(super) fn options<'t>(&self, test: &'t str, timeout: Option<Duration>) -> AttemptOptions<'t> {

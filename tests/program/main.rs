@@ -12,6 +12,7 @@ mod cargo_test;
 mod compare;
 mod component;
 mod cuda;
+mod data;
 mod deqp;
 mod devices;
 mod docs;

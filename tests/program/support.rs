@@ -58,7 +58,7 @@ impl Scratch {
         command.args(args).current_dir(self.0.path());
         let folder = Path::new(PROGRAM).parent().unwrap().display();
         command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap_or_default()));
-        for name in ["GAUNTLET_TARGETS", "GAUNTLET_REQUIRE", "GAUNTLET_CONFIG"] {
+        for name in ["GAUNTLET_TARGETS", "GAUNTLET_REQUIRE", "GAUNTLET_CONFIG", "GAUNTLET_REFERENCE"] {
             command.env_remove(name);
         }
         command

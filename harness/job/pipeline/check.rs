@@ -1,6 +1,7 @@
 //! What a picture must show.
 
 use super::Format;
+use crate::job::{Aggregate, Pending};
 
 #[derive(Clone, Debug)]
 pub struct PixelCheck {
@@ -19,6 +20,10 @@ pub struct PixelCheck {
 pub enum PixelRule {
     /// `colours` holds one colour for all of `rect`, or one for each of its pixels, row by row.
     Colours { rect: Rect, colours: Vec<Colour>, tolerance: [Tolerance; 4] },
+    /// For what `Colours` cannot say.
+    Golden(Golden),
+    /// No component is more than `limit` from that of another readback, as they are stored.
+    Near { other: usize, limit: f64 },
     /// It has the very bytes of another readback.
     Same { other: usize },
     /// The root mean square difference from another readback, over all components as they are stored
@@ -27,6 +32,18 @@ pub enum PixelRule {
     /// In each channel, the earth mover's distance between its histogram and that of another readback is at
     /// most `limit`. Black is 1 away from white. Every component must have 8 bits.
     HistogramEmd { other: usize, limit: f64 },
+}
+
+/// A whole picture.
+#[derive(Clone, Debug, Default)]
+pub struct Golden {
+    /// Row by row.
+    pub colours: Vec<Colour>,
+    /// How far each channel may be from its expected value: one entry for all pixels, or one for each.
+    pub distances: Vec<[f64; 4]>,
+    /// Each of these must hold as well.
+    pub aggregates: Vec<Aggregate>,
+    pub pending: Option<Pending<Self>>,
 }
 
 /// Red, green, blue and alpha as [`Format::decode`] gives them. `None` is not checked, nor is a

@@ -138,7 +138,11 @@ impl Component {
     }
 
     fn value(self, texel: &[u8]) -> f64 {
-        let stored = self.stored(texel);
+        self.of_units(self.stored(texel))
+    }
+
+    /// What a shader reads for the number that [`Self::stored`] gives.
+    pub fn of_units(self, stored: f64) -> f64 {
         let scaled = |bits: u32| stored / (u64::MAX >> (64 - bits)) as f64;
         match self.numeric {
             Numeric::Srgb if self.channel != 'A' => match scaled(self.bits) {

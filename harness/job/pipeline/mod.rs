@@ -7,6 +7,7 @@ mod check;
 mod format;
 mod graphics;
 mod names;
+mod units;
 
 pub use check::*;
 pub use format::*;

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::file_stem;
+use crate::job::Role;
 use crate::plan::TestName;
 
 /// Says whether some text is the start of a certain file of ours.
@@ -52,14 +53,15 @@ pub fn foreign_report(folder: &Path) -> Option<&'static str> {
     REPORTS.into_iter().find(|(name, is_ours)| is_foreign(&folder.join(name), *is_ours)).map(|(name, _)| name)
 }
 
-/// The logs, sources, pictures and code that a run of `tests` has stored in `folder`.
+/// The logs, sources, pictures, arrays and code that a run of `tests` has stored in `folder`.
 pub(super) fn attachments(folder: &Path, tests: &[TestName]) -> Vec<PathBuf> {
-    const ENDINGS: [&str; 5] = [".log", ".source.txt", ".expected.png", ".actual.png", ".difference.png"];
+    let saved = Role::PICTURES.into_iter().chain(Role::ARRAYS).map(|role| format!(".{}", role.file_name()));
+    let endings: Vec<_> = saved.chain([".log", ".source.txt"].map(String::from)).collect();
     let stems: HashSet<_> = tests.iter().map(|test| file_stem(test)).collect();
     let is_ours = |name: &str| {
         let is_digest = |stem: &str| stem.len() == 24 && stem.bytes().all(|digit| digit.is_ascii_hexdigit());
         name.strip_suffix(".txt").is_some_and(is_digest)
-            || ENDINGS.iter().filter_map(|ending| name.strip_suffix(ending)).any(|stem| stems.contains(stem))
+            || endings.iter().filter_map(|ending| name.strip_suffix(ending)).any(|stem| stems.contains(stem))
     };
     // A copy that the user keeps in a folder of their own is theirs.
     let places = ATTACHMENT_FOLDERS.into_iter().zip([1, 1, 3]);

@@ -27,6 +27,7 @@ pub struct Shown<'a> {
     texts: BTreeMap<&'static str, usize>,
     /// What the `diff` starts from: the snapshot, or a target on which the case passes.
     diff_from: String,
+    reference: Option<&'a str>,
     files: &'a BTreeMap<Role, String>,
     mismatches: &'a [Mismatch],
     attempts: &'a [AttemptRecord],
@@ -66,7 +67,7 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     for role in [Role::Source, Role::Log, Role::Code, Role::Linked] {
         found.extend(files::excerpt(run, record, role, MAX_TEXT_BYTES as u64).map(|text| (role.word(), text)));
     }
-    for role in [Role::Expected, Role::Actual, Role::Difference] {
+    for role in Role::PICTURES {
         let encode = |png| format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(png));
         found.extend(files::bytes(run, record, role, MAX_IMAGE_BYTES).map(|png| (role.word(), encode(png))));
     }
@@ -80,6 +81,7 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     Shown {
         texts: found.iter().filter(|(_, text)| !text.is_empty()).map(|(role, text)| (*role, texts.add(text))).collect(),
         diff_from: base.map(|(name, _)| name.to_owned()).unwrap_or_default(),
+        reference: evidence.reference.as_deref(),
         files: &evidence.files,
         mismatches: &evidence.mismatches,
         attempts: &evidence.attempts,

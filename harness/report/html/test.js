@@ -1,5 +1,15 @@
 // The page of one test.
 
+const CAPTIONS = {
+  expected: "expected",
+  actual: "actual",
+  difference: "difference",
+  channels: "expected colour, actual colour, expected alpha, actual alpha",
+};
+const LEGEND =
+  "Grey stripes mark pixels that are not checked, and magenta a NaN or an infinity. In the difference, black is equal and blue is within " +
+  "the tolerance. A wrong pixel goes from dark red (1/255 of the range) through yellow (1/8) to white (all of it).";
+
 function testPage(query) {
   const everywhere = byCase.get(query.get("case")) ?? [];
   const result = everywhere.find((each) => each.target.label === query.get("target"));
@@ -16,6 +26,7 @@ function testPage(query) {
       ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)}\u00a0s` : state.outcome],
       [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
       ["component", result.component],
+      ["reference", result.evidence?.reference],
       ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
       ["target", [targetLink(target), ` · ${target.kind}`, target.identity && ` · ${target.identity.version}`]],
       ["judged by", result.expectation && citation(result.expectation)],
@@ -50,16 +61,21 @@ function evidenceSections({ texts, diff_from, files, mismatches, attempts, after
   const lines = (role, styleOf) => text(role).trimEnd().split("\n").map((line) => h(`span.${styleOf(line)}`, `${line}\n`));
   const block = (title, role, body = () => h("pre", text(role))) =>
     text(role) ? section([title, files[role] && h("span.quiet.name", files[role])], body()) : null;
-  const images = ["expected", "actual", "difference"].filter(text);
+  const images = Object.keys(CAPTIONS).filter(text);
+  const arrays = ["expected-npy", "actual-npy"].filter((role) => files[role]);
   const onload = ({ target: image }) => image.parentNode.classList.toggle("wide", image.naturalWidth > 3 * image.naturalHeight);
-  const absent = ["source", "log", "expected", "actual", "difference"].filter((role) => files[role] && !text(role));
+  const absent = ["source", "log", ...Object.keys(CAPTIONS)].filter((role) => files[role] && !text(role));
   const diffStyle = (line) => ({ "+": "added", "-": "removed", "@": "quiet" })[line[0]] ?? "same";
   return [
     block("Detail", "detail"),
     mismatches.length > 0 &&
-      section("Values that differ", table("values", ["at", "expected", "actual"], mismatches, (each) => [each.at, each.expected, each.actual])),
+      section("Values that differ most", table("values", ["at", "expected", "actual"], mismatches, (each) => [each.at, each.expected, each.actual])),
     images.length > 0 &&
-      section("Images", h("div.images", images.map((role) => h("figure", h("img", { src: text(role), alt: `${role} image`, onload }), h("figcaption", role))))),
+      section("Images", [
+        h("div.images", images.map((role) => h("figure", h("img", { src: text(role), alt: `${role} image`, onload }), h("figcaption", CAPTIONS[role])))),
+        h("p.quiet", LEGEND),
+      ]),
+    arrays.length > 0 && section("Arrays for numpy, in the run's folder", h("pre", arrays.map((role) => files[role]).join("\n"))),
     block(`Code: from ${diff_from} (−) to this result (+)`, "diff", () => h("pre.lines", lines("diff", diffStyle))),
     attempts.length > 0 &&
       section(

@@ -131,6 +131,9 @@ impl Expectation<'_, '_> {
         let texels = layout.format.filter(|_| layout.stride == layout.used());
         match &mut rule {
             PixelRule::Rmse { .. } if !even => refuse!("`{}` mixes types of number, so it has no mean error", one.name),
+            PixelRule::Near { .. } if !even => {
+                refuse!("`{}` mixes types of number, so it takes no tolerance", one.name)
+            }
             // Padding is read as components that never differ, which must not lower the mean.
             PixelRule::Rmse { limit, .. } => *limit *= (layout.used() as f64 / layout.stride as f64).sqrt(),
             PixelRule::HistogramEmd { .. }

@@ -116,6 +116,7 @@ impl Lowering<'_, '_> {
                 if let Check::Pixels(pixels) = &mut check {
                     pixels.readback = self.readback(pixels.readback)?;
                     if let PixelRule::Same { other }
+                    | PixelRule::Near { other, .. }
                     | PixelRule::Rmse { other, .. }
                     | PixelRule::HistogramEmd { other, .. } = &mut pixels.rule
                     {

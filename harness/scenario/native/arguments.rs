@@ -1,15 +1,16 @@
 //! The arguments of a case: buffers and values, and what is expected of them.
 
 use super::elements::{DataFiles, Layout, listed};
+use super::expect;
 use super::formula::{Scope, Value};
-use super::node::{Fault, Node, Unlowered};
+use super::node::{Data, Fault, Node, Unlowered};
 use super::rules::{choice, only};
-use crate::job::{Arg, Buffer, Comparison, ElementSet, Scalar, ValueCheck};
+use crate::job::{Arg, Buffer, Comparison, Scalar, ValueCheck};
 use crate::scenario::MAX_BUFFER_BYTES;
 
 const MAX_LANES: usize = 4096;
 /// Keys that say how `expect` is compared.
-const LEEWAY: [&str; 6] = ["ulp", "absolute", "relative", "any-zero", "also", "unordered"];
+const LEEWAY: [&str; 8] = ["ulp", "absolute", "relative", "nmse", "rmse", "any-zero", "also", "unordered"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -91,7 +92,8 @@ impl<'a> Argument<'a> {
     fn footprint(&self) -> usize {
         let Layout { scalar, .. } = self.layout;
         let answers = 1 + self.node.get("also").map_or(0, |also| also.items().len());
-        let varying = ["ulp", "absolute", "relative"].iter().filter_map(|key| self.node.get(key)?.text()).count();
+        let varying = ["ulp", "absolute", "relative"].iter().filter_map(|key| self.node.get(key));
+        let varying = varying.filter(|node| !matches!(node.data, Data::Number(_) | Data::Bits(_))).count();
         let each = scalar.size() * answers + size_of::<Comparison>() * varying;
         self.layout.padded_len().saturating_mul(each).min(usize::MAX / 2)
     }
@@ -139,78 +141,14 @@ impl<'a> Argument<'a> {
 
     /// Whether every element may end as anything, so that the buffer need not be read back.
     fn is_scratch(&self, expect: &Node, scope: &mut Scope) -> Result<bool, Fault> {
-        let formula = expect.text().map(|_| scope.formula(expect, &self.owner(expect), 0)).transpose()?;
+        let text = expect.text().filter(|_| !scope.is_reference(expect));
+        let formula = text.map(|_| scope.formula(expect, &self.owner(expect), 0)).transpose()?;
         Ok(formula.is_some_and(|formula| matches!(formula.constant(), Some(Value::Any))))
     }
 
     fn check(&self, expect: &Node, scope: &mut Scope, files: &DataFiles) -> Result<ValueCheck, Unlowered> {
-        let layout = self.layout;
-        let mut unchecked = ElementSet::default();
-        unchecked.reserve(layout.padded_len()).map_err(|_| expect.no_memory())?;
-        if layout.stride > layout.lanes {
-            unchecked.extend((0..layout.padded_len()).filter(|place| place % layout.stride >= layout.lanes));
-        }
-        let mut answers = Vec::new();
-        for node in std::iter::once(expect).chain(self.node.get("also").into_iter().flat_map(Node::items)) {
-            let elements = layout.fill(node, &self.owner(node), scope, files)?;
-            unchecked.extend(elements.open.iter());
-            answers.push(elements.bytes);
-        }
-
-        let mut flag = |key| self.node.get(key).map_or(Ok(false), |node| scope.truth(node));
-        let (any_zero, unordered) = (flag("any-zero")?, flag("unordered")?);
-        let mut tolerances = Vec::from_iter(any_zero.then(|| vec![Comparison::Absolute(0.0)]));
-        let kinds = [
-            ("ulp", Comparison::Ulp as fn(f64) -> Comparison),
-            ("absolute", Comparison::Absolute),
-            ("relative", Comparison::Relative),
-        ];
-        for (key, kind) in kinds {
-            tolerances
-                .extend(self.node.get(key).map(|node| self.tolerance(node, kind, &unchecked, scope)).transpose()?);
-        }
-        let comparison = tolerances.pop_if(|last| last.len() == 1).map_or(Comparison::Exact, |last| last[0]);
-        Ok(ValueCheck {
-            label: self.label(),
-            scalar: layout.scalar,
-            expected: answers.remove(0),
-            unchecked,
-            comparison,
-            tolerances,
-            also: answers,
-            unordered,
-            poisoned: self.node.get("input").is_none(),
-            ..ValueCheck::default()
-        })
-    }
-
-    /// One comparison for all elements, or one for each.
-    fn tolerance(
-        &self,
-        node: &Node,
-        kind: fn(f64) -> Comparison,
-        unchecked: &ElementSet,
-        scope: &mut Scope,
-    ) -> Result<Vec<Comparison>, Unlowered> {
-        let layout = self.layout;
-        let formula = scope.formula(node, &self.owner(node), layout.len())?;
-        if let Some(value) = formula.constant() {
-            return match value.float().map_err(|message| node.fault(message))? {
-                most if most >= 0.0 && most.is_finite() => Ok(vec![kind(most)]),
-                most => Err(node.fault(format!("a tolerance is finite and not negative, unlike {most}")).into()),
-            };
-        }
-        let mut each = node.repeated(Comparison::Exact, layout.padded_len())?;
-        for index in (0..layout.len()).filter(|index| !unchecked.contains(layout.place(*index))) {
-            let here = |message| node.fault(format!("{message}, at i = {index}"));
-            match scope.element(&formula, index).as_ref().map_err(String::clone).and_then(Value::float).map_err(here)? {
-                most if most < 0.0 => return Err(here(format!("the tolerance {most} is negative")).into()),
-                most if most.is_finite() => each[layout.place(index)] = kind(most),
-                // A NaN or an infinity among the inputs gives no tolerance.
-                _ => {}
-            }
-        }
-        Ok(each)
+        let check = expect::check(self.node, expect, self.layout, &self.position.to_string(), scope, files)?;
+        Ok(ValueCheck { label: self.label(), poisoned: self.node.get("input").is_none(), ..check })
     }
 }
 
@@ -223,6 +161,7 @@ fn layout(node: &Node, role: Role, scope: &mut Scope, files: &DataFiles) -> Resu
         .map_or(Ok(if lanes == 3 { 4 } else { lanes }), |stride| scope.whole(stride, lanes..=MAX_LANES))?;
     let mut count =
         node.get("count").or(node.get("local")).map(|count| scope.whole(count, 1..=MAX_BUFFER_BYTES)).transpose()?;
+    count = count.or(expect::sides(node, scope)?.map(|sides| sides.iter().product()));
     for list in ["value", "input", "expect"].iter().filter_map(|key| node.get(key)) {
         match listed(list, scalar, lanes, scope, files)?.filter(|_| count.is_none()) {
             Some(0) => return Err(list.fault("lists no values")),

@@ -1,10 +1,11 @@
 //! The `draw` table of a case: a fragment shader drawn off screen, and the picture that it must give.
 
-use super::formula::{Scope, Value};
-use super::node::{Fault, Node};
+use super::array::DataFiles;
+use super::formula::Scope;
+use super::node::{Fault, Node, Unlowered};
+use super::picture;
 use crate::job::pipeline::{
-    ClearValue, Colour, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Numeric, Pipeline, PixelCheck,
-    PixelRule, Rect, Shader, Tolerance,
+    ClearValue, Draw, Format, Framebuffer, Graphics, Image, Level, Named, Pipeline, PixelCheck, Shader,
 };
 use crate::job::{Arg, Check, Command, Job, Stage, shader_interface};
 use crate::scenario::unknown;
@@ -18,17 +19,23 @@ const DEFAULT_FORMAT: ash::vk::Format = ash::vk::Format::R32G32B32A32_SFLOAT;
 
 /// Adds the pipeline, the draw and the pixel check to `job`, which already holds the case's shaders
 /// and the buffers of `args`. The caller adds the reads and checks of those buffers afterwards.
-pub(super) fn lower(table: &Node, scope: &mut Scope, args: &[Arg], job: &mut Job) -> Result<(), Fault> {
+pub(super) fn lower(
+    table: &Node,
+    scope: &mut Scope,
+    files: &DataFiles,
+    args: &[Arg],
+    job: &mut Job,
+) -> Result<(), Unlowered> {
     let stages: Vec<_> = job.work.programs.iter().map(|program| program.stage).collect();
     if !matches!(stages[..], [Stage::Fragment] | [Stage::Vertex, Stage::Fragment]) {
-        return Err(table.fault("a draw takes a `.frag` source, and at most one `.vert`"));
+        return Err(table.fault("a draw takes a `.frag` source, and at most one `.vert`").into());
     }
     if let Some(node) = table.get("vertices").or(table.get("topology")).filter(|_| stages.len() == 1) {
-        return Err(node.fault("needs a `.vert` in `source`"));
+        return Err(node.fault("needs a `.vert` in `source`").into());
     }
     let [width, height] = each(table, "size", DEFAULT_SIDE, |node| scope.whole(node, 1..=MAX_SIDE))?;
     if width * height > MAX_PIXELS {
-        return Err(table.fault(format!("{width}x{height} is more than the limit of {MAX_PIXELS} pixels")));
+        return Err(table.fault(format!("{width}x{height} is more than the limit of {MAX_PIXELS} pixels")).into());
     }
     let is_colour = |format: &Format| format.has('R');
     let format = named(table, "format", scope, is_colour)?.unwrap_or(DEFAULT_FORMAT.into());
@@ -49,7 +56,7 @@ pub(super) fn lower(table: &Node, scope: &mut Scope, args: &[Arg], job: &mut Job
     let draw = Command::Draw { pipeline, constants, draw: Draw::vertices(vertices) };
     work.commands.extend([Command::Clear { image, value }, draw, Command::ReadImage(image)]);
 
-    let rule = expected(table, scope, format, Rect { x: 0, y: 0, width, height })?;
+    let rule = picture::rule(table, format, [width, height], scope, files)?;
     job.checks.push(Check::Pixels(PixelCheck {
         label: "the picture".into(),
         readback: 0,
@@ -59,38 +66,6 @@ pub(super) fn lower(table: &Node, scope: &mut Scope, args: &[Arg], job: &mut Job
         rule,
     }));
     Ok(())
-}
-
-fn expected(table: &Node, scope: &mut Scope, format: Format, rect: Rect) -> Result<PixelRule, Fault> {
-    let count = (rect.width * rect.height) as usize;
-    scope.set_formula("x", &format!("i % {}", rect.width));
-    scope.set_formula("y", &format!("i / {}", rect.width));
-    let mut colours: Vec<Colour> = vec![[None; 4]; count];
-    let channels: [_; 4] = each(table, "expect", None, |node| Ok(Some(node)))?;
-    for (slot, (channel, node)) in "RGBA".chars().zip(channels).enumerate() {
-        let component = format.components().iter().find(|component| component.channel == channel);
-        let Some((node, component)) = node.zip(component) else { continue };
-        let formula = scope.formula(node, &format!("draw {channel}"), count)?;
-        for (index, colour) in colours.iter_mut().enumerate() {
-            let value = scope.element(&formula, index).and_then(|value| match value {
-                Value::Any => Ok(None),
-                value if (component.numeric, component.bits) == (Numeric::Sfloat, 32) => {
-                    Ok(Some(f64::from(value.float()? as f32)))
-                }
-                value => value.float().map(Some),
-            });
-            let (x, y) = (index % rect.width as usize, index / rect.width as usize);
-            colour[slot] = value.map_err(|message| node.fault(format!("at ({x}, {y}): {message}")))?;
-        }
-    }
-    if colours.iter().flatten().all(Option::is_none) {
-        return Err(table.fault("no pixel is checked, so the picture could not be wrong"));
-    }
-    let tolerance = each(table, "absolute", 0.0, |node| match scope.float(node)? {
-        most if most >= 0.0 && most.is_finite() => Ok(most),
-        _ => Err(node.fault("a tolerance is a finite number that is not negative")),
-    })?;
-    Ok(PixelRule::Colours { rect, colours, tolerance: tolerance.map(Tolerance::Absolute) })
 }
 
 /// A key with a value for each of `N` things, or one value for all of them.

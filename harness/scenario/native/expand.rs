@@ -139,11 +139,11 @@ impl Expander {
     }
 
     fn data_files(&mut self, template: &Template, scope: &mut Scope) -> Result<DataFiles, Problem> {
-        let values = template.get("arg").into_iter().flat_map(Node::items).flat_map(Node::entries);
-        let values =
-            values.flat_map(|value| if *value.key == *"also" { value.items() } else { std::slice::from_ref(value) });
+        let mut nodes = Vec::new();
+        let keys = template.keys().iter().filter(|key| !matches!(&*key.key, "matrix" | "define" | "let"));
+        keys.for_each(|key| named_files(key, &mut nodes));
         let mut found = DataFiles::new();
-        for node in values.filter_map(|value| value.get("file")) {
+        for node in nodes {
             let name = scope.text(node).map_err(|fault| fault.in_file(&self.file))?;
             if !self.data.contains_key(&name) {
                 let bytes =
@@ -153,6 +153,14 @@ impl Expander {
             found.insert(name.clone(), self.data[&name].clone());
         }
         Ok(found)
+    }
+}
+
+/// Finds each `file` key at or below `node`.
+fn named_files<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
+    match &node.data {
+        Data::List(nodes) | Data::Table(nodes) => nodes.iter().for_each(|node| named_files(node, found)),
+        _ => found.extend((*node.key == *"file").then_some(node)),
     }
 }
 

@@ -124,7 +124,7 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
     let nodes = template.get("arg").map_or(&[][..], Node::items);
     let (args, values) = arguments::lower(nodes, scope, data, &mut job.work.buffers)?;
     if let Some(node) = template.get("draw") {
-        draw::lower(node, scope, &args, job)?;
+        draw::lower(node, scope, data, &args, job)?;
     } else if let Some(first) = nodes.first() {
         if job.work.programs.iter().any(|program| program.stage != Stage::Compute) {
             return Err(first.fault("only a kernel can be launched; a fragment shader needs `draw`").into());

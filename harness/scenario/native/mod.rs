@@ -9,14 +9,17 @@ mod array;
 mod draw;
 mod elements;
 mod expand;
+mod expect;
 mod formula;
 mod keys;
 mod lower;
 mod node;
+mod picture;
 mod rules;
 mod schema;
 mod structure;
 mod template;
+mod tolerance;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;

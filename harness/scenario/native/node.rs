@@ -59,6 +59,12 @@ impl From<Fault> for Unlowered {
 }
 
 impl Unlowered {
+    /// For what goes wrong after the case was lowered, where the test's name stands for the file.
+    pub fn into_message(self) -> String {
+        let (Self::Fault(Fault { line, message }) | Self::NoMemory(Fault { line, message })) = self;
+        format!("line {line} of its scenario: {message}")
+    }
+
     pub fn in_file(self, file: &Path) -> Problem {
         match self {
             Self::Fault(fault) => fault.in_file(file),

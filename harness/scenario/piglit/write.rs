@@ -119,7 +119,9 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
 fn output(check: &ValueCheck) -> Result<String, Inexpressible> {
     let padded = check.count().is_multiple_of(4) && check.unchecked.iter().eq((3..check.count()).step_by(4));
     let only_zeros = check.tolerances.iter().all(|list| list == &[Comparison::Absolute(0.0)]);
-    if !(padded || check.unchecked.is_empty()) || !only_zeros || !check.also.is_empty() || check.unordered {
+    let is_plain = check.aggregates.is_empty() && check.pending.is_none();
+    if !is_plain || !(padded || check.unchecked.is_empty()) || !only_zeros || !check.also.is_empty() || check.unordered
+    {
         return Inexpressible::because(format!("{} has several right answers", check.label));
     }
     let numbers = || check.checked().map(|index| check.scalar.number(check.scalar.element(&check.expected, index)));

@@ -62,7 +62,7 @@ impl Failure<'_> {
             ("report.md", self.report(&script, &log, &private)),
         ];
         let mut files: Vec<_> = test.into_iter().map(|(name, bytes)| (format!("scenario/{name}"), bytes)).collect();
-        files.extend(self.attempt.finding.images.iter().map(|(role, png)| (format!("{role}.png"), png.clone())));
+        files.extend(self.attempt.finding.files.iter().map(|(role, file)| (role.file_name(), file.clone())));
         files.extend(script.files);
         files.extend(texts.map(|(name, text)| (name.to_owned(), text.into_bytes())));
 

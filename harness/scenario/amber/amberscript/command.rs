@@ -202,14 +202,16 @@ impl Parser<'_, '_, '_> {
         }
         if form != "IDX" {
             let other = *self.buffers.find(words)?;
-            if form == "EQ_BUFFER" {
+            if form == "EQ_BUFFER" && words.peek() != Some("TOLERANCE") {
                 return expectation.resemblance(other, PixelRule::Same { other });
             }
             words.keyword("TOLERANCE")?;
             let [Tolerance::Absolute(limit)] = tolerances(words)?[..] else {
                 refuse!("{form} takes one plain tolerance")
             };
-            let rule = if form == "RMSE_BUFFER" {
+            let rule = if form == "EQ_BUFFER" {
+                PixelRule::Near { other, limit }
+            } else if form == "RMSE_BUFFER" {
                 PixelRule::Rmse { other, limit }
             } else {
                 PixelRule::HistogramEmd { other, limit }

@@ -81,6 +81,10 @@ impl<'a> Array<'a> {
         self.shape.iter().product()
     }
 
+    pub fn has_header(&self) -> bool {
+        !matches!(self.body, Body::Bare(_))
+    }
+
     pub fn is_png(&self) -> bool {
         matches!(self.body, Body::Png(_))
     }

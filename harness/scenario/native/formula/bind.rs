@@ -1,6 +1,6 @@
 //! Looks up the names in a formula.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::functions::{CONVERT, FUNCTIONS, Function, RANDOM_BETWEEN, RANDOM_OF_TYPE, SPELL};
 use super::parse::{Form, Syntax, is_name, parse};
@@ -37,7 +37,7 @@ pub struct Frame {
 /// A name whose definition has been read.
 #[derive(Clone)]
 pub struct Bound {
-    pub body: Rc<Term>,
+    pub body: Arc<Term>,
     /// The slots of its parameters.
     pub slots: std::ops::Range<usize>,
 }
@@ -156,7 +156,8 @@ impl Scope {
     fn unknown_name(&self, name: &str) -> String {
         if self.arguments.iter().any(|(known, _)| known == name) {
             return format!(
-                "`{name}` has no value here: only an `input` or `value` can be used, and an input sees only earlier arguments"
+                "`{name}` has no value here: only an `input` or `value` can be used, and an input sees only earlier \
+                 arguments. In a tolerance, `expected` is the element's expected value"
             );
         }
         if self.names.iter().any(|node| *node.key == *name) {
@@ -207,7 +208,7 @@ impl Scope {
     }
 
     /// Gives each name a new slot, and returns the first.
-    fn declare_variables(&mut self, names: &[&str], frame: &mut Frame) -> usize {
+    pub(super) fn declare_variables(&mut self, names: &[&str], frame: &mut Frame) -> usize {
         let first = self.machine.slots.len();
         self.machine.slots.resize(first + names.len(), Value::Any);
         frame.variables.extend(names.iter().map(|name| (*name).to_owned()).zip(first..));

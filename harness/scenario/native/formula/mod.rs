@@ -12,11 +12,11 @@ mod value;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::node::{Data, Fault, Node};
 use crate::input::MAX_FILE_BYTES;
-use crate::job::Scalar;
+use crate::job::{Number, Scalar};
 use bind::Bound;
 pub use bind::{name_of, signature};
 pub use parse::{in_word, is_name, parse};
@@ -39,7 +39,7 @@ pub struct Scope {
     names: Vec<Node>,
     lets: Vec<Node>,
     /// Named arguments, with their elements once those are known.
-    arguments: Vec<(String, Option<Rc<Term>>)>,
+    arguments: Vec<(String, Option<Arc<Term>>)>,
     extension: &'static str,
     seed: u64,
     /// Definitions that were read, and as `None` those being read.
@@ -55,6 +55,30 @@ impl Formula {
     /// Its value, if that is the same for every element.
     pub fn constant(&self) -> Option<&Value> {
         self.0.constant()
+    }
+}
+
+/// A formula in `i` and `expected`. It needs no scope, since a reference target gives the expected values later.
+pub struct Detached {
+    term: Term,
+    /// That of `expected`.
+    slot: usize,
+    slots: usize,
+    spent: u64,
+}
+
+impl Detached {
+    pub fn constant(&self) -> Option<&Value> {
+        self.term.constant()
+    }
+
+    /// Gives the value for an element's index and its expected value.
+    pub fn evaluator(&self) -> impl FnMut(usize, Number) -> Result<Value, String> {
+        let mut machine = Machine { element: None, slots: vec![Value::Any; self.slots], spent: self.spent };
+        move |index, expected| {
+            (machine.element, machine.slots[self.slot]) = (Some(index), expected.into());
+            machine.evaluate(&self.term)
+        }
     }
 }
 
@@ -200,11 +224,34 @@ impl Scope {
 
     /// Prepares a formula for `count` elements. Each `owner` has its own random numbers.
     pub fn formula(&mut self, node: &Node, owner: &str, count: usize) -> Result<Formula, Fault> {
-        let term = self.bind_node(node, &mut self.frame(owner)).map_err(|message| node.fault(message))?;
+        self.paid(node, self.frame(owner), count).map(Formula)
+    }
+
+    /// As [`Self::formula`], with the name `expected`, unless the case gives that a meaning of its own.
+    pub fn detached(&mut self, node: &Node, owner: &str, count: usize) -> Result<Detached, Fault> {
+        let mut frame = self.frame(owner);
+        let slot = self.declare_variables(&[if self.defines("expected") { "" } else { "expected" }], &mut frame);
+        let term = self.paid(node, frame, count)?;
+        Ok(Detached { term, slot, slots: self.machine.slots.len(), spent: self.machine.spent })
+    }
+
+    /// Whether `node` is the word `reference`, to which the case gives no meaning of its own.
+    pub fn is_reference(&mut self, node: &Node) -> bool {
+        let is_it = node.text().is_some_and(|text| self.substitute(text).is_ok_and(|text| text.trim() == "reference"));
+        is_it && !self.defines("reference")
+    }
+
+    fn defines(&self, name: &str) -> bool {
+        self.names.iter().chain(&self.lets).any(|node| *node.key == *name)
+            || self.arguments.iter().any(|(known, elements)| known == name && elements.is_some())
+    }
+
+    fn paid(&mut self, node: &Node, mut frame: bind::Frame, count: usize) -> Result<Term, Fault> {
+        let term = self.bind_node(node, &mut frame).map_err(|message| node.fault(message))?;
         if term.constant().is_none() {
             self.machine.spend(term.cost.saturating_mul(count as u64)).map_err(|message| node.fault(message))?;
         }
-        Ok(Formula(term))
+        Ok(term)
     }
 
     pub fn element(&mut self, formula: &Formula, index: usize) -> Result<Value, String> {

@@ -1,6 +1,6 @@
 //! Formulas with their names looked up, and the machine that evaluates them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::functions::Function;
 use super::value::{Evaluated, Operator, Value};
@@ -39,7 +39,7 @@ pub enum Kind {
     Length,
     /// A `let`, with the parts as its parameters from slot `first` on.
     Named {
-        body: Rc<Term>,
+        body: Arc<Term>,
         first: usize,
     },
     /// The parts are `from`, `to`, `first` and `next`. The counter is in this slot, and the accumulator in the next.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::job::Number;
 use crate::scenario::number::Type;
@@ -13,7 +13,7 @@ pub enum Value {
     Float(f64),
     Type(Type),
     /// Never the name of a type.
-    Text(Rc<str>),
+    Text(Arc<str>),
     /// An element that is not checked. Whatever is computed from it is not checked either.
     Any,
 }

@@ -100,6 +100,9 @@ fn lines(name: &str, elements: &[Element]) -> Vec<String> {
 
 pub fn values(name: &str, storage: Storage, check: &ValueCheck) -> Result<Vec<String>, Inexpressible> {
     let scalar = check.scalar;
+    if !check.aggregates.is_empty() || check.pending.is_some() {
+        return inexpressible("an error of a whole buffer, or the values of a reference target");
+    }
     if check.unordered || check.also.iter().any(|other| *other != check.expected) {
         return inexpressible("a check with several right answers");
     }
