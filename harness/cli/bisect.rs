@@ -7,7 +7,7 @@ use super::{Error, Exit};
 use crate::report::terminal::table;
 use crate::report::text::line;
 use crate::targets::TargetName;
-use crate::triage::bisect::{Sought, Status, conclusion, map, packaged_versions};
+use crate::triage::bisect::{Sought, Status, conclusion, map, map_on_any_processor, packaged_versions};
 
 /// Show which versions fail a test, how, and in which pass
 #[derive(Debug, clap::Args)]
@@ -50,7 +50,11 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         (None, Some(target)) => Sought::On(target),
         (None, None) => Sought::Guess,
     };
-    let versions = map(&subject, &flags.runner(&catalog, &targets, &subject), &targets, &sought);
+    let runner = flags.runner(&catalog, &targets, &subject);
+    let (versions, processors) = match flags.has_arch() || subject.case.needs.arch.is_some() {
+        true => (map(&subject, &runner, &targets, &sought), Vec::new()),
+        false => map_on_any_processor(&mut subject, &runner, &targets, &sought),
+    };
 
     let mut out = io::stdout().lock();
     if json {
@@ -65,7 +69,7 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
             ]
         });
         writeln!(out, "{}", table(rows.collect(), 4))?;
-        conclusion(&subject.job, &versions).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
+        conclusion(&subject.job, &versions, &processors).iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
     }
     Ok(match () {
         () if versions.iter().any(|version| version.is_incomplete) => Exit::Incomplete,

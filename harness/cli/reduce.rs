@@ -10,10 +10,8 @@ use super::repro::does_not_fail;
 use super::select::seconds;
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
-use crate::backend::{Api, CompilerKind};
 use crate::report::text::{count, line};
-use crate::targets::{Origin, Target};
-use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal, checking_uninitialised};
+use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal};
 use crate::triage::{is_bug, require_empty};
 use crate::worker::catch_signals;
 
@@ -24,12 +22,12 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   gauntlet reduce crash.ll --arch gfx942 --target llvm-20 --output small
-  gauntlet reduce my/test.cl@pocl-7 --suite my-suite --good oclgrind --output small")]
+  gauntlet reduce my/test.cl@pocl-7 --suite my-suite --good pocl-6 --output small")]
 pub struct Args {
     /// The folder to make. It always holds the smallest input so far
     #[arg(long, value_name = "DIR")]
     output: PathBuf,
-    /// A target on which the result must still pass [default: the newest fetched version that does, of the same compiler]
+    /// A target on which the result must still pass [default: the newest version at hand that does]
     #[arg(long, value_name = "TARGET", help_heading = "Targets")]
     good: Option<String>,
     /// When to stop with the best so far
@@ -41,32 +39,23 @@ pub struct Args {
 
 pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, Error> {
     require_empty(&output)?;
-    let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
+    let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
     let named = flags.resolve(&catalog, good.as_slice())?.pop();
-    // No compiler is fetched on a guess, but for the default one.
-    let is_at_hand = |other: &Target| {
-        other.name == catalog.default_toolchain() && target.parts.compiler(CompilerKind::Llvm).is_some()
-            || catalog.cache.is_installed(&other.name)
-    };
-    let is_pinned_compiler = |other: &&Target| other.parts.api() == Api::Toolchain && other.origin == Origin::Pinned;
-    let compilers = catalog.entries.iter().map(|entry| &entry.target).filter(is_pinned_compiler);
-    let compilers: Vec<_> = compilers.filter(|other| is_at_hand(other)).collect();
-    let stricter = named.as_ref().filter(|named| named.parts.api() == Api::Opencl).map(checking_uninitialised);
-    let runner =
-        flags.runner(&catalog, compilers.iter().copied().chain([target]).chain(&named).chain(&stricter), &subject);
+    let references = References::at_hand(&catalog, &subject, target, named);
+    let runner = flags.runner(&catalog, references.all().into_iter().chain([target]), &subject);
 
-    let failure = subject.attempt(&runner, target).map_err(Error::incomplete)?;
+    let failure = subject.find_failure(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&failure.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &failure));
     }
-    let references = References { good: named.as_ref(), stricter: stricter.as_ref(), compilers: &compilers };
-    let goal = Goal::find(&subject, &runner, target, failure, references).map_err(|refusal| match refusal {
+    let mut goal = Goal::new(&subject, &runner, target, failure, &references)?;
+    let start = goal.start().map_err(|refusal| match refusal {
         Refusal::Usage(why) => Error::usage(why),
         Refusal::Incomplete(why) => Error::incomplete(why),
     })?;
     let mut out = io::stdout();
-    goal.describe().iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
+    start.terms.iter().try_for_each(|text| writeln!(out, "{}", line(text)))?;
 
     catch_signals()?;
     let (bar, mut told) = (ProgressBar::new_spinner(), Instant::now());
@@ -78,7 +67,7 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
         }
         bar.set_message(text);
     };
-    let ended = Reduction::run(goal, &output, budget, &mut show);
+    let ended = Reduction::run(goal, start, &output, budget, &mut show);
     bar.finish_and_clear();
     let ended = ended?;
     let stopped = if ended.stopped { " It was stopped early; this is the best so far." } else { "" };

@@ -26,10 +26,10 @@ pub struct Args {
 
 pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
     require_empty(&output)?;
-    let (subject, catalog) = (flags.load()?, flags.targets.own.load()?);
+    let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
     let runner = flags.runner(&catalog, [target], &subject);
-    let attempt = subject.attempt(&runner, target).map_err(Error::incomplete)?;
+    let attempt = subject.find_failure(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&attempt.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &attempt));
     }
@@ -39,7 +39,7 @@ pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
     drop(runner);
     flags.work.timeout = None;
     let runner = flags.runner(&catalog, [target], &subject);
-    let failure = Failure { subject: &subject, target, record, attempt, own };
+    let failure = Failure { subject: &subject, target, record, attempt, own, cache: &catalog.cache };
     let said = failure.component().map_or(said.clone(), |component| format!("{said}\n  component: {component}"));
     for name in failure.write(&runner, &output)? {
         let file = output.join(name);

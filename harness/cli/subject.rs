@@ -41,6 +41,10 @@ impl SubjectFlags {
         Some(self.name.target().to_string()).filter(|target| !target.is_empty() && !self.is_file())
     }
 
+    pub fn has_arch(&self) -> bool {
+        !self.suite.lone.arch.is_empty()
+    }
+
     /// `--arch` and compiler flags apply to a test of a scenario too.
     pub fn load(&self) -> Result<Subject, Error> {
         let (paths, wanted) = if self.is_file() {

@@ -36,6 +36,9 @@ const CRASH_MARKERS: &[&str] = &[
 /// What varies between runs, machines or edits of a source, and what stands in its place. They apply in order.
 const VARYING: &[(&str, &str)] = &[
     (r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]", ""),
+    // Places that have a space in them: in a macro, and in inline assembly.
+    (r" <Spelling=[^>]*>", ""),
+    (r"<inline asm>:", "asm:"),
     // A file in a folder, and a place in a file.
     (r#"(^|[\s'"`(=])(?:\.{0,2}/[^\s/'"`:]+)*/([^\s/'"`:]+)"#, "$1$2"),
     (r"(?:\S*[\w>]:\d+(?::\d+)*|\bline \d+|^\d+: \d+): ?", ""),
@@ -54,6 +57,7 @@ const VARYING: &[(&str, &str)] = &[
     // The ids of SPIR-V and the virtual registers of LLVM.
     (r"'\d+\[(%[^\]]*)\]'", "$1"),
     (r"%\d+\b", "%_"),
+    (r"(OpEntryPoint operand|Entry Point id) \d+", "$1 _"),
     (r"==\d+==|\[\d{3,}\]:", ""),
     (r"(?i)\b(pid|process|thread|tid)[ =:]+\d+", "$1"),
     (r"\b\d+(?:\.\d+)? ?(?:ns|us|ms|s|seconds)\b", "_"),
@@ -283,6 +287,9 @@ mod tests {
                 "in function f void (): unsupported dynamic alloca",
             ),
             ("error: 1: 1: Expected <opcode>", "Expected <opcode>"),
+            ("error: /tmp/a.cl:15:12 <Spelling=/a/b.h:12:21>: no name", "no name"),
+            ("<inline asm>:1:2: bad operands", "bad operands"),
+            ("error: OpEntryPoint operand 8 of Entry Point id 11.", "OpEntryPoint operand _ of Entry Point id _."),
             ("\n", "no message"),
         ] {
             assert_eq!(without_counts(&of(&Stop::Rejected(text.into()), Phase::Compile)), expected);

@@ -1,6 +1,5 @@
 //! All that the tests of one run share. Any thread may run a test on it.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -168,12 +167,13 @@ impl<'a> Runner<'a> {
 
     /// Makes one attempt at a job, with no expectations and no repeat. The error says why the target cannot be used.
     pub fn try_job(&self, target: &Target, job: &Job) -> Result<Attempt, Incomplete> {
+        self.try_job_within(target, job, None)
+    }
+
+    /// The same with a deadline for each phase, unless the settings have one.
+    pub fn try_job_within(&self, target: &Target, job: &Job, timeout: Option<Duration>) -> Result<Attempt, Incomplete> {
         let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
-        let (options, mut job) = (self.options(&target.name, None), Cow::Borrowed(job));
-        if job.awaits_reference() && !job.work.wants_modules {
-            self.ask_reference(device, job.to_mut(), options).map_err(|why| Incomplete(why.to_string()))?;
-        }
-        attempt(device, &self.pool, &job, options)
+        attempt(device, &self.pool, job, self.options(&target.name, timeout))
     }
 
     pub(super) fn options<'t>(&self, test: &'t str, timeout: Option<Duration>) -> AttemptOptions<'t> {

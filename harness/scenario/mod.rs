@@ -24,7 +24,7 @@ use fingerprint::Fingerprint;
 pub use name::name_from;
 use name::{is_plain, processor, unknown};
 pub use native::schema;
-pub use record::Inexpressible;
+pub use record::{Inexpressible, TestFiles};
 
 /// The most bytes that the buffers of one case may take together. A fuzzer needs every input to be quick.
 const MAX_BUFFER_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 1 << 30 };

@@ -46,4 +46,5 @@ mod support;
 mod throughput;
 mod toolchain;
 mod triage;
+mod triage_kinds;
 mod vulkan;

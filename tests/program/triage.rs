@@ -129,11 +129,10 @@ fn a_wrong_value_is_reduced_only_against_a_reference() {
         "s/scenario.toml",
         format!("title = 't'\n[[case]]\nname = 'k'\nsource = 'k.cl'\nthreads = [1]\n{arguments}\n"),
     );
-    let reduce = |more: &[&str]| {
-        scratch.gauntlet(&[&["reduce", "s", "--target", "clover-llvmpipe", "--output", "small"], more].concat())
-    };
-    reduce(&[]).exits(2).says("undefined behaviour; add --good oclgrind");
-    reduce(&["--good", "oclgrind"]).exits(0);
+    scratch
+        .gauntlet(&["reduce", "s", "--target", "clover-llvmpipe", "--output", "small"])
+        .exits(0)
+        .says("It must still pass on oclgrind.");
     assert_eq!(scratch.read("small/reduced.cl"), kernel.replace("  uint unused = n * 3;\n", ""));
 }
 

@@ -1,7 +1,9 @@
 //! Which versions fail, and in which pass. Every version is tried, since bugs come back.
 
+mod processor;
 mod versions;
 
+pub use processor::map_on_any_processor;
 pub use versions::packaged_versions;
 
 use std::collections::BTreeSet;
@@ -49,6 +51,12 @@ pub struct Version {
     /// The LLVM pass at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pass: Option<String>,
+    /// Whether it also fails with every optional pass left out.
+    #[serde(skip)]
+    needs_no_pass: bool,
+    /// The processor that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    processor: Option<String>,
 }
 
 /// How the failure that is sought is known.
@@ -106,7 +114,7 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
         };
         let component = component(&target.parts, finding, &attempt.seen);
         let pass = match &attempt.seen.stop {
-            Some(Stop::Crashed { output, .. }) => running_pass(output).map(str::to_owned),
+            Some(Stop::Crashed { output, .. }) => running_pass(output).map(|name| Blame::Pass(name.into())),
             _ if status == Status::Bad
                 && matches!(finding.outcome, Outcome::Wrong | Outcome::Invalid)
                 && target.parts.compiler(CompilerKind::Llvm).is_some()
@@ -126,7 +134,14 @@ pub fn map(subject: &Subject, runner: &Runner, targets: &[Target], sought: &Soug
             is_incomplete: *is_incomplete,
             status,
             component: component.map(str::to_owned),
-            pass,
+            needs_no_pass: matches!(pass, Some(Blame::NoPass)),
+            pass: if let Some(Blame::Pass(name)) = pass { Some(name) } else { None },
+            processor: subject
+                .job
+                .work
+                .arch
+                .clone()
+                .filter(|_| target.parts.is_emulated() || target.parts.is_offline()),
         }
     });
     // Where another compiler's code is right on the same executor, the compiler makes the difference.
@@ -157,8 +172,14 @@ fn is_one_bug(a: &Finding, b: &Finding) -> bool {
     is_same(a, b) || hides(a, b) || hides(b, a)
 }
 
+enum Blame {
+    Pass(String),
+    /// The front end is at fault, or a pass that cannot be left out.
+    NoPass,
+}
+
 /// Finds, by `-opt-bisect-limit`, the first optional pass with which `job` fails as `failure`.
-fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option<Attempt>) -> Option<String> {
+fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option<Attempt>) -> Option<Blame> {
     static RUNNING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"BISECT: running pass \((\d+)\) (.*?) on ").expect("the pattern is valid"));
     // Whether it fails, and the number and name of the last pass that ran.
@@ -176,7 +197,7 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
     };
     let (true, Some((mut bad, mut name))) = limited(-1)? else { return None };
     if limited(0)?.0 {
-        return Some("one that cannot be left out, such as instruction selection".into());
+        return Some(Blame::NoPass);
     }
     let mut good = 0;
     while bad - good > 1 {
@@ -186,12 +207,18 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
             (false, _) => good = middle,
         }
     }
-    Some(name)
+    Some(Blame::Pass(name))
 }
 
-/// The answer in words.
-pub fn conclusion(job: &Job, versions: &[Version]) -> Vec<String> {
+/// The answer in words. `processors` are those that were chosen for the emulator.
+pub fn conclusion(job: &Job, versions: &[Version], processors: &[String]) -> Vec<String> {
     let mut lines = findings(versions);
+    if !processors.is_empty() {
+        lines.push(format!("The emulator ran it as {}; --arch names another processor.", processors.join(", ")));
+    }
+    if job.work.commands.is_empty() && versions.iter().all(|version| version.status != Status::Bad) {
+        lines.push("No value was checked, since the test only compiles. To check values, write a scenario.".into());
+    }
     let passes = || versions.iter().filter(|version| version.outcome == Outcome::Pass);
     let compiled: Vec<_> =
         passes().filter(|version| version.depth == Depth::Compiled).map(|version| &*version.target).collect();
@@ -230,6 +257,9 @@ fn findings(versions: &[Version]) -> Vec<String> {
     let passes = bad().filter_map(|version| version.pass.as_deref());
     for (what, names) in [("Component", BTreeSet::from_iter(components)), ("Pass", BTreeSet::from_iter(passes))] {
         lines.extend((!names.is_empty()).then(|| format!("{what} at fault: {}", Vec::from_iter(names).join("; "))));
+    }
+    if bad().any(|version| version.needs_no_pass) {
+        lines.push("It fails without any optional pass, so look at the front end or at instruction selection.".into());
     }
     lines
 }

@@ -51,23 +51,21 @@ pub fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Ta
         Some(named) if named.parts.executor.is_some() => drivers_like(named),
         Some(_) => Vec::new(),
         None => {
+            let work = &subject.job.work;
+            let needs_device = subject.case.needs.driver || !work.commands.is_empty();
             // Any executor of the catalog serves. Those of a default run come first.
             let defaults = catalog.software_fallbacks();
             let mut executors = present.clone();
             executors.retain(|target| target.parts.executes() && target.origin != Origin::Own);
-            let lacks_processor = |target: &Target| {
+            let cannot_run = |target: &Target| {
                 let is_emulated = |arch: &str| emulated::processors().any(|(name, _)| name == arch);
-                target.parts.is_emulated() && !subject.job.work.arch.as_deref().is_none_or(is_emulated)
+                target.parts.is_emulated() && !(work.arch.as_deref().is_none_or(is_emulated) && work.images.is_empty())
             };
-            executors.retain(|target| !lacks_processor(target));
+            executors.retain(|target| !cannot_run(target));
             executors.sort_by_key(|target| !defaults.iter().any(|name| target.name == *name));
-            let (needs, work) = (&subject.case.needs, &subject.job.work);
-            let mut composed = executors
-                .iter()
-                .filter(|_| needs.driver || !work.commands.is_empty())
-                .map(|executor| compilers_on(executor));
+            let mut composed = executors.iter().filter(|_| needs_device).map(|executor| compilers_on(executor));
             let driver =
-                executors.iter().find(|executor| needs.driver && work.arch.is_none() && executor.parts.takes(language));
+                executors.iter().find(|executor| needs_device && work.arch.is_none() && executor.parts.takes(language));
             let drivers = driver.map(|driver| drivers_like(driver)).unwrap_or_default();
             [composed.find(|names| !names.is_empty()).unwrap_or_default(), drivers].concat()
         }

@@ -16,7 +16,7 @@ use crate::process::{has_ended, is_readable, kill_family};
 
 /// A reducer that is absent or fails gains nothing, and the built-in one follows anyway.
 pub fn reduce(reduction: &mut Reduction) {
-    let _ = match reduction.job.work.programs[0].language {
+    let _ = match reduction.part.language {
         Language::LlvmIr => with_llvm_reduce(reduction),
         Language::SpirvAsm => with_spirv_reduce(reduction),
         _ => Ok(()),
@@ -26,7 +26,7 @@ pub fn reduce(reduction: &mut Reduction) {
 fn with_llvm_reduce(reduction: &mut Reduction) -> io::Result<()> {
     // The target's own writes IR that the target reads. The next best is the nearest in version.
     let target = reduction.goal.target;
-    let mut owners = [&[target], reduction.goal.compilers].concat();
+    let mut owners = Vec::from_iter(std::iter::once(target).chain(&reduction.goal.references.compilers));
     owners[1..].sort_by_key(|other| {
         other.parts.llvm_version().unwrap_or(0).abs_diff(target.parts.llvm_version().unwrap_or(u32::MAX))
     });
@@ -43,7 +43,9 @@ fn with_spirv_reduce(reduction: &mut Reduction) -> io::Result<()> {
     let parts = &reduction.goal.target.parts;
     let Some(compiler) = parts.front_end().or(parts.compilers.first()) else { return Ok(()) };
     let tool = |name| compiler.validator(crate::backend::SPIRV_TOOLS, name);
-    let environment = reduction.job.work.programs[0].spirv_env(Default::default()).unwrap_or_default().to_string();
+    let program = reduction.test.job.work.programs.iter().find(|program| program.language == Language::SpirvAsm);
+    let environment = program.and_then(|program| program.spirv_env(Default::default()).ok());
+    let environment = environment.unwrap_or_default().to_string();
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("input.spvasm"), reduction.text())?;
     let mut assemble = Command::new(tool("spirv-as"));

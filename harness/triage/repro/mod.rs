@@ -1,8 +1,10 @@
 //! A folder with which a maintainer can repeat a failure without this program.
 
 mod amber;
+mod headers;
 mod private;
 mod script;
+mod tools;
 
 use std::fmt::Write;
 use std::fs;
@@ -14,9 +16,10 @@ use crate::backend::CompilerPart;
 use crate::input::{Problem, write_new};
 use crate::job::Depth;
 use crate::journal::TargetRecord;
+use crate::pins::Cache;
 use crate::report::text::{code_block, code_span, excerpt, line};
 use crate::run::{Attempt, Runner, component, log_of};
-use crate::scenario;
+use crate::scenario::{self, TestFiles};
 use crate::targets::Target;
 use private::Private;
 use script::Script;
@@ -31,6 +34,7 @@ pub struct Failure<'a> {
     pub attempt: Attempt,
     /// The flags that define the user's own targets.
     pub own: Vec<String>,
+    pub cache: &'a Cache,
 }
 
 impl Failure<'_> {
@@ -50,20 +54,24 @@ impl Failure<'_> {
     pub fn write(&self, runner: &Runner, folder: &Path) -> Result<Vec<String>, Problem> {
         let private = Private::of_this_user();
         let Subject { root, scenario, case, job } = self.subject;
-        let test = scenario::extract(root.files, scenario, case, job)?;
-        let script = Script::of(self, runner, &private);
+        let mut job = job.clone();
+        let headers = headers::take_along(&mut job);
+        let test = scenario::extract(root.files, scenario, case, &job)?;
+        // With other flags, `test` has its headers within its source.
+        let as_written = (case.lower)().and_then(|own| scenario::extract(root.files, scenario, case, &own));
+        let script = Script::of(self, &job, runner, &private);
         let log = private.hide(&log_of(std::slice::from_ref(&self.attempt)));
         let identity = serde_json::to_string_pretty(&self.record).expect("a record has only strings for keys");
         // The report is the last, so that a folder which has one is whole.
         let texts = [
             ("identity.json", private.hide(&identity)),
             ("log.txt", log.clone()),
-            ("repro.sh", script.text(self, &private)),
-            ("report.md", self.report(&script, &log, &private)),
+            ("repro.sh", script.text(self)),
+            ("report.md", self.report(&script, &as_written.unwrap_or_default(), &log, &private)),
         ];
         let mut files: Vec<_> = test.into_iter().map(|(name, bytes)| (format!("scenario/{name}"), bytes)).collect();
         files.extend(self.attempt.finding.files.iter().map(|(role, file)| (role.file_name(), file.clone())));
-        files.extend(script.files);
+        files.extend(script.files.into_iter().chain(headers));
         files.extend(texts.map(|(name, text)| (name.to_owned(), text.into_bytes())));
 
         let _claimed = claim_empty(folder)?;
@@ -78,7 +86,7 @@ impl Failure<'_> {
         Ok(files.into_iter().filter(|(_, bytes)| mentions_user(bytes)).map(|(name, _)| name).collect())
     }
 
-    fn report(&self, script: &Script, log: &str, private: &Private) -> String {
+    fn report(&self, script: &Script, test: &TestFiles, log: &str, private: &Private) -> String {
         let Attempt { finding, depth, .. } = &self.attempt;
         let whole = self.record.identity.clone().unwrap_or_default();
         let at_fault = whole.compilers.iter().find(|named| self.compiler().is_some_and(|part| part.name == named.name));
@@ -134,7 +142,12 @@ impl Failure<'_> {
             } else {
                 ""
             };
-            let _ = write!(report, "\n\n{name}{prelude}:\n\n{}", code_block("", &excerpt(program.text(), QUOTED)));
+            let (text, headers) = headers::folded(program.text(), test);
+            let headers: String =
+                headers.iter().map(|name| format!(", without the lines of {}", code_span(name))).collect();
+            if !text.is_empty() {
+                let _ = write!(report, "\n\n{name}{prelude}{headers}:\n\n{}", code_block("", &excerpt(&text, QUOTED)));
+            }
         }
         let _ = writeln!(report, "\n\n## What happens\n\n{}", code_block("text", &excerpt(log, QUOTED)));
         report

@@ -1,62 +1,66 @@
 //! The commands that repeat a failure, and the files that they read.
 
-use std::path::Path;
-
 use super::private::Private;
+use super::tools::{GET_AMBER, GET_GAUNTLET, GET_PIGLIT, Tools};
 use super::{Failure, amber};
-use crate::backend::{Api, CompilerPart, Linking, Parts, SPIRV_TOOLS};
-use crate::job::{Check, CodeKind, IsaCheck, Language, Outcome, Phase, Program, Source};
-use crate::pins::Pin;
+use crate::backend::{Api, CompilerPart, Linking, SPIRV_TOOLS};
+use crate::job::{Check, CodeKind, IsaCheck, Job, Language, Outcome, Phase, Program, Source};
 use crate::report::text::line;
 use crate::run::Runner;
 use crate::scenario::{self, Inexpressible};
 
-#[derive(Default)]
-pub struct Script {
-    /// How to get the tools, and where they are.
-    pub setup: Vec<String>,
+pub struct Script<'a> {
+    /// The subject's job, with flags that hold in the report's folder.
+    job: &'a Job,
+    tools: Tools<'a>,
     pub commands: Vec<String>,
     /// The inputs of the commands.
     pub files: Vec<(String, Vec<u8>)>,
 }
 
-impl Script {
-    pub fn of(failure: &Failure, runner: &Runner, private: &Private) -> Self {
-        let mut script = Self::default();
-        match failure.compiler().filter(|compiler| compiler.kind.entry().invocation.is_some()) {
-            Some(compiler) => script.compile(failure, compiler, private),
-            None => script.on_driver(failure, runner, private),
+impl<'a> Script<'a> {
+    pub fn of(failure: &Failure, job: &'a Job, runner: &Runner, private: &'a Private) -> Self {
+        let parts = &failure.target.parts;
+        let tools = Tools::new(parts, failure.cache, private);
+        let mut script = Self { job, tools, commands: Vec::new(), files: Vec::new() };
+        if failure.compiler().is_some_and(|compiler| compiler.kind.entry().invocation.is_some()) {
+            script.compile(failure);
+            if failure.attempt.finding.outcome == Outcome::Wrong {
+                script.run_scenario(failure, "no other tool checks that rule");
+            }
+        } else if parts.is_emulated() {
+            // The code that went wrong is what a maintainer reads first, but gauntlet can do without it.
+            script.compile(failure);
+            script.commands.iter_mut().for_each(|command| *command += " || true");
+            script.run_scenario(failure, "it holds the emulator");
+        } else {
+            script.on_driver(failure, runner);
         }
         script
     }
 
-    pub fn text(&self, failure: &Failure, private: &Private) -> String {
-        let expected = private.hide(&line(&failure.attempt.finding.to_string()));
-        let [setup, commands] = [&self.setup, &self.commands].map(|lines| lines.join("\n"));
+    pub fn text(&self, failure: &Failure) -> String {
+        let expected = self.tools.private.hide(&line(&failure.attempt.finding.to_string()));
+        let [setup, commands] = [&self.tools.lines, &self.commands].map(|lines| lines.join("\n"));
         format!("#!/bin/sh\n# Expect {expected}\ncd \"$(dirname \"$0\")\" || exit\n\n{setup}\n\nset -ex\n{commands}\n")
     }
 
-    /// Sets a variable to a tool: the user's choice, or else the one that was used, or else the one on the search path.
-    fn tool(&mut self, path: &Path, private: &Private) -> String {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let variable = name.to_uppercase().replace(['-', '.'], "_");
-        let used = private.quote(&path.to_string_lossy());
-        let choice = format!("[ -n \"${variable}\" ] || {variable}=$(command -v {used} || echo {name})");
-        if !self.setup.contains(&choice) {
-            self.setup.push(choice);
-        }
-        format!("\"${variable}\"")
+    fn command(&mut self, argv: &[String], input: &str, prefix: &str) {
+        let mut words = vec![self.tools.tool(&argv[0])];
+        words.extend(argv[1..].iter().map(|word| self.tools.word(word)));
+        self.commands.push(format!("{prefix}{} <{input}", words.join(" ")));
     }
 
-    fn command(&mut self, argv: &[String], input: &str, prefix: &str, private: &Private) {
-        let words = std::iter::once(self.tool(Path::new(&argv[0]), private))
-            .chain(argv[1..].iter().map(|word| private.quote(word)));
-        self.commands.push(format!("{prefix}{} <{input}", words.collect::<Vec<_>>().join(" ")));
+    fn run_scenario(&mut self, failure: &Failure, why: &str) {
+        self.commands.extend([
+            format!("# This needs gpu-gauntlet, since {}.", self.tools.private.hide(&line(why))),
+            format!("command -v gauntlet >/dev/null || {{ echo '{GET_GAUNTLET}' >&2; exit 127; }}"),
+            scenario_command(failure, self.tools.private),
+        ]);
     }
 
-    fn compile(&mut self, failure: &Failure, at_fault: &CompilerPart, private: &Private) {
-        let (job, identity, parts) = (&failure.subject.job, failure.record.identity.as_ref(), &failure.target.parts);
-        self.setup.extend(packages(&Parts { compilers: vec![at_fault.clone()], executor: None }));
+    fn compile(&mut self, failure: &Failure) {
+        let (job, identity, parts) = (self.job, failure.record.identity.as_ref(), &failure.target.parts);
         let mut work = job.work.clone();
         parts.add_flags(&mut work);
         let arch = identity.and_then(|identity| identity.arch.as_deref()).or(parts.arch()).or(job.work.arch.as_deref());
@@ -66,34 +70,30 @@ impl Script {
             let asked = identity.and_then(|identity| identity.llvm_version).map(|major| format!("{major}.0"));
             let part = CompilerPart { version: part.version.clone().or(asked), ..part.clone() };
             let Some((compiler, validators)) = part.commands(&work, index, arch) else { continue };
-            if program.flags.iter().any(|flag| flag.starts_with("-I") || flag.starts_with("-i")) {
-                self.setup
-                    .push("# The flags name headers that are not in this folder. Add them before you send it.".into());
-            }
             let mut output = if compiler.makes == CodeKind::Spirv { "output.spv" } else { "output.s" }.to_owned();
             if let Source::Spirv(module) = &program.source {
                 output = self.add_input("input", index, "spv", module.clone());
             } else {
                 let input = self.add_source(program, index, &compiler.input);
-                self.command(&compiler.argv(&output), &input, deadline(failure), private);
+                self.command(&compiler.argv(&output), &input, deadline(failure));
                 let (undefined, bitcode) = (&failure.attempt.seen.linked_symbols, "library.bc");
                 if let Some(Linking { library, program }) = part.linking(&work, index, arch, undefined, bitcode) {
                     if let Some(library) = library {
                         let source = self.add_input("library", index, "cl", library.input.clone().into());
-                        self.command(&library.argv(bitcode), &source, deadline(failure), private);
+                        self.command(&library.argv(bitcode), &source, deadline(failure));
                     }
-                    self.command(&program.argv(&output), &input, deadline(failure), private);
+                    self.command(&program.argv(&output), &input, deadline(failure));
                 }
             }
             if failure.attempt.finding.outcome == Outcome::Invalid || compiler.makes == CodeKind::Spirv {
-                validators.iter().for_each(|argv| self.command(argv, &output, "", private));
+                validators.iter().for_each(|argv| self.command(argv, &output, ""));
             }
             if !program.passes.is_empty() {
                 let optimiser = part.program("spirv-opt").unwrap_or_else(|| part.validator(SPIRV_TOOLS, "spirv-opt"));
                 let start = [optimiser.display().to_string(), format!("--target-env={}", compiler.environment)];
                 let argv = [&start[..], &program.passes, &["-", "-o", "optimised.spv"].map(String::from)].concat();
-                self.command(&argv, &output, deadline(failure), private);
-                validators.iter().for_each(|argv| self.command(argv, "optimised.spv", "", private));
+                self.command(&argv, &output, deadline(failure));
+                validators.iter().for_each(|argv| self.command(argv, "optimised.spv", ""));
             }
         }
         if matches!(failure.attempt.finding.outcome, Outcome::Wrong | Outcome::Accepted) {
@@ -101,34 +101,39 @@ impl Script {
         }
     }
 
-    fn on_driver(&mut self, failure: &Failure, runner: &Runner, private: &Private) {
-        let (job, target) = (&failure.subject.job, failure.target);
-        self.setup.extend(packages(&target.parts));
-        self.setup
-            .push("# The driver's settings, as they were. Leave them out to try the machine's own driver.".into());
-        self.setup.extend(
-            failure.record.environment.iter().map(|(name, value)| format!("export {name}={}", private.quote(value))),
-        );
+    fn on_driver(&mut self, failure: &Failure, runner: &Runner) {
+        let (job, target) = (self.job, failure.target);
+        let settings = failure.record.environment.iter();
+        let settings: Vec<_> =
+            settings.map(|(name, value)| format!("export {name}={}", self.tools.word(value))).collect();
+        self.tools.add("# The driver's settings, as they were. Leave them out to try the machine's own driver.".into());
+        self.tools.lines.extend(settings);
         let seen = &failure.attempt.seen;
         let written = match target.parts.api() {
             _ if !seen.overruns.is_empty() || !seen.modified.is_empty() => {
                 Inexpressible::because("neither Amber nor piglit checks for stray writes")
             }
-            Api::Vulkan => amber::script(runner, target, failure.subject).map(|text| ("repro.amber", text, "amber")),
+            Api::Vulkan => {
+                amber::script(runner, target, failure.subject).map(|text| ("repro.amber", text, "amber", GET_AMBER))
+            }
             Api::Opencl => scenario::as_piglit(&failure.subject.case, job)
-                .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester")),
+                .map(|text| ("repro.cl", text, "/usr/lib/x86_64-linux-gnu/piglit/bin/cl-program-tester", GET_PIGLIT)),
             _ => Inexpressible::because("neither Amber nor piglit runs HIP or CUDA"),
         };
         let arch = job.work.arch.as_deref().or(target.parts.arch());
         match (written, job.work.programs.as_slice()) {
-            (Ok((file, text, tool)), _) => {
-                let tool = self.tool(Path::new(tool), private);
+            (Ok((file, text, tool, how)), _) => {
+                let tool = self.tools.tool(tool);
                 self.files.push((file.into(), text.into()));
                 self.commands.extend([
                     format!("if command -v {tool} >/dev/null; then"),
                     format!("  {}{tool} {file}", deadline(failure)),
+                    "elif command -v gauntlet >/dev/null; then".into(),
+                    format!("  {}", scenario_command(failure, self.tools.private)),
                     "else".into(),
-                    format!("  {}", run_scenario(failure, private)),
+                    format!("  echo 'One of two tools is needed. {how}' >&2"),
+                    format!("  echo '{GET_GAUNTLET}' >&2"),
+                    "  exit 127".into(),
                     "fi".into(),
                 ]);
             }
@@ -141,17 +146,14 @@ impl Script {
                     Api::Cuda => ("nvcc", "-x cu -cubin", "-arch"),
                     _ => ("hipcc", "-x hip -include hip/hip_runtime.h --genco", "--offload-arch"),
                 };
-                let tool = self.tool(Path::new(tool), private);
+                let tool = self.tools.tool(tool);
                 let words = arch.map(|arch| format!("{flag}={arch}")).into_iter().chain(program.flags.iter().cloned());
-                let words: String = words.map(|word| format!(" {}", private.quote(&word))).collect();
-                self.setup
-                    .push("# It failed in the run-time compiler. This is the offline one of the same toolkit.".into());
+                let words: String = words.map(|word| format!(" {}", self.tools.word(&word))).collect();
+                self.tools
+                    .add("# It failed in the run-time compiler. This is the offline one of the same toolkit.".into());
                 self.commands.push(format!("{}{tool} {flags}{words} {input} -o output.bin", deadline(failure)));
             }
-            (Err(why), _) => {
-                self.setup.push(format!("# This one needs gpu-gauntlet, since {}.", private.hide(&line(&why.0))));
-                self.commands.push(run_scenario(failure, private));
-            }
+            (Err(why), _) => self.run_scenario(failure, &why.0),
         }
     }
 
@@ -167,7 +169,7 @@ impl Script {
 }
 
 /// The command that runs `scenario/`. No expectation may forgive the failure, and the results stay out of the folder.
-fn run_scenario(failure: &Failure, private: &Private) -> String {
+fn scenario_command(failure: &Failure, private: &Private) -> String {
     let words = ["--target", &failure.target.name].into_iter().chain(failure.own.iter().map(String::as_str));
     let processor = failure.subject.job.work.arch.as_deref().filter(|_| failure.target.parts.is_emulated());
     let words = words.chain(processor.into_iter().flat_map(|processor| ["--arch", processor]));
@@ -197,20 +199,4 @@ fn rule(check: &Check) -> Option<String> {
         Check::Deterministic => comment("Every compile must give the same output."),
         _ => None,
     }
-}
-
-/// The conda packages that hold a pinned target's tools.
-fn packages(parts: &Parts) -> Vec<String> {
-    const WANTED: &str = "llvm-tools clang glslang spirv-tools mesa-lavapipe pocl-cpu hip-runtime-amd lld \
-        rocm-device-libs cuda-nvcc-tools cuda-nvvm-tools";
-    let specification = |file: &str| {
-        let mut parts = file.rsplitn(3, '-').skip(1);
-        let (version, name) = (parts.next()?, parts.next()?);
-        WANTED.split(' ').any(|wanted| wanted == name).then(|| format!(" {name}={version}"))
-    };
-    let command = |pin: &'static Pin| {
-        let packages: String = pin.packages().filter_map(|package| specification(package.file_name())).collect();
-        format!("# To get {0}: micromamba create --prefix ./{0} --channel conda-forge{packages}", pin.name)
-    };
-    parts.pins().iter().filter_map(|pin| Pin::named(pin)).map(command).collect()
 }
