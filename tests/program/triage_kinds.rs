@@ -12,7 +12,7 @@ fn sign_bytes() -> Scratch {
   out[n] = (unsigned)(a[n] >> 24) | (b[n] << 8);
 }
 ";
-    let arguments = "arg = [{ type = 'i32', input = [-0x1000000, 0] }, { type = 'u32', input = [0, 1] },
+    let arguments = "arg = [{ type = 'i32', input = [-16777216, 0] }, { type = 'u32', input = [0, 1] },
         { type = 'u32', expect = [0xffffffff, 256] }, { type = 'u32', expect = [0, 3] }]";
     let case = format!("title = 't'\n[[case]]\nname = 'k'\nsource = 'k.hip'\nthreads = [2]\n{arguments}\n");
     scratch.write("s/k.hip", kernel).write("s/scenario.toml", case);
