@@ -50,7 +50,7 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         (None, Some(target)) => Sought::On(target),
         (None, None) => Sought::Guess,
     };
-    let runner = flags.runner(&catalog, &targets, &subject);
+    let runner = flags.runner(&catalog, &targets, &mut subject)?;
     let (versions, processors) = match flags.has_arch() || subject.case.needs.arch.is_some() {
         true => (map(&subject, &runner, &targets, &sought), Vec::new()),
         false => map_on_any_processor(&mut subject, &runner, &targets, &sought),

@@ -11,7 +11,7 @@ use super::select::seconds;
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
 use crate::report::text::{count, line};
-use crate::triage::reduce::{Goal, Progress, Reduction, References, Refusal};
+use crate::triage::reduce::{Goal, Guards, Progress, Reduction, Refusal};
 use crate::triage::{is_bug, require_empty};
 use crate::worker::catch_signals;
 
@@ -42,14 +42,14 @@ pub fn run(Args { output, good, budget, subject: flags }: Args) -> Result<Exit, 
     let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
     let named = flags.resolve(&catalog, good.as_slice())?.pop();
-    let references = References::at_hand(&catalog, &subject, target, named);
-    let runner = flags.runner(&catalog, references.all().into_iter().chain([target]), &subject);
+    let guards = Guards::at_hand(&catalog, &subject, target, named, flags.targets.references(&catalog)?);
+    let runner = flags.runner(&catalog, guards.all().into_iter().chain([target]), &mut subject)?;
 
     let failure = subject.find_failure(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&failure.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &failure));
     }
-    let mut goal = Goal::new(&subject, &runner, target, failure, &references)?;
+    let mut goal = Goal::new(&subject, &runner, target, failure, &guards)?;
     let start = goal.start().map_err(|refusal| match refusal {
         Refusal::Usage(why) => Error::usage(why),
         Refusal::Incomplete(why) => Error::incomplete(why),

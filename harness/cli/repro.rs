@@ -28,7 +28,7 @@ pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
     require_empty(&output)?;
     let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let target = &flags.target(&catalog)?;
-    let runner = flags.runner(&catalog, [target], &subject);
+    let runner = flags.runner(&catalog, [target], &mut subject)?;
     let attempt = subject.find_failure(&runner, target).map_err(Error::incomplete)?;
     if !is_bug(&attempt.finding) {
         return Err(does_not_fail(&subject.name(), &target.name, &attempt));
@@ -38,7 +38,7 @@ pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
     // The deadline that shows a hang may be too short to compile the shaders for a script.
     drop(runner);
     flags.work.timeout = None;
-    let runner = flags.runner(&catalog, [target], &subject);
+    let runner = flags.runner(&catalog, [target], &mut subject)?;
     let failure = Failure { subject: &subject, target, record, attempt, own, cache: &catalog.cache };
     let said = failure.component().map_or(said.clone(), |component| format!("{said}\n  component: {component}"));
     for name in failure.write(&runner, &output)? {

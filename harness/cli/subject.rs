@@ -112,7 +112,8 @@ impl SubjectFlags {
         let toolchains = toolchain.iter().map(|(name, folder)| (format!("--toolchain={name}="), folder));
         let paths = toolchains.chain(config.iter().map(|file| ("--config=".to_owned(), file)));
         let paths = paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display())));
-        let variables = TargetFlags { env: self.targets.env.clone(), ..TargetFlags::default() }.spelled();
+        let (env, reference) = (self.targets.env.clone(), self.targets.reference.clone());
+        let variables = TargetFlags { env, reference, ..TargetFlags::default() }.spelled();
         paths.chain(variables.into_iter().map(Ok)).collect()
     }
 
@@ -140,15 +141,20 @@ impl SubjectFlags {
     }
 
     /// Fetches what `targets` need, saying the size first. One that cannot be fetched does not start.
+    /// The subject gets the values that it awaits from `--reference`.
     pub fn runner<'a>(
         &self,
         catalog: &'a Catalog,
         targets: impl IntoIterator<Item = &'a Target> + Clone,
-        subject: &Subject,
-    ) -> Runner<'a> {
+        subject: &mut Subject,
+    ) -> Result<Runner<'a>, Error> {
         static NONE: Expectations = Expectations { layers: Vec::new() };
         let settings = Settings { timeout: self.work.timeout.or(subject.case.timeout), ..Settings::default() };
-        let prepare = fetch::all_of(&catalog.cache, targets.clone(), self.work.offline);
-        Runner::new(targets, &NONE, settings, prepare)
+        let references = self.targets.references(catalog)?;
+        let needed = [Vec::from_iter(targets.clone()), references.iter().collect()].concat();
+        let prepare = fetch::all_of(&catalog.cache, needed, self.work.offline);
+        let runner = Runner::new(targets, &NONE, settings, prepare).with_references(&references);
+        runner.complete(&mut subject.job, None).map_err(Error::incomplete)?;
+        Ok(runner)
     }
 }

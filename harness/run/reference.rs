@@ -1,6 +1,7 @@
 //! Takes a test's expected values from another target, for `--reference`.
 
 use std::mem;
+use std::time::Duration;
 
 use super::attempt::{Attempt, AttemptOptions, attempt};
 use super::runner::Runner;
@@ -22,21 +23,28 @@ pub(super) enum NoAnswer {
 }
 
 impl Runner<'_> {
+    /// Completes the checks of `job` that await a reference, for any target, if a reference was named.
+    pub fn complete(&self, job: &mut Job, timeout: Option<Duration>) -> Result<(), Incomplete> {
+        let Some(first) = self.references.first() else { return Ok(()) };
+        let asked = self.ask_reference(None, job, self.options(&first.name, timeout));
+        asked.map(drop).map_err(|why| Incomplete(why.to_string()))
+    }
+
     /// Completes the checks of `job` that await a reference, if `device` is to execute it. The first reference that
     /// does not skip the job gives the values, and is returned.
     pub(super) fn ask_reference(
         &self,
-        device: &StartedTarget,
+        device: Option<&StartedTarget>,
         job: &mut Job,
         options: AttemptOptions,
     ) -> Result<Option<&TargetName>, NoAnswer> {
-        if !job.awaits_reference() || !device.executes() {
+        if !job.awaits_reference() || device.is_some_and(|device| !device.executes()) {
             return Ok(None);
         }
         let mut skips = Vec::new();
         for reference in &self.references {
             let name = &reference.name;
-            if *name == device.target.name {
+            if device.is_some_and(|device| *name == device.target.name) {
                 return Err(NoAnswer::Itself);
             }
             let unusable = |why: String| Incomplete(format!("the reference {name} gave no values: {why}"));

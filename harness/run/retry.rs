@@ -80,7 +80,7 @@ impl Runner<'_> {
         let device = &started.device;
         let mut options = self.options(&test.name, test.case.timeout);
         options.alone |= test.case.throughput;
-        let reference = match self.ask_reference(device, &mut job, options) {
+        let reference = match self.ask_reference(Some(device), &mut job, options) {
             Ok(reference) => reference,
             Err(NoAnswer::Failed(why)) => return Err(why),
             Err(own @ NoAnswer::Itself) => {

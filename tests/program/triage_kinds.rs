@@ -134,3 +134,21 @@ fn a_report_leaves_out_a_long_header_and_says_how_to_get_amber() {
         .says("To get Amber: git clone")
         .says("To get gauntlet");
 }
+
+#[test]
+fn a_reference_target_gives_the_values_for_all_three_commands() {
+    let scratch = Scratch::new();
+    let kernel = "kernel void k(global uint *o) {\n  int unused;\n  *o = __clang_major__;\n}\n";
+    let case =
+        "title = 't'\n[[case]]\nname = 'k'\nsource = 'k.cl'\narg = { type = 'u32', count = 1, expect = 'reference' }\n";
+    scratch.write("s/k.cl", kernel).write("s/scenario.toml", case);
+    let triage = |call: &[&str]| scratch.gauntlet(&[call, &["--reference", "llvm-22+emulator"]].concat());
+    triage(&["bisect", "s", "--target", "llvm-21+emulator,llvm-22+emulator"])
+        .exits(0)
+        .says("Fails on llvm-21+emulator\nPasses on llvm-22+emulator");
+    triage(&["reduce", "s", "--target", "llvm-21+emulator", "--output", "small"])
+        .exits(0)
+        .says("Reduced 4 lines to 3: small/reduced.cl, whose test passes on llvm-22+emulator.");
+    triage(&["repro", "small", "--target", "llvm-21+emulator", "--output", "bug"]).exits(0);
+    Ran::from(&mut scratch.program("bug/repro.sh", &[])).exits(1).says("expected 22");
+}

@@ -26,7 +26,7 @@ pub fn reduce(reduction: &mut Reduction) {
 fn with_llvm_reduce(reduction: &mut Reduction) -> io::Result<()> {
     // The target's own writes IR that the target reads. The next best is the nearest in version.
     let target = reduction.goal.target;
-    let mut owners = Vec::from_iter(std::iter::once(target).chain(&reduction.goal.references.compilers));
+    let mut owners = Vec::from_iter(std::iter::once(target).chain(&reduction.goal.guards.compilers));
     owners[1..].sort_by_key(|other| {
         other.parts.llvm_version().unwrap_or(0).abs_diff(target.parts.llvm_version().unwrap_or(u32::MAX))
     });

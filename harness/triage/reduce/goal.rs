@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::References;
+use super::Guards;
 use super::draft::{Draft, Loaded, Loader};
 use super::symptom::Symptom;
 use crate::input::Problem;
@@ -19,17 +19,19 @@ const PATIENCE: f64 = 10.0;
 const LEAST_DEADLINE: Duration = Duration::from_secs(5);
 
 type Try<'a> = Box<dyn Fn(&Target, &Job, Option<Duration>) -> Result<Attempt, Incomplete> + 'a>;
+type Complete<'a> = Box<dyn Fn(&mut Job, Option<Duration>) -> Result<(), Incomplete> + 'a>;
 
 pub struct Goal<'a> {
     pub(super) subject: &'a Subject,
     try_job: Try<'a>,
     starts: Box<dyn Fn(&Target) -> bool + 'a>,
+    complete: Complete<'a>,
     loader: RefCell<Loader>,
     deadlines: RefCell<HashMap<String, Option<Duration>>>,
     pub(super) target: &'a Target,
     pub(super) failure: Attempt,
     symptom: Symptom,
-    pub(super) references: &'a References,
+    pub(super) guards: &'a Guards,
     pub(super) good: Option<&'a Target>,
     /// The targets that notice undefined behaviour, and that pass the test as it was given.
     pub(super) checkers: Vec<&'a Target>,
@@ -44,19 +46,20 @@ impl<'a> Goal<'a> {
         runner: &'a Runner,
         target: &'a Target,
         failure: Attempt,
-        references: &'a References,
+        guards: &'a Guards,
     ) -> Result<Self, Problem> {
         let mut goal = Self {
             subject,
             try_job: Box::new(|target, job, deadline| runner.try_job_within(target, job, deadline)),
             starts: Box::new(|target| runner.start(target).0.identity.is_some()),
+            complete: Box::new(|job, deadline| runner.complete(job, deadline)),
             loader: Loader::new()?.into(),
             deadlines: HashMap::from([(target.name.to_string(), deadline_after(&failure))]).into(),
             target,
             symptom: Symptom::of(&failure),
             failure: Attempt::of(failure.finding.clone()),
-            references,
-            good: references.named.as_ref(),
+            guards,
+            good: guards.named.as_ref(),
             checkers: Vec::new(),
             unanswered: OnceCell::new(),
         };
@@ -71,13 +74,21 @@ impl<'a> Goal<'a> {
         (self.failure, self.symptom) = (failure, symptom);
     }
 
-    pub(super) fn load(&self, draft: Draft) -> Result<Loaded, Problem> {
-        let loaded = self.loader.borrow_mut().load(draft, self.subject);
-        loaded.inspect_err(|problem| {
+    /// The test gets the values that it awaits from a reference, which must therefore execute it.
+    pub(super) fn load(&self, draft: Draft) -> Result<Loaded, String> {
+        let mut test = self.loader.borrow_mut().load(draft, self.subject).map_err(|problem| {
             if problem.is_shortage {
                 let _ = self.unanswered.set(problem.to_string());
             }
-        })
+            problem.to_string()
+        })?;
+        // The references come first among the executors.
+        let deadline = self.guards.executors.first().and_then(|reference| self.deadline(reference));
+        (self.complete)(&mut test.job, deadline).map(|()| test).map_err(|why| why.0)
+    }
+
+    fn deadline(&self, target: &Target) -> Option<Duration> {
+        self.deadlines.borrow().get(target.name.as_str()).copied().flatten()
     }
 
     /// `job` as a test of its own, if it has one program and still fails so.
@@ -93,8 +104,7 @@ impl<'a> Goal<'a> {
             let is_needed = target.name == self.target.name || self.good.is_some_and(|good| good.name == target.name);
             !is_needed && !(self.starts)(target)
         };
-        let deadline = self.deadlines.borrow().get(target.name.as_str()).copied().flatten();
-        match (self.try_job)(target, job, deadline) {
+        match (self.try_job)(target, job, self.deadline(target)) {
             Ok(attempt) => {
                 self.deadlines.borrow_mut().entry(target.name.to_string()).or_insert(deadline_after(&attempt));
                 return Some(attempt);
@@ -111,14 +121,14 @@ impl<'a> Goal<'a> {
                 && job.work.programs.iter().any(|program| other.parts.takes(program.language))
                 && (later_than.is_none() || other.parts.llvm_version() > later_than)
         };
-        let mut others: Vec<_> = self.references.compilers.iter().filter(fits).collect();
+        let mut others: Vec<_> = self.guards.compilers.iter().filter(fits).collect();
         others.sort_by_key(|other| other.parts.llvm_version());
         others.into_iter().rev().find(|other| self.passes_on(other, job))
     }
 
     /// Takes any compiler that passes `job` as the good target, unless the user named one or it has to execute.
     pub(super) fn change_good_target(&mut self, job: &Job) -> bool {
-        let is_fixed = self.references.named.is_some() || needs_execution(&self.failure);
+        let is_fixed = self.guards.named.is_some() || needs_execution(&self.failure);
         let other = if is_fixed { None } else { self.newest_that_passes(job, None) };
         self.good = other.or(self.good);
         other.is_some()

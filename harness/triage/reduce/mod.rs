@@ -3,15 +3,15 @@
 mod draft;
 mod external;
 mod goal;
+mod guards;
 mod lines;
 mod outputs;
-mod references;
 mod start;
 mod symptom;
 mod terms;
 
 pub use goal::Goal;
-pub use references::References;
+pub use guards::Guards;
 pub use start::{Refusal, Start};
 
 use std::collections::HashMap;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use toml_edit::visit_mut::{self, VisitMut};
-use toml_edit::{Array, ArrayOfTables, DocumentMut, TableLike};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike};
 
 /// A change that a test has any number of places for.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +89,15 @@ impl VisitMut for Places {
             None => self.edit == Edit::AllowWrites && table.contains_key("input"),
         };
         if fits && self.is_chosen() {
-            table.insert("expect", toml_edit::value("any"));
+            let expected = table.insert("expect", toml_edit::value("any"));
+            if table.contains_key("type") && !["count", "shape", "input"].iter().any(|key| table.contains_key(key)) {
+                // The expected values gave the buffer its size.
+                let lanes = table.get("lanes").and_then(Item::as_integer).unwrap_or(1).max(1);
+                match expected.as_ref().and_then(Item::as_array) {
+                    Some(list) => table.insert("count", toml_edit::value(list.len() as i64 / lanes)),
+                    None => table.insert("input", expected.unwrap_or_default()),
+                };
+            }
         }
     }
 

@@ -41,10 +41,10 @@ impl Goal<'_> {
         }
         let is_executed = needs_execution(&self.failure);
         if is_executed {
-            let references = self.references;
+            let guards = self.guards;
             let passes = |other: &&_| self.passes_on(other, &test.job);
-            let checkers: Vec<_> = references.checkers.iter().filter_map(|list| list.iter().find(passes)).collect();
-            let good = self.good.or_else(|| references.executors.iter().find(passes)).or(checkers.first().copied());
+            let checkers: Vec<_> = guards.checkers.iter().filter_map(|list| list.iter().find(passes)).collect();
+            let good = self.good.or_else(|| guards.executors.iter().find(passes)).or(checkers.first().copied());
             (self.good, self.checkers) = (good, checkers);
         } else if self.good.is_none() {
             self.look_for_good_compiler(&mut test);
@@ -92,7 +92,7 @@ impl Goal<'_> {
         if let Some(alone) = jobs.into_iter().find_map(as_text) {
             return Ok(alone);
         }
-        match Draft::of_case(self.subject).and_then(|draft| self.load(draft)) {
+        match Draft::of_case(self.subject).map_err(|problem| problem.to_string()).and_then(|draft| self.load(draft)) {
             Err(problem) => refuse(format!("it cannot be reduced, since a copy of it cannot be loaded: {problem}")),
             Ok(test) if test.parts().is_empty() => refuse("it cannot be reduced, since none of its programs is text"),
             Ok(test) if self.fails(&test.job) => Ok(test),
@@ -159,7 +159,7 @@ impl Goal<'_> {
     /// The same test with IR or SPIR-V assembly for its one program, if it still fails so.
     pub(super) fn lowered(&self, job: &Job) -> Option<Loaded> {
         let [source] = &job.work.programs[..] else { return None };
-        let glslang = self.references.compilers.iter().find(|other| other.name == SPIRV_TOOLS);
+        let glslang = self.guards.compilers.iter().find(|other| other.name == SPIRV_TOOLS);
         let (front_end, language) = match source.language {
             Language::OpenclC | Language::Hip | Language::Cuda if self.target.parts.api() == Api::Toolchain => {
                 (self.target, Language::LlvmIr)

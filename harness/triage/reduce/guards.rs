@@ -9,7 +9,7 @@ use crate::triage::bisect::packaged_versions;
 /// With these, every variable lies in memory, where the emulator poisons it and checks each access.
 const UNOPTIMISED: [&str; 3] = ["-O0", "-Werror=uninitialized", "-Werror=return-type"];
 
-pub struct References {
+pub struct Guards {
     /// The good target that the user named.
     pub(super) named: Option<Target>,
     /// The pinned compilers, which also lend their tools.
@@ -20,9 +20,15 @@ pub struct References {
     pub(super) checkers: [Vec<Target>; 2],
 }
 
-impl References {
-    /// For a subject that fails on `target`.
-    pub fn at_hand(catalog: &Catalog, subject: &Subject, target: &Target, named: Option<Target>) -> Self {
+impl Guards {
+    /// For a subject that fails on `target`. `named` is that of `--good`, and `references` are those of `--reference`.
+    pub fn at_hand(
+        catalog: &Catalog,
+        subject: &Subject,
+        target: &Target,
+        named: Option<Target>,
+        references: Vec<Target>,
+    ) -> Self {
         let (language, default) = (subject.case.needs.language.unwrap_or_default(), catalog.default_toolchain());
         // Whoever tests an LLVM gets the default one too.
         let is_fetched = |pin: &String| {
@@ -42,7 +48,7 @@ impl References {
         let oclgrind = present.iter().find(|other| other.name == "oclgrind").filter(|other| executes(other));
         let versions = packaged_versions(catalog, subject, Some(target));
         let versions = versions.into_iter().rev().filter_map(|name| catalog.get(&name.into()));
-        let mut executors = Vec::<Target>::new();
+        let mut executors = references;
         for other in versions.chain(oclgrind.cloned()).chain(present.clone()).chain(emulator.clone()).filter(executes) {
             if other.name != target.name && executors.iter().all(|known| known.name != other.name) {
                 executors.push(other);
