@@ -47,9 +47,14 @@ fn jobs(path: &Path) -> Vec<Job> {
         .collect()
 }
 
-/// `scenario.toml`, or a `formula` alone. Each function returns whether its input was accepted.
+/// `scenario.toml`, a `formula` alone, or a file of elements. Each function returns whether its input was accepted.
 pub fn scenario(input: &[u8]) -> bool {
-    let Some((folder, mut path)) = save(input, &["scenario.toml", "formula"]) else { return false };
+    let Some((folder, mut path)) = save(input, &["scenario.toml", "formula", "a.npy", "a.png"]) else { return false };
+    if let Some(name) = ["a.npy", "a.png"].into_iter().find(|name| path.ends_with(name)) {
+        let argument = format!("{{ type = 'f32', lanes = 4, expect = {{ file = '{name}', convert = 'values' }} }}");
+        path.set_file_name("scenario.toml");
+        let _ = fs::write(&path, format!("title = ''\ncase = {{ name = 'a', source = 'k.cl', arg = {argument} }}"));
+    }
     if path.ends_with("formula") {
         let formula = toml::Value::from(fs::read_to_string(&path).unwrap_or_default());
         let arguments = format!(

@@ -1,6 +1,8 @@
 //! Writes a run's folder as the run goes, so that a kill or a power loss costs no finished result.
 
 mod ownership;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
@@ -14,6 +16,7 @@ use super::{MANIFEST, Manifest, RESULTS, Record, Run, holds_run, line, read_mani
 use crate::expectation::Verdict;
 use crate::input::{Problem, digest, write_whole};
 use crate::job::Role;
+use crate::oracle::SavedArray;
 pub use ownership::foreign_report;
 use ownership::{ATTACHMENT_FOLDERS, attachments, is_foreign, reports};
 
@@ -34,11 +37,12 @@ const MAX_ARRAY_BYTES: u64 = 512 << 20;
 pub struct Finished {
     pub record: Record,
     pub files: Vec<(Role, Vec<u8>)>,
+    pub arrays: Vec<SavedArray>,
 }
 
 impl From<Record> for Finished {
     fn from(record: Record) -> Self {
-        Self { record, files: Vec::new() }
+        Self { record, files: Vec::new(), arrays: Vec::new() }
     }
 }
 
@@ -196,20 +200,21 @@ impl Journal {
     }
 
     /// Stores a result. It counts towards the gate even if it cannot be written.
-    pub fn add(&mut self, Finished { mut record, mut files }: Finished) -> Result<(), Problem> {
-        let size: u64 =
-            files.iter().filter(|file| Role::ARRAYS.contains(&file.0)).map(|file| file.1.len() as u64).sum();
+    pub fn add(&mut self, Finished { mut record, files, mut arrays }: Finished) -> Result<(), Problem> {
+        let size: u64 = arrays.iter().map(|array| array.size).sum();
         if size == 0 || self.array_bytes + size <= MAX_ARRAY_BYTES / if record.is_unexpected() { 1 } else { 8 } {
             self.array_bytes += size;
         } else {
-            files.retain(|file| !Role::ARRAYS.contains(&file.0));
+            arrays.clear();
             record.evidence.detail += "\nthe run has no more room for .npy files; repeat this test alone to get them";
         }
         // A result that is lost or dropped later must not make a suspect of a test that came to its end.
         let mut attached = append_line(&self.started, &format!("{ENDED}{}\n", record.test))
             .map_err(|error| Problem::unwritable(&self.folder.path.join(STARTED), &error));
-        for (role, bytes) in files {
-            match self.attach(&record.test, role, &bytes) {
+        let files = files.iter().map(|(role, bytes)| (*role, self.attach(&record.test, *role, bytes)));
+        for (role, name) in files.chain(arrays.iter().map(|array| (array.role, self.attach_array(&record.test, array))))
+        {
+            match name {
                 Ok(name) => drop(record.evidence.files.insert(role, name)),
                 Err(problem) => attached = Err(problem),
             }
@@ -238,6 +243,13 @@ impl Journal {
         }
         fs::write(&path, bytes).map_err(|error| Problem::unwritable(&path, &error))?;
         Ok(name)
+    }
+
+    fn attach_array(&self, test: &str, array: &SavedArray) -> Result<String, Problem> {
+        let name = format!("logs/{}.{}", file_stem(test), array.role.file_name());
+        let path = self.folder.path.join(&name);
+        let copied = File::create(&path).and_then(|mut file| array.copy_to(&mut file));
+        copied.map(|()| name).map_err(|error| Problem::unwritable(&path, &error))
     }
 
     pub fn add_fault(&mut self, fault: String) -> Result<(), Problem> {
@@ -269,46 +281,4 @@ fn file_stem(test: &str) -> String {
     let plain = test.replace(|c: char| !c.is_ascii_alphanumeric() && !"._+-@".contains(c), "_");
     let end = &plain[plain.len().saturating_sub(160)..];
     format!("{}.{}", end.trim_start_matches(['.', '-']), &digest(test)[..8])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_test_that_started_and_did_not_end_was_running() {
-        let scratch = tempfile::tempdir().unwrap();
-        let begin = || Journal::begin(Folder::claim(scratch.path()).unwrap(), Manifest::default(), Vec::new()).unwrap();
-        let mut journal = begin();
-        for (test, alone) in [("missing@t", false), ("skipped@t", true), ("alone@t", true), ("running@t", false)] {
-            journal.start(test, alone, false).unwrap();
-        }
-        journal.add(Record::not_run(&"missing@t".into(), Verdict::Missing, "no memory").into()).unwrap();
-        journal.add(Record::not_run(&"skipped@t".into(), Verdict::Skipped, "listed").into()).unwrap();
-        journal.started.write_all(b"torn@llvm-2").unwrap();
-        let running = BTreeMap::from([("alone@t".to_owned(), true), ("running@t".to_owned(), false)]);
-        assert_eq!(journal.folder.started(), running);
-        drop(journal);
-        assert_eq!(begin().folder.started(), running);
-    }
-
-    #[test]
-    fn arrays_stop_at_their_limit_and_known_failures_stop_first() {
-        let scratch = tempfile::tempdir().unwrap();
-        let mut journal = Journal::begin(Folder::claim(scratch.path()).unwrap(), Manifest::default(), vec![]).unwrap();
-        journal.array_bytes = MAX_ARRAY_BYTES - 10;
-        for (verdict, is_saved) in [(Verdict::Known, false), (Verdict::Regressed, true), (Verdict::Regressed, false)] {
-            let record = Record::not_run(&"a@t".into(), verdict, "");
-            journal.add(Finished { record, files: vec![(Role::ActualArray, vec![0; 8])] }).unwrap();
-            let evidence = &journal.records().last().unwrap().evidence;
-            assert_eq!((evidence.files.len() == 1, evidence.detail.is_empty()), (is_saved, is_saved));
-        }
-    }
-
-    #[test]
-    fn a_file_stem_is_one_short_name_of_its_own() {
-        assert!(file_stem("../../etc/x@t").starts_with("_.._etc_x@t."));
-        assert!(file_stem(&"é/".repeat(500)).len() < 200);
-        assert_ne!(file_stem("a/b@t"), file_stem("a_b@t"));
-    }
 }

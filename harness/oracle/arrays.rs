@@ -1,17 +1,42 @@
 //! The expected and the actual elements of a failed check, as `.npy` files.
 
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Finding;
 use crate::job::{Role, Scalar};
 
 /// The largest array that is saved whole, in bytes.
-const MAX_WHOLE: usize = 16 << 20;
-/// How much of a larger one is saved. The files are held in memory beside the buffers of the next attempt.
-const WINDOW: usize = 256 << 10;
+const MAX_WHOLE: usize = 64 << 20;
+/// How much of a larger one is saved.
+const WINDOW: usize = 4 << 20;
+/// How many elements are written at a time. They make whole pixels of any number of channels.
+const CHUNK: usize = 12 << 12;
 
-/// Adds both files to `finding`. `append` gives a range of elements, which is made of whole runs of the last of
-/// several `sides`, unless such a run is longer than [`WINDOW`].
+/// An array in a temporary file without a name, since the next attempt needs the memory.
+#[derive(Clone, Debug)]
+pub struct SavedArray {
+    pub role: Role,
+    pub size: u64,
+    file: Arc<File>,
+}
+
+impl SavedArray {
+    pub fn copy_to(&self, to: &mut impl Write) -> io::Result<()> {
+        let mut file = &*self.file;
+        file.rewind()?;
+        io::copy(&mut file, to).map(drop)
+    }
+
+    pub fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy_to(&mut bytes).map(|()| bytes)
+    }
+}
+
+/// Adds both arrays to `finding`. `append` gives the bytes of a range of elements.
 pub(super) fn save(
     finding: &mut Finding,
     scalar: Scalar,
@@ -34,12 +59,19 @@ pub(super) fn save(
         let reshaped = if joined > 1 { format!(".reshape(-1{rest})") } else { String::new() };
         finding.detail += &format!("\nthe .npy files hold only {reshaped}[{first}:{}], around the worst", first + rows);
     }
-    for role in Role::ARRAYS {
-        let mut file = header(scalar, &shape);
-        if file.try_reserve_exact(range.len() * scalar.size()).is_ok() {
-            append(role, range.clone(), &mut file);
-            finding.files.push((role, file));
+    let write = |role| {
+        let mut file = tempfile::tempfile()?;
+        let mut bytes = header(scalar, &shape);
+        for start in range.clone().step_by(CHUNK) {
+            append(role, start..range.end.min(start + CHUNK), &mut bytes);
+            file.write_all(&bytes)?;
+            bytes.clear();
         }
+        Ok(SavedArray { role, size: file.stream_position()?, file: file.into() })
+    };
+    match Role::ARRAYS.into_iter().map(write).collect::<io::Result<_>>() {
+        Ok(arrays) => finding.arrays = arrays,
+        Err(error) => finding.detail += &format!("\nthe .npy files could not be written: {error}"),
     }
 }
 
@@ -60,15 +92,18 @@ mod tests {
     fn of_a_large_array_the_rows_around_the_worst_element_are_saved() {
         let table: [(&[usize], _, _, _); 4] = [
             (&[2, 3], 5, "(2,3,)", ""),
-            (&[8192, 1024], 5000 * 1024, "(64,1024,)", "only [4968:5032]"),
-            (&[2, 4096, 1024], 8192 * 1024 - 1, "(64,1024,)", "only .reshape(-1, 1024)[8128:8192]"),
-            (&[1 << 23], 0, "(65536,)", "only [0:65536]"),
+            (&[32768, 1024], 5000 * 1024, "(1024,1024,)", "only [4488:5512]"),
+            (&[2, 16384, 1024], (1 << 25) - 1, "(1024,1024,)", "only .reshape(-1, 1024)[31744:32768]"),
+            (&[1 << 25], 0, "(1048576,)", "only [0:1048576]"),
         ];
         for (sides, worst, shape, note) in table {
             let mut finding = Finding::checked(Outcome::Wrong, "");
-            save(&mut finding, Scalar::F32, sides, worst, |_, range, _| assert!(range.contains(&worst)));
-            let (_, header) = &finding.files[1];
-            assert!(header.len() % 64 == 0 && String::from_utf8_lossy(header).contains(shape), "{sides:?}");
+            save(&mut finding, Scalar::F32, sides, worst, |_, range, file| {
+                file.extend(range.contains(&worst).then_some(1))
+            });
+            let mut header = finding.arrays[1].bytes().unwrap();
+            assert_eq!(header.pop(), Some(1));
+            assert!(header.len() % 64 == 0 && String::from_utf8_lossy(&header).contains(shape), "{sides:?}");
             assert!(
                 finding.detail.contains(note) && finding.detail.is_empty() == note.is_empty(),
                 "{}",

@@ -9,6 +9,8 @@ pub mod snapshot;
 mod tally;
 mod values;
 
+pub use arrays::SavedArray;
+
 use crate::job::Role;
 use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, StrayWrite, Unchecked};
 
@@ -29,8 +31,9 @@ pub struct Finding {
     pub detail: String,
     /// The elements that differ most, worst first.
     pub mismatches: Vec<Mismatch>,
-    /// Pictures and arrays of what was expected and what was found.
-    pub files: Vec<(Role, Vec<u8>)>,
+    /// PNG files, by their role.
+    pub images: Vec<(Role, Vec<u8>)>,
+    pub arrays: Vec<SavedArray>,
     /// The kinds of check that were left out, in order.
     pub unchecked: Vec<Unchecked>,
     /// Whether it is an `error` only because the machine ran out of something.
@@ -45,7 +48,8 @@ impl Finding {
             signature: signature.into(),
             detail: String::new(),
             mismatches: Vec::new(),
-            files: Vec::new(),
+            images: Vec::new(),
+            arrays: Vec::new(),
             unchecked: Vec::new(),
             is_incomplete: false,
         }
@@ -104,11 +108,8 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
             None => unchecked.push(kind),
         }
         // Only the first pictures and the first arrays are kept, since each set can be large.
-        for roles in [&Role::PICTURES[..], &Role::ARRAYS] {
-            let holders =
-                failures.iter_mut().filter(|failure| failure.files.iter().any(|file| roles.contains(&file.0)));
-            holders.skip(1).for_each(|later| later.files.retain(|file| !roles.contains(&file.0)));
-        }
+        failures.iter_mut().filter(|failure| !failure.images.is_empty()).skip(1).for_each(|later| later.images.clear());
+        failures.iter_mut().filter(|failure| !failure.arrays.is_empty()).skip(1).for_each(|later| later.arrays.clear());
     }
     if executed && !checks_values(job) {
         unchecked.push(Unchecked::Values);
@@ -150,7 +151,8 @@ fn joined(mut failures: Vec<Finding>) -> Finding {
         let summary = if summary.is_empty() { String::new() } else { format!(": {summary}") };
         first.detail += &format!("\n{}{summary}{example}", signature::without_counts(&later.signature));
         first.detail.extend(more.lines().flat_map(|line| ["\n  ", line]));
-        first.files.extend(later.files);
+        first.images.extend(later.images);
+        first.arrays.extend(later.arrays);
     }
     Finding { signature, detail: first.detail.trim_start().to_owned(), ..first }
 }

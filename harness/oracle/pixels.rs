@@ -3,7 +3,7 @@
 mod evidence;
 mod pictures;
 
-use super::error::Squares;
+use super::error::{Squares, brief};
 use super::{Checked, Finding};
 use crate::job::pipeline::{Colour, Component, Golden, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Observation, Outcome};
@@ -55,7 +55,8 @@ pub(super) fn check(check: &PixelCheck, seen: &Observation) -> Checked {
         return Ok(());
     }
     let is_wrong = |index| actual.texel(index) != other.texel(index);
-    let measured = distance.map(|(name, distance, limit)| format!("; the {name} is {distance}, and may be {limit}"));
+    let measured =
+        distance.map(|(name, distance, limit)| format!("; the {name} is {}, and may be {limit}", brief(distance)));
     let measured = measured.unwrap_or_default();
     let mut finding = differences(actual, actual.count(), is_wrong, Wanted::Picture(other), &measured);
     if distance.is_none() && finding.mismatches.is_empty() {

@@ -104,13 +104,7 @@ impl Runner<'_> {
         job.work.handover = None;
         while wants_another(test, &attempts, expected) && !interrupted() {
             match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
-                Ok(mut next) => {
-                    // The record tells of the first failure that counts.
-                    if attempts.iter().any(|attempt| attempt.counted) {
-                        next.finding.files = Vec::new();
-                    }
-                    attempts.push(next);
-                }
+                Ok(next) => attempts.push(next),
                 // What counts stands, though the device has not come back to repeat it.
                 Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
                 Err(why) => return Err(why),
@@ -243,7 +237,7 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
     if record.verdict == Verdict::Flaky {
         record.evidence.after = after;
     }
-    Finished { record, files: texts.chain(finding.files).collect() }
+    Finished { record, files: texts.chain(finding.images).collect(), arrays: finding.arrays }
 }
 
 /// What each attempt printed, and how it failed. A silent pass has no log.

@@ -124,7 +124,7 @@ pub(super) fn draw(finding: &mut Finding, actual: Picture, expected: Wanted, wro
     let mut files = vec![Vec::new(); 3 + usize::from(may_have_channels)];
     if let Ok(is_opaque) = encode(&mut files, &scale, actual, expected, wrong) {
         files.truncate(4 - usize::from(is_opaque));
-        finding.files.extend(Role::PICTURES.into_iter().zip(files));
+        finding.images.extend(Role::PICTURES.into_iter().zip(files));
         finding.detail.extend(scale.caption());
     }
 }

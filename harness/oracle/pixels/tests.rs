@@ -42,7 +42,7 @@ fn no_tolerance_covers_a_nan() {
 
 /// The samples of a picture that a finding has, row by row.
 fn drawn(finding: &Finding, role: Role) -> Vec<u8> {
-    let (_, file) = finding.files.iter().find(|file| file.0 == role).unwrap();
+    let (_, file) = finding.images.iter().find(|file| file.0 == role).unwrap();
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let mut samples = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut samples).unwrap();

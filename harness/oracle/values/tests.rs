@@ -76,7 +76,7 @@ fn the_worst_elements_come_first_and_padding_is_not_counted() {
          largest error: absolute 2 at [0, 1], relative 1 at [0, 0], ULP 8388608 at [0, 0]"
     );
     assert_eq!(finding.mismatches.iter().map(|one| &*one.at).collect::<Vec<_>>(), ["[1, 1]", "[0, 1]", "[0, 0]"]);
-    let [(_, expected), (_, actual)] = &finding.files[..] else { panic!("{finding:?}") };
+    let [expected, actual] = [0, 1].map(|which| finding.arrays[which].bytes().unwrap());
     assert_eq!(expected[128..], floats(&[1.0, 8.0, 1.0, 2.0]).expected);
     assert_eq!(actual[128..], floats(&[2.0, 10.0, 1.0, f32::NAN]).expected);
 }

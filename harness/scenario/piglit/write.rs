@@ -136,6 +136,9 @@ fn output(check: &ValueCheck) -> Result<String, Inexpressible> {
         Comparison::Absolute(most) if !is_float => (check.scalar, format!(" tolerance {}", most.floor())),
         _ => return Inexpressible::because(format!("piglit cannot apply the tolerance of {}", check.label)),
     };
+    if scalar == Scalar::Bf16 {
+        return Inexpressible::because("piglit has no bf16");
+    }
     Ok(buffer(scalar, &check.expected, if padded { 3 } else { 1 })? + &tolerance)
 }
 

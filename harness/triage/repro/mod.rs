@@ -70,8 +70,11 @@ impl Failure<'_> {
             ("report.md", self.report(&script, &as_written.unwrap_or_default(), &log, &private)),
         ];
         let mut files: Vec<_> = test.into_iter().map(|(name, bytes)| (format!("scenario/{name}"), bytes)).collect();
-        files.extend(self.attempt.finding.files.iter().map(|(role, file)| (role.file_name(), file.clone())));
         files.extend(script.files.into_iter().chain(headers));
+        files.extend(self.attempt.finding.images.iter().map(|(role, png)| (role.file_name(), png.clone())));
+        for array in &self.attempt.finding.arrays {
+            files.push((array.role.file_name(), array.bytes().map_err(|error| Problem::unwritable(folder, &error))?));
+        }
         files.extend(texts.map(|(name, text)| (name.to_owned(), text.into_bytes())));
 
         let _claimed = claim_empty(folder)?;

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use crate::job::Scalar;
 
-const MAX_PIXELS: u64 = 1 << 24;
+const MAX_PIXELS: u64 = if cfg!(fuzzing) { 1 << 12 } else { 1 << 24 };
 
 fn reader(file: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>, String> {
     let mut decoder = png::Decoder::new(Cursor::new(file));

@@ -46,6 +46,8 @@ impl Storage {
         let is_float = matches!(scalar.number(0), Number::Float(_));
         Ok(if checks.is_empty() || (is_float && checks.iter().all(by_bits)) {
             Self::Bits(scalar)
+        } else if scalar == Scalar::Bf16 {
+            return inexpressible("a tolerance on bf16");
         } else {
             Self::Numbers(scalar)
         })
