@@ -103,7 +103,7 @@ mod tests {
             });
             let mut header = finding.arrays[1].bytes().unwrap();
             assert_eq!(header.pop(), Some(1));
-            assert!(header.len() % 64 == 0 && String::from_utf8_lossy(&header).contains(shape), "{sides:?}");
+            assert!(header.len().is_multiple_of(64) && String::from_utf8_lossy(&header).contains(shape), "{sides:?}");
             assert!(
                 finding.detail.contains(note) && finding.detail.is_empty() == note.is_empty(),
                 "{}",

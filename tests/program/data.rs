@@ -168,6 +168,10 @@ fn a_reference_target_gives_the_values_and_is_blamed_for_its_own_failures() {
     results.has("agrees", "pass").has("near", "pass").has("differs", "wrong");
     assert_eq!(results.of("broken")["verdict"], "missing");
     assert_eq!(results.of("agrees")["reference"], "pocl-7");
+
+    let repro = [&["repro", "differs", "--suite", "suite", "--output", "bug"], &ON_EMULATOR[..]].concat();
+    scratch.gauntlet(&[&repro[..], &["--reference", "pocl-7"]].concat()).exits(0);
+    assert!(scratch.path("bug/actual.npy").exists());
 }
 
 #[test]

@@ -132,7 +132,8 @@ fn of_outcome(old: Option<&Record>, new: Option<&Record>) -> Option<(Kind, Strin
 fn fails_alike(old: &Record, new: &Record) -> bool {
     // The first release named only the first check that failed, and did not count its elements.
     let is_uncounted = wrong_elements(&old.signature) == 0 && wrong_elements(&new.signature) > 0;
-    let counts_agree = || new.evidence.detail == old.evidence.detail;
+    let count = |record: &Record| record.evidence.detail.split(" differ").next().map(str::to_owned);
+    let counts_agree = || count(new) == count(old);
     old.outcome == new.outcome
         && (old.signature == new.signature
             || is_uncounted && old.signature == without_counts(&new.signature) && counts_agree())

@@ -88,6 +88,11 @@ fn a_png_file_is_read_in_any_colour_type_and_depth() {
     for (colour, depth, row, wanted, lanes, expected) in table {
         assert_eq!(read("a.png", &picture(colour, depth, row), ", convert = 'values'", wanted, lanes), expected);
     }
+    let whole = picture(Rgb, Sixteen, &[7; 12]);
+    // The last 12 bytes only mark the end.
+    for length in 0..whole.len() - 12 {
+        assert!(read("a.png", &whole[..length], "", U16, 4).starts_with("`input`: a.png: it cannot be read"));
+    }
     let mut huge = Vec::new();
     drop(png::Encoder::new(&mut huge, 60_000, 60_000).write_header());
     assert!(read("a.png", &huge, "", U8, 1).contains("more than the limit"));
