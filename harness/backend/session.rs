@@ -4,6 +4,7 @@ use super::code::{self, Code};
 use super::compiler::{Compiler, Linking, Request};
 use super::executor::Executor;
 use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, handover, memo};
+use crate::job::pipeline::Shader;
 use crate::job::{Artifact, Part, Phase, Stop, Work};
 
 pub struct Session {
@@ -71,7 +72,20 @@ impl Session {
             &self.parts
         };
         parts.add_flags(work);
-        (0..work.programs.len()).map(|index| self.compile(parts, work, index, recorder)).collect()
+        let codes = (0..work.programs.len()).map(|index| self.compile(parts, work, index, recorder));
+        let codes = codes.collect::<Result<_, _>>()?;
+        for pipeline in
+            work.pipelines.iter().filter(|it| work.is_strict && work.commands.is_empty() && it.graphics.is_some())
+        {
+            let request = |shader: &Shader| Request { work, program: &work.programs[shader.program], arch: None };
+            let stages: Vec<_> = pipeline.shaders.iter().map(request).collect();
+            // A front end only serves the driver, which links the stages itself.
+            if let Some((_, part)) = parts.compiler_for(stages[0].program).filter(|(part, _)| *part != Part::FrontEnd) {
+                recorder.enter(Phase::Compile);
+                self.started(part).link(&stages)?;
+            }
+        }
+        Ok(codes)
     }
 
     fn compile(&self, parts: &Parts, work: &Work, index: usize, recorder: &mut Recorder) -> Result<Code, Stop> {

@@ -128,7 +128,7 @@ impl Scalar {
 }
 
 /// The value of any element, held exactly.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Number {
     Int(i128),
     Float(f64),

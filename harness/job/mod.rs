@@ -66,6 +66,8 @@ pub struct Work {
     pub handover: Option<std::path::PathBuf>,
     /// A canary shows that an executor works, so the compiler under test has no part in it.
     pub is_canary: bool,
+    /// Whether attributes, images and work-group sizes must be given as the shaders declare them. Amber asks less.
+    pub is_strict: bool,
 }
 
 impl Work {

@@ -140,7 +140,7 @@ fn arguments_are_padded_poisoned_and_checked() {
     let (_, job) = jobs(&with_cases(ARGUMENTS)).remove(0);
     let (launch, checks) = parts(&job);
     assert_eq!((&launch.groups[..], &launch.threads[..]), (&[2, 3][..], &[4, 1][..]));
-    assert!(matches!(&launch.args[1..4], [Arg::Value(n), Arg::Local(32), Arg::Null] if n == &[0xfe, 0xff]));
+    assert!(matches!(&launch.args[1..4], [Arg::Value(n, _), Arg::Local(32), Arg::Null] if n == &[0xfe, 0xff]));
     let buffers: Vec<_> = job.work.buffers.iter().map(|buffer| &buffer.bytes[..]).collect();
     // The first element is expected to be 0xcd, so its poison is another.
     assert_eq!(

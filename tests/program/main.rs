@@ -40,6 +40,7 @@ mod radv;
 mod reports;
 mod resume;
 mod scenario_files;
+mod steps;
 mod stored;
 mod suite;
 mod support;

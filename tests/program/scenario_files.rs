@@ -212,7 +212,8 @@ fn the_committed_schema_is_fresh_and_the_manual_has_its_keys() {
     assert!(printed == committed, "run `gauntlet schema > docs/scenario.schema.json`");
 
     let schema: serde_json::Value = serde_json::from_str(&printed).unwrap();
-    let manual = fs::read_to_string(repository("docs/scenarios.md")).unwrap();
+    let page = |name| fs::read_to_string(repository(&format!("docs/{name}.md"))).unwrap();
+    let manual = ["scenarios", "steps", "textures", "draws"].map(page).concat();
     let case = &schema["definitions"]["case"];
     for table in [case, &case["properties"]["arg"]["anyOf"][0], &case["properties"]["isa"]["anyOf"][0]] {
         for key in table["properties"].as_object().unwrap().keys() {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::{Code, Parameter, Signature, symbols};
 use crate::backend::CompilerPart;
 use crate::backend::tool::{self, Stdout, args};
-use crate::job::{Program, Stop};
+use crate::job::{Program, Stop, Takes};
 
 /// The pin of the linker.
 pub const LLD: &str = "lld";
@@ -61,6 +61,8 @@ struct Argument {
     kind: String,
     #[serde(rename = ".pointee_align")]
     pointee_alignment: Option<usize>,
+    #[serde(rename = ".type_name")]
+    type_name: Option<String>,
 }
 
 impl Kernel {
@@ -72,6 +74,10 @@ impl Kernel {
             size: argument.size as usize,
             local_alignment: (argument.kind == "dynamic_shared_pointer")
                 .then(|| argument.pointee_alignment.unwrap_or(1)),
+            takes: match argument.kind.as_str() {
+                "global_buffer" => Some(Takes::Pointer),
+                _ => argument.type_name.as_deref().and_then(Takes::in_opencl),
+            },
         });
         Signature {
             symbol: self.name.clone(),

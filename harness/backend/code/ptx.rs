@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::signature::{Parameter, Signature};
+use crate::job::{Scalar, Takes};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -65,7 +66,13 @@ pub fn kernels(ptx: &str) -> Result<Vec<Signature>, String> {
             let parts = parts.ok_or_else(|| format!("CUDA cannot pass `{declaration}`"))?;
             let size = number(&parts, 1).unwrap_or(0) / 8 * number(&parts, 2).unwrap_or(1);
             let local_alignment = LOCAL.captures(declaration).map(|local| number(&local, 1).unwrap_or(4));
-            parameters.push(Parameter { offset, size, local_alignment });
+            // A `.b` type has no kind, and a `.u64` may be a pointer.
+            let is_declared = |scalar: &Scalar| {
+                let name = format!(".{}", scalar.name().replace('i', "s"));
+                !declaration.contains('[') && declaration.split_whitespace().any(|word| word == name)
+            };
+            let takes = Scalar::ALL.into_iter().find(is_declared).map(Takes::Numbers);
+            parameters.push(Parameter { offset, size, local_alignment, takes });
             offset += usize::next_multiple_of(size, 16);
         }
         let group_size =

@@ -17,4 +17,6 @@ pub struct Parameter {
     pub size: usize,
     /// For one of OpenCL's `__local` pointers, the alignment of what it points to.
     pub local_alignment: Option<usize>,
+    /// `None` where the code does not tell.
+    pub takes: Option<crate::job::Takes>,
 }

@@ -51,6 +51,24 @@ impl Compiler for Glslang {
         };
         Code::of(&invocation, module, recorder)
     }
+
+    fn link(&self, stages: &[Request]) -> Result<(), Stop> {
+        let Some(last) = stages.last().filter(|_| stages.iter().all(|it| it.program.language == Language::Glsl)) else {
+            return Ok(());
+        };
+        let (folder, mut linking) =
+            (tempfile::tempdir().map_err(tool::unusable_folder)?, invocation(&self.part, last)?);
+        let mut files = args!["-l"];
+        for Request { program, .. } in stages {
+            let file = folder.path().join("stage").with_extension(program.extension().unwrap_or_default());
+            std::fs::write(&file, program.text()).map_err(tool::unusable_folder)?;
+            files.push(file.display().to_string());
+        }
+        // Files take the place of standard input, and of the stage that follows it.
+        let at = linking.args.iter().position(|arg| arg == "--stdin").expect("GLSL is read from standard input");
+        linking.args.splice(at..at + 3, files);
+        linking.run().map(drop)
+    }
 }
 
 fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result<Invocation, Stop> {

@@ -17,6 +17,11 @@ pub trait Compiler {
 
     /// Compiles one program. The validator of the code's kind sees the result next.
     fn compile(&self, request: &Request, recorder: &mut Recorder) -> Result<Code, Stop>;
+
+    /// Links the stages of a pipeline, each of which has compiled. Most compilers leave that to the driver.
+    fn link(&self, _stages: &[Request]) -> Result<(), Stop> {
+        Ok(())
+    }
 }
 
 pub struct Request<'a> {

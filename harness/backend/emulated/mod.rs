@@ -99,14 +99,14 @@ impl Executor for Emulator {
             let start = Instant::now();
             match *command {
                 Command::Launch(ref launch) => {
-                    run(
-                        modules[launch.program].as_ref(),
-                        &codes[launch.program],
-                        work,
-                        launch,
-                        &addresses,
-                        &mut memory,
-                    )?;
+                    let launch = launch.direct(|buffer, into| {
+                        read(&memory, addresses[buffer], into);
+                        Ok(())
+                    })?;
+                    if let Some(launch) = launch.filter(|launch| !launch.groups.contains(&0)) {
+                        let (module, code) = (modules[launch.program].as_ref(), &codes[launch.program]);
+                        run(module, code, work, &launch, &addresses, &mut memory)?;
+                    }
                 }
                 Command::Write { buffer } => copy(&mut memory, addresses[buffer], &work.buffers[buffer].bytes),
                 Command::Read { buffer } | Command::Map { buffer } => {

@@ -30,11 +30,15 @@ pub(super) fn perform(card: &dyn Card, work: &Work, codes: &[Code], recorder: &m
     seen.submitted = true;
     for command in &work.commands {
         let seconds = match *command {
-            Command::Launch(ref launch) => modules[launch.program].run(
-                signature::kernel_of(work, launch, &codes[launch.program])?,
-                launch,
-                &memory,
-            ),
+            Command::Launch(ref launch) => {
+                match launch.direct(|buffer, into| memory[buffer].read(memory[buffer].fenced.offset, into))? {
+                    Some(launch) if !launch.groups.contains(&0) => {
+                        let kernel = signature::kernel_of(work, &launch, &codes[launch.program])?;
+                        modules[launch.program].run(kernel, &launch, &memory)
+                    }
+                    _ => Ok(0.0),
+                }
+            }
             Command::Write { buffer } => {
                 timed(|| memory[buffer].write(memory[buffer].fenced.offset, &work.buffers[buffer].bytes))
             }

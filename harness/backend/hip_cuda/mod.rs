@@ -97,6 +97,9 @@ impl Executor for CardExecutor {
 }
 
 pub(super) fn check_features(identity: &Identity, work: &Work) -> Result<(), Stop> {
+    if work.commands.iter().any(|command| matches!(command, Command::Launch(launch) if launch.takes_images())) {
+        return Err(Stop::Unsupported("only OpenCL takes images".into()));
+    }
     // clang knows its versions of OpenCL C, and which extensions a processor has. Its prelude tests those.
     let is_opencl = |name: &str| {
         work.programs.iter().all(|program| program.language == Language::OpenclC)

@@ -1,7 +1,7 @@
 //! Holds a launch's arguments against a kernel's parameters, which neither API does.
 
 use crate::backend::code::{Code, Parameter, Signature};
-use crate::job::{Arg, Launch, Stop, Work};
+use crate::job::{Arg, Launch, Scalar, Stop, Takes, Work};
 
 /// A launch's arguments, in the layout of the kernel's parameters.
 pub struct Packed {
@@ -37,6 +37,30 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
     }
 }
 
+/// What the parameters of a C++ kernel take, by the Itanium ABI's rules for its symbol. The list ends at the first
+/// type that is more than a name or a pointer to one, and is empty for a template or a kernel in a namespace.
+fn mangled_types(symbol: &str) -> Vec<Option<Takes>> {
+    use Scalar::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+    fn after_name(text: &str) -> Option<&str> {
+        let name = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        name.get(text[..text.len() - name.len()].parse().ok()?..)
+    }
+    let (mut types, mut rest) = (Vec::new(), symbol.strip_prefix("_Z").and_then(after_name));
+    while let Some(text) = rest {
+        let named = text.trim_start_matches(['P', 'K', 'V', 'r']);
+        let mut numbers = "cahstijlmxyfd".chars().zip([I8, I8, U8, I16, U16, I32, U32, I64, U64, I64, U64, F32, F64]);
+        let number = numbers.find(|&(code, _)| named.starts_with(code)).map(|(_, scalar)| Takes::Numbers(scalar));
+        rest = match named.as_bytes() {
+            _ if number.is_some() => Some(&named[1..]),
+            [b'v' | b'b', ..] => Some(&named[1..]),
+            [b'S', b'_', ..] | [b'S', b'0'..=b'9', b'_', ..] => named.split_once('_').map(|(_, rest)| rest),
+            _ => after_name(named),
+        };
+        types.extend(rest.map(|_| if text.starts_with('P') { Some(Takes::Pointer) } else { number }));
+    }
+    types
+}
+
 impl Signature {
     /// The groups of a launch, and the threads of each.
     pub(in crate::backend) fn grid(&self, launch: &Launch, most_threads: u32) -> ([u32; 3], [u32; 3]) {
@@ -65,9 +89,9 @@ impl Signature {
                 )));
             }
             let bytes = match arg {
-                Arg::Buffer(buffer) => address(*buffer).to_le_bytes().to_vec(),
+                Arg::Buffer(buffer) | Arg::Address(buffer) => address(*buffer).to_le_bytes().to_vec(),
                 Arg::Null => 0u64.to_le_bytes().to_vec(),
-                Arg::Value(bytes) => bytes.clone(),
+                Arg::Value(bytes, _) => bytes.clone(),
                 Arg::Local(size) => {
                     let start = shared_end.next_multiple_of(local.map_or(1, |(_, alignment)| alignment.max(1)));
                     shared_end = start.saturating_add(*size);
@@ -88,7 +112,15 @@ impl Signature {
         }
         let length = self.parameters.iter().map(|parameter| parameter.offset + parameter.size).max().unwrap_or(0);
         let mut bytes = vec![0; length];
-        for (&Parameter { offset, size, .. }, (index, value)) in self.parameters.iter().zip(values) {
+        let mut mangled = mangled_types(&self.symbol).into_iter();
+        for (&Parameter { offset, size, takes, .. }, (index, value)) in self.parameters.iter().zip(values) {
+            match (mangled.next().flatten().or(takes), &args[index]) {
+                (Some(takes), Arg::Value(_, Some(given))) => takes.check(*given, format_args!("argument {index}"))?,
+                (Some(Takes::Numbers(Scalar::F64)), Arg::Buffer(_)) => {
+                    return Err(Stop::Error(format!("argument {index} takes f64, but the case gives a buffer")));
+                }
+                _ => {}
+            }
             if value.len() != size {
                 let given = value.len();
                 return Err(Stop::Error(format!("argument {index} takes {size} bytes, but the case gives {given}")));
@@ -103,6 +135,16 @@ impl Signature {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mangled_name_tells_the_types_of_plain_parameters() {
+        let (pointer, float) = (Some(Takes::Pointer), Some(Takes::Numbers(Scalar::F32)));
+        assert_eq!(mangled_types("_Z4axpyPKfS0_P4Pairf4Pair"), [pointer, None, pointer, float, None]);
+        assert_eq!(mangled_types("_Z1kf3VecIiEj"), [float, None]);
+        for symbol in ["axpy", "_Z1kIfEvT_", "_ZN2ns1kEf", "_Z99k"] {
+            assert_eq!(mangled_types(symbol), [], "{symbol}");
+        }
+    }
 
     #[test]
     fn an_entry_names_a_plain_or_a_mangled_kernel() {

@@ -2,9 +2,9 @@
 
 use std::ptr;
 
-use ash::vk::{Filter, Format as Packed, SamplerAddressMode as Address};
-use opencl3::memory::{self as cl, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, cl_image_desc, cl_image_format};
-use opencl3::types::{CL_BLOCKING, cl_channel_order, cl_channel_type};
+use ash::vk::{BorderColor as Border, Filter, Format as Packed, SamplerAddressMode as Address};
+use opencl3::memory::{self as cl, CL_MEM_READ_WRITE, cl_image_desc, cl_image_format};
+use opencl3::types::{CL_BLOCKING, cl_channel_order, cl_channel_type, cl_mem_object_type};
 
 use super::Session;
 use super::error::Call;
@@ -18,15 +18,27 @@ pub(super) fn create(session: &Session, image: &Image) -> Result<cl::Image, Stop
     if !session.identity.features.contains("opencl-1.2") && session.identity.driver != "clover" {
         return Err(Stop::Unsupported("the device lacks opencl-1.2, through which images are made".into()));
     }
-    let (&[width, height], 1, 1) = (&image.size[..], image.levels, image.samples) else {
-        return Err(Stop::Error(format!("{} must have two dimensions, one level and one sample", image.name)));
+    if image.levels > 1 || image.samples > 1 {
+        return Err(Stop::Unsupported("an OpenCL image has one mip level and one sample".into()));
+    }
+    let device = &session.device;
+    let limits = match image.size.len() {
+        3 => vec![
+            ("CL_DEVICE_IMAGE3D_MAX_WIDTH", device.image3d_max_width()),
+            ("CL_DEVICE_IMAGE3D_MAX_HEIGHT", device.image3d_max_height()),
+            ("CL_DEVICE_IMAGE3D_MAX_DEPTH", device.image3d_max_depth()),
+        ],
+        _ => vec![
+            ("CL_DEVICE_IMAGE2D_MAX_WIDTH", device.image2d_max_width()),
+            ("CL_DEVICE_IMAGE2D_MAX_HEIGHT", device.image2d_max_height()),
+        ],
     };
-    let [widest, highest] = [session.device.image2d_max_width(), session.device.image2d_max_height()];
-    within("texels in a row", width.into(), "CL_DEVICE_IMAGE2D_MAX_WIDTH", widest.call("clGetDeviceInfo")? as u64)?;
-    within("rows", height.into(), "CL_DEVICE_IMAGE2D_MAX_HEIGHT", highest.call("clGetDeviceInfo")? as u64)?;
+    for ((&size, what), (name, limit)) in image.size.iter().zip(["texels in a row", "rows", "slices"]).zip(limits) {
+        within(what, size.into(), name, limit.call("clGetDeviceInfo")? as u64)?;
+    }
     let offered = session
         .context
-        .get_supported_image_formats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)
+        .get_supported_image_formats(CL_MEM_READ_WRITE, object_type(image))
         .call("clGetSupportedImageFormats")?;
     let wanted = order_and_type(image);
     let format = offered.iter().find(|f| Some((f.image_channel_order, f.image_channel_data_type)) == wanted);
@@ -34,12 +46,20 @@ pub(super) fn create(session: &Session, image: &Image) -> Result<cl::Image, Stop
         Stop::Unsupported(format!("the device lacks {} images with the swizzle {:?}", image.format, image.swizzle))
     })?;
     // A driver reads and writes as many bytes as its own size of a texel says.
-    let needed =
-        make(session, format, image, None)?.element_size().call("clGetImageInfo")? * width as usize * height as usize;
+    let texels: usize = image.size.iter().map(|&size| size as usize).product();
+    let needed = make(session, format, image, None)?.element_size().call("clGetImageInfo")? * texels;
     if needed != image.bytes.len() {
         return Err(Stop::Error(format!("an image of {needed} bytes is given {}", image.bytes.len())));
     }
     make(session, format, image, Some(&image.bytes))
+}
+
+fn object_type(image: &Image) -> cl_mem_object_type {
+    match image.size.len() {
+        1 => cl::CL_MEM_OBJECT_IMAGE1D,
+        2 => cl::CL_MEM_OBJECT_IMAGE2D,
+        _ => cl::CL_MEM_OBJECT_IMAGE3D,
+    }
 }
 
 fn order_and_type(image: &Image) -> Option<(cl_channel_order, cl_channel_type)> {
@@ -59,6 +79,7 @@ fn order_and_type(image: &Image) -> Option<(cl_channel_order, cl_channel_type)> 
         (_, Numeric::Uint, 8) => (&*channels, cl::CL_UNSIGNED_INT8),
         (_, Numeric::Uint, 16) => (&*channels, cl::CL_UNSIGNED_INT16),
         (_, Numeric::Uint, 32) => (&*channels, cl::CL_UNSIGNED_INT32),
+        (Packed::R8G8B8A8_SRGB, ..) => return Some((cl::CL_sRGBA, cl::CL_UNORM_INT8)),
         (_, Numeric::Sfloat, 16) => (&*channels, cl::CL_HALF_FLOAT),
         (_, Numeric::Sfloat, 32) => (&*channels, cl::CL_FLOAT),
         _ => return None,
@@ -85,7 +106,7 @@ fn order_and_type(image: &Image) -> Option<(cl_channel_order, cl_channel_type)> 
 fn make(session: &Session, format: &cl_image_format, image: &Image, texels: Option<&[u8]>) -> Result<cl::Image, Stop> {
     let [image_width, image_height, image_depth] = image.extent(0).map(|size| size as usize);
     let description = cl_image_desc {
-        image_type: CL_MEM_OBJECT_IMAGE2D,
+        image_type: object_type(image),
         image_width,
         image_height,
         image_depth,
@@ -115,7 +136,13 @@ pub(super) fn read(session: &Session, image: &Image, made: &cl::Image) -> Result
 
 pub(super) fn sampler(session: &Session, sampler: &Sampler) -> Result<cl::Sampler, Stop> {
     require_images(session)?;
-    let addressing = match sampler.address[0].vk() {
+    let [u, v, w] = sampler.address;
+    let is_black = [Border::FLOAT_TRANSPARENT_BLACK, Border::INT_TRANSPARENT_BLACK].contains(&sampler.border.vk());
+    if u != v || u != w || sampler.mag_filter != sampler.min_filter || sampler.compare.is_some() || !is_black {
+        let why = "an OpenCL sampler has one filter and one address mode, and neither a comparison nor a border colour";
+        return Err(Stop::Error(why.into()));
+    }
+    let addressing = match u.vk() {
         _ if sampler.in_bounds => cl::CL_ADDRESS_NONE,
         Address::CLAMP_TO_EDGE => cl::CL_ADDRESS_CLAMP_TO_EDGE,
         Address::CLAMP_TO_BORDER => cl::CL_ADDRESS_CLAMP,

@@ -38,7 +38,7 @@ impl<'a> Kernels<'a> {
                 Entry::Occupied(found) => found.into_mut(),
                 Entry::Vacant(slot) => slot.insert(find(&programs[launch.program], entry)?),
             };
-            limits::check_arguments(session, kernel, launch, &work.buffers)?;
+            limits::check_arguments(session, kernel, launch, work)?;
         }
         Ok(Self(kernels))
     }
@@ -49,15 +49,23 @@ impl<'a> Kernels<'a> {
         if launch.subgroups != Subgroups::default() {
             return Err(Stop::Error("OpenCL cannot choose the size of a subgroup".into()));
         }
+        let direct = launch.direct(|buffer, into| resources.buffers[buffer].read(into))?;
+        // Before OpenCL 2.1 an empty range is an error.
+        let Some(launch) = direct.as_deref().filter(|direct| launch.indirect.is_none() || !direct.groups.contains(&0))
+        else {
+            return Ok(0.0);
+        };
         for (index, arg) in (0..).zip(&launch.args) {
             // SAFETY: each value has the size that is given with it, and each object outlives the launch.
             unsafe {
                 match arg {
-                    Arg::Buffer(buffer) => kernel.set_arg(index, &resources.buffers[*buffer].handle()),
+                    Arg::Buffer(buffer) | Arg::Address(buffer) => {
+                        kernel.set_arg(index, &resources.buffers[*buffer].handle())
+                    }
                     // Of the two ways to say null, this one also gives a `__local` pointer a few bytes, as piglit expects.
                     Arg::Null => kernel.set_arg_local_buffer(index, size_of::<cl_mem>()),
                     Arg::Local(size) => kernel.set_arg_local_buffer(index, *size),
-                    Arg::Value(bytes) => {
+                    Arg::Value(bytes, _) => {
                         set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast()).map_err(ClError)
                     }
                     Arg::Image(image) => kernel.set_arg(index, &resources.images[*image].get()),

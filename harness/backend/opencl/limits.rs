@@ -8,7 +8,7 @@ use opencl3::types::cl_mem;
 use super::Session;
 use super::error::Call;
 use super::launch::Range;
-use crate::job::{Arg, Buffer, Launch, Stop};
+use crate::job::{Arg, Buffer, Launch, Stop, Takes, Work};
 
 pub(super) const GROUP_INFO: &str = "clGetKernelWorkGroupInfo";
 const DEVICE_INFO: &str = "clGetDeviceInfo";
@@ -26,12 +26,7 @@ pub(super) fn check_memory(session: &Session, buffers: &[Buffer]) -> Result<(), 
 }
 
 /// `clSetKernelArg` cannot tell a handle from eight bytes of data, and drivers crash on the wrong one.
-pub(super) fn check_arguments(
-    session: &Session,
-    kernel: &Kernel,
-    launch: &Launch,
-    buffers: &[Buffer],
-) -> Result<(), Stop> {
+pub(super) fn check_arguments(session: &Session, kernel: &Kernel, launch: &Launch, work: &Work) -> Result<(), Stop> {
     let (takes, given) = (kernel.num_args().call("clGetKernelInfo")? as usize, launch.args.len());
     if takes != given {
         return Err(Stop::Error(format!("the kernel takes {takes} arguments, but the case gives {given}")));
@@ -43,9 +38,20 @@ pub(super) fn check_arguments(
     for (index, arg) in (0..).zip(&launch.args) {
         // A driver may answer `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`.
         let Ok(space) = kernel.get_arg_address_qualifier(index) else { continue };
+        let name = kernel.get_arg_type_name(index).unwrap_or_default();
+        let is_image = name.starts_with("image") && name.ends_with("_t");
+        let (is_sampler, numbers) = (name == "sampler_t", Takes::in_opencl(&name));
+        // A `typedef` may hide either, so they are refused only for what is surely something else.
+        let is_plain = numbers.is_some() || name.ends_with('*');
         let (fits, given) = match arg {
-            Arg::Buffer(_) => (!matches!(space, PRIVATE | LOCAL), "a buffer"),
-            Arg::Value(_) => (space == PRIVATE, "a value"),
+            Arg::Buffer(_) => (!matches!(space, PRIVATE | LOCAL) && !is_image, "a buffer"),
+            Arg::Value(..) => (space == PRIVATE && !is_sampler && !is_image, "a value"),
+            Arg::Image(image) if is_image => {
+                let dimensions = work.images[*image].size.len();
+                (name == format!("image{dimensions}d_t"), ["a 1D image", "a 2D image", "a 3D image"][dimensions - 1])
+            }
+            Arg::Image(_) => (!is_plain && !is_sampler, "an image"),
+            Arg::Sampler(_) => (!is_plain && !is_image, "a sampler"),
             Arg::Null => (space != PRIVATE, "a null pointer"),
             // With a handle's size it is also how piglit gives a null pointer.
             Arg::Local(size) => (space == LOCAL || space != PRIVATE && *size == size_of::<cl_mem>(), "local memory"),
@@ -53,16 +59,20 @@ pub(super) fn check_arguments(
         };
         if !fits {
             let takes = match space {
+                _ if is_image || is_sampler => &name,
                 PRIVATE => "a value",
                 LOCAL => "local memory",
                 _ => "a buffer",
             };
             return Err(Stop::Error(format!("argument {index} takes {takes}, but the case gives {given}")));
         }
+        if let (Arg::Value(_, Some(given)), Some(takes)) = (arg, numbers) {
+            takes.check(*given, format_args!("argument {index}"))?;
+        }
         if let (Arg::Buffer(buffer), CONSTANT) = (arg, space) {
             constants += 1;
             let limit = session.device.max_constant_buffer_size().call(DEVICE_INFO)?;
-            let needed = buffers[*buffer].bytes.len() as u64;
+            let needed = work.buffers[*buffer].bytes.len() as u64;
             within("bytes of constants", needed, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", limit)?;
             let limit = session.device.max_constant_args().call(DEVICE_INFO)?;
             within("constant buffers", constants, "CL_DEVICE_MAX_CONSTANT_ARGS", limit.into())?;

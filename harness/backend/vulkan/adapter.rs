@@ -23,6 +23,7 @@ pub(super) struct Adapter {
     /// The size of a subgroup in a shader that does not choose one.
     pub subgroup_size: u32,
     pub floats: vk::PhysicalDeviceFloatControlsProperties<'static>,
+    pub meshes: vk::PhysicalDeviceMeshShaderPropertiesEXT<'static>,
     /// The cooperative matrices that it can multiply, and the stages that can use them.
     pub matrices: Vec<vk::CooperativeMatrixPropertiesKHR<'static>>,
     pub matrix_stages: vk::ShaderStageFlags,
@@ -65,6 +66,7 @@ impl Adapter {
             subgroup_sizes: Default::default(),
             subgroup_size: 0,
             floats: Default::default(),
+            meshes: Default::default(),
             matrices: Vec::new(),
             matrix_stages: Default::default(),
             largest_allocation: 0,
@@ -79,6 +81,7 @@ impl Adapter {
         let subgroups: vk::PhysicalDeviceSubgroupProperties = adapter.ask("vulkan1.1").unwrap_or_default();
         adapter.subgroup_size = subgroups.subgroup_size;
         adapter.floats = adapter.ask("VK_KHR_shader_float_controls").unwrap_or_default();
+        adapter.meshes = adapter.ask("VK_EXT_mesh_shader").unwrap_or_default();
         adapter.offer.add_properties(&subgroups, &adapter.floats);
         let sizes: vk::PhysicalDeviceMaintenance3Properties = adapter.ask("vulkan1.1").unwrap_or_default();
         adapter.largest_allocation = sizes.max_memory_allocation_size;

@@ -27,7 +27,7 @@ pub(super) fn descriptor_type(descriptor: &Descriptor) -> Type {
         Descriptor::UniformTexels { .. } => Type::UNIFORM_TEXEL_BUFFER,
         Descriptor::StorageTexels { .. } => Type::STORAGE_TEXEL_BUFFER,
         Descriptor::StorageImage(_) => Type::STORAGE_IMAGE,
-        Descriptor::SampledImage(_) => Type::SAMPLED_IMAGE,
+        Descriptor::SampledImage(_) | Descriptor::DeclaredImage(_) => Type::SAMPLED_IMAGE,
         Descriptor::CombinedImage { .. } => Type::COMBINED_IMAGE_SAMPLER,
         Descriptor::Sampler(_) => Type::SAMPLER,
     }

@@ -82,7 +82,7 @@ impl Resources<'_> {
                 texels = [self.texels(scope, buffer, format, feature)?];
                 write.texel_buffer_view(&texels)
             }
-            Descriptor::StorageImage(level) | Descriptor::SampledImage(level) => {
+            Descriptor::StorageImage(level) | Descriptor::SampledImage(level) | Descriptor::DeclaredImage(level) => {
                 image = [self.texture(scope, Some(level), None)?];
                 write.image_info(&image)
             }
@@ -174,6 +174,7 @@ fn sampler_info(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {
     vk::SamplerCreateInfo::default()
         .mag_filter(sampler.mag_filter.vk())
         .min_filter(sampler.min_filter.vk())
+        .mipmap_mode(vk::SamplerMipmapMode::from_raw(sampler.mip_filter.vk().as_raw()))
         .address_mode_u(u)
         .address_mode_v(v)
         .address_mode_w(w)

@@ -7,15 +7,15 @@ use ash::vk;
 use super::descriptors::{Resources, Sets};
 use super::device::Scope;
 use super::error::{Call, within};
-use super::formats;
 use super::graphics::area;
 use super::image::{self, DeviceImage};
 use super::memory::{DeviceBuffer, Staging};
 use super::pipeline::Built;
 use super::plan::Plan;
 use super::queue::Queue;
+use super::{formats, limits};
 use crate::job::pipeline::{Constants, Draw, Framebuffer, Level, Place};
-use crate::job::{Command, Observation, Stop};
+use crate::job::{Command, Launch, Observation, Stop};
 
 struct Engine<'a> {
     plan: &'a Plan<'a>,
@@ -70,8 +70,9 @@ impl Engine<'_> {
             Command::ReadImage(level) => seen.readbacks.push(self.read(Place::Image(*level))?.into()),
             Command::Launch(launch) => {
                 let (pipeline, constants) = &self.plan.runs[&index];
-                let groups = [0, 1, 2].map(|axis| launch.groups.get(axis).copied().unwrap_or(1));
-                return self.dispatch(*pipeline, constants, groups).map(Some);
+                // The device reads the numbers itself. They are read here to keep it within its limits.
+                let launch = launch.direct(|buffer, into| buffers[buffer].read_start(&self.staging, into))?;
+                return launch.map(|launch| self.dispatch(*pipeline, constants, &launch)).transpose();
             }
             Command::Draw { pipeline, constants, draw } => return self.draw(*pipeline, constants, draw).map(Some),
             Command::Clear { image, value } => images[image.image].clear(self.staging.queue, image.level, value)?,
@@ -91,7 +92,10 @@ impl Engine<'_> {
         }
     }
 
-    fn dispatch(&mut self, index: usize, constants: &Constants, [x, y, z]: [u32; 3]) -> Result<f64, Stop> {
+    fn dispatch(&mut self, index: usize, constants: &Constants, launch: &Launch) -> Result<f64, Stop> {
+        let [x, y, z] = [0, 1, 2].map(|axis| launch.groups.get(axis).copied().unwrap_or(1));
+        let indirect = launch.indirect.map(|buffer| &self.resources.buffers[buffer]);
+        let indirect = indirect.map(|buffer| (buffer.handle, buffer.guarded.offset as u64));
         let most = self.staging.queue.scope.adapter.limits().max_compute_work_group_count;
         [x, y, z]
             .into_iter()
@@ -99,7 +103,10 @@ impl Engine<'_> {
             .try_for_each(|(groups, most)| within("maxComputeWorkGroupCount", groups, most))?;
         // SAFETY: a compute pipeline is bound, with all that it uses.
         self.submit(index, constants, vk::PipelineBindPoint::COMPUTE, |device, commands, _| unsafe {
-            device.cmd_dispatch(commands, x, y, z)
+            match indirect {
+                Some((buffer, offset)) => device.cmd_dispatch_indirect(commands, buffer, offset),
+                None => device.cmd_dispatch(commands, x, y, z),
+            }
         })
     }
 
@@ -120,6 +127,12 @@ impl Engine<'_> {
             _ => (start(indices.buffer), vk::IndexType::UINT32),
         });
         let vertex_offset = draw.indices.map_or(0, |indices| indices.vertex_offset);
+        let scope = self.staging.queue.scope;
+        let meshes = draw.groups.map(|groups| {
+            limits::check_mesh_groups(&scope.adapter, &self.plan.pipelines[index].shaders, groups)?;
+            Ok::<_, Stop>((ash::ext::mesh_shader::Device::new(&scope.adapter.instance.raw, &scope.raw), groups))
+        });
+        let meshes = meshes.transpose()?;
         let pass = vk::RenderPassBeginInfo::default()
             .render_pass(self.built[index].pass)
             .render_area(area(&state.framebuffer));
@@ -129,7 +142,9 @@ impl Engine<'_> {
             if !vertices.is_empty() {
                 device.cmd_bind_vertex_buffers(commands, 0, &vertices, &offsets);
             }
-            if let Some(((buffer, offset), kind)) = indices {
+            if let Some((api, [x, y, z])) = meshes {
+                api.cmd_draw_mesh_tasks(commands, x, y, z);
+            } else if let Some(((buffer, offset), kind)) = indices {
                 device.cmd_bind_index_buffer(commands, buffer, offset, kind);
                 device.cmd_draw_indexed(
                     commands,
@@ -194,7 +209,9 @@ impl Engine<'_> {
         let mut bytes = match constants {
             Constants::Bytes(bytes) => bytes.clone(),
             Constants::Buffer(buffer) => self.read(Place::Buffer(*buffer))?,
-            Constants::Members(values) => self.plan.lay_out(&self.plan.pipelines[index], values)?,
+            Constants::Members(values) => self
+                .plan
+                .lay_out(&self.plan.pipelines[index], values, |buffer| self.resources.buffers[buffer].address)?,
         };
         let size = self.staging.queue.scope.adapter.limits().max_push_constants_size;
         within("maxPushConstantsSize", bytes.len(), size)?;

@@ -8,14 +8,15 @@ use super::plan::Plan;
 use super::spirv::Module;
 use super::{features, needs};
 use crate::job::pipeline::{Constants, Pipeline};
-use crate::job::{Stop, Work};
+use crate::job::{Arg, Stop, Work};
 
 pub struct Explicit {
     /// A shader whose program is not one of the job's is the back end's own vertex shader.
     pub pipelines: Vec<Pipeline>,
     /// For each pipeline, the set, binding and type of every descriptor that its shaders declare.
     pub declared: Vec<Vec<(u32, u32, DescriptorType)>>,
-    /// The pipeline and the push constants of each launch and draw, by its index among the commands. None has members.
+    /// The pipeline and the push constants of each launch and draw, by its index among the commands. Only those with a device
+    /// address have members.
     pub runs: BTreeMap<usize, (usize, Constants)>,
     /// Features and extensions, each with whether it is one of `VkPhysicalDeviceFeatures`.
     pub needs: BTreeSet<(String, bool)>,
@@ -27,8 +28,10 @@ impl Explicit {
         let plan = Plan::new(work, modules.map(Module::of).collect())?;
         let mut runs = plan.runs.clone();
         for (pipeline, constants) in runs.values_mut() {
-            if let Constants::Members(values) = constants {
-                *constants = Constants::Bytes(plan.lay_out(&plan.pipelines[*pipeline], values)?);
+            if let Constants::Members(values) = constants
+                && !values.iter().any(|value| matches!(value, Arg::Address(_)))
+            {
+                *constants = Constants::Bytes(plan.lay_out(&plan.pipelines[*pipeline], values, |_| 0)?);
             }
         }
         let declared = |pipeline| {

@@ -32,7 +32,7 @@ pub(super) fn check(adapter: &Adapter, plan: &Plan, pipeline: &Pipeline) -> Resu
             let linear = bound.iter().any(|&(_, descriptor)| match *descriptor {
                 Descriptor::Sampler(sampler) | Descriptor::CombinedImage { sampler, .. } => {
                     let sampler = &plan.work.samplers[sampler];
-                    [sampler.mag_filter, sampler.min_filter].contains(&vk::Filter::LINEAR.into())
+                    [sampler.mag_filter, sampler.min_filter, sampler.mip_filter].contains(&vk::Filter::LINEAR.into())
                 }
                 _ => false,
             });

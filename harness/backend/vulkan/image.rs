@@ -92,7 +92,7 @@ impl<'a> DeviceImage<'a> {
             let handle =
                 scope.own(scope.raw.create_image(&info, None).call("vkCreateImage")?, ash::Device::destroy_image);
             let choices = [vk::MemoryPropertyFlags::DEVICE_LOCAL, vk::MemoryPropertyFlags::empty()];
-            let memory = memory::allocate(scope, scope.raw.get_image_memory_requirements(handle), &choices)?;
+            let memory = memory::allocate(scope, scope.raw.get_image_memory_requirements(handle), &choices, false)?;
             scope.raw.bind_image_memory(handle, memory, 0).call("vkBindImageMemory")?;
             Ok(Self { handle, source })
         }

@@ -25,6 +25,9 @@ pub(super) fn check(device: &Device, plan: &Plan, shader: &Shader) -> Result<(),
     if shader.stage == Stage::Compute {
         check_group(adapter, plan, shader)?;
     }
+    if matches!(shader.stage, Stage::Task | Stage::Mesh) {
+        check_mesh(&adapter.meshes, plan, shader)?;
+    }
     check_float_modes(&adapter.floats, plan, shader)?;
     if module.instructions().any(|(op, _)| op == Op::TypeCooperativeMatrixKHR) {
         offers(
@@ -72,6 +75,45 @@ fn check_group(adapter: &Adapter, plan: &Plan, shader: &Shader) -> Result<(), St
     }
     let shared = plan.modules[shader.program].shared_bytes();
     within("maxComputeSharedMemorySize", shared, limits.max_compute_shared_memory_size)
+}
+
+/// Skips a task or mesh shader whose work-group or output the device cannot hold.
+fn check_mesh(most: &vk::PhysicalDeviceMeshShaderPropertiesEXT, plan: &Plan, shader: &Shader) -> Result<(), Stop> {
+    let (stage, sizes) = (shader.stage, plan.specialised_group_size(shader));
+    let (each, all) = match stage {
+        Stage::Task => (most.max_task_work_group_size, most.max_task_work_group_invocations),
+        _ => (most.max_mesh_work_group_size, most.max_mesh_work_group_invocations),
+    };
+    within_box(&format!("max{stage:?}WorkGroupSize"), &sizes, each, &format!("max{stage:?}WorkGroupInvocations"), all)?;
+    for instruction in plan.modules[shader.program].instructions() {
+        let (Op::ExecutionMode, &[_, mode, count]) = instruction else { continue };
+        match ExecutionMode::from_u32(mode) {
+            Some(ExecutionMode::OutputVertices) => {
+                within("maxMeshOutputVertices", count, most.max_mesh_output_vertices)
+            }
+            Some(ExecutionMode::OutputPrimitivesEXT) => {
+                within("maxMeshOutputPrimitives", count, most.max_mesh_output_primitives)
+            }
+            _ => Ok(()),
+        }?;
+    }
+    Ok(())
+}
+
+/// Skips a draw of more task or mesh groups than the device can start.
+pub(super) fn check_mesh_groups(adapter: &Adapter, shaders: &[Shader], groups: [u32; 3]) -> Result<(), Stop> {
+    let most = &adapter.meshes;
+    let (stage, each, all) = match shaders.iter().any(|shader| shader.stage == Stage::Task) {
+        true => ("Task", most.max_task_work_group_count, most.max_task_work_group_total_count),
+        false => ("Mesh", most.max_mesh_work_group_count, most.max_mesh_work_group_total_count),
+    };
+    within_box(&format!("max{stage}WorkGroupCount"), &groups, each, &format!("max{stage}WorkGroupTotalCount"), all)
+}
+
+/// Holds three sizes against a limit for each, and their product against another.
+fn within_box(name: &str, sizes: &[u32], each: [u32; 3], name_of_all: &str, all: u32) -> Result<(), Stop> {
+    sizes.iter().zip(each).try_for_each(|(&size, most)| within(name, size, most))?;
+    within(name_of_all, sizes.iter().fold(1u64, |product, &size| product.saturating_mul(size.into())), all)
 }
 
 /// A device may need floats of different widths to share their denormal or rounding mode (VUIDs 06289 to 06292).

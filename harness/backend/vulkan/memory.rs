@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::queue::Queue;
 use crate::backend::guard::GuardedBuffer;
 use crate::job::pipeline::Descriptor;
-use crate::job::{Buffer, Observation, Stop};
+use crate::job::{Buffer, Command, Launch, Observation, Stop};
 
 /// The most that Vulkan lets a device ask of a buffer's offset.
 const ALIGNMENT: usize = 256;
@@ -20,6 +20,8 @@ pub(super) struct DeviceBuffer {
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
     /// accesses lets a stray write reach the guard bytes.
     pub guarded: GuardedBuffer,
+    /// The device address of the contents, if a shader is given it.
+    pub address: u64,
 }
 
 impl DeviceBuffer {
@@ -38,10 +40,20 @@ impl DeviceBuffer {
                 _ => Usage::empty(),
             };
         }
+        let is_indirect =
+            |command| matches!(command, &Command::Launch(Launch { indirect: Some(own), .. }) if own == index);
+        if plan.work.commands.iter().any(is_indirect) {
+            usage |= Usage::INDIRECT_BUFFER;
+        }
+        let is_addressed = plan.addressed().any(|buffer| buffer == index);
+        if is_addressed {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
         let guarded = Self::layout(buffer);
         let (handle, _) =
             create(staging.queue.scope, guarded.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
-        let made = Self { handle, guarded };
+        let address = if is_addressed { address(staging.queue.scope, handle) + guarded.offset as u64 } else { 0 };
+        let made = Self { handle, guarded, address };
         guarded.fill(&buffer.bytes, |at, bytes| made.upload(staging, at, bytes))?;
         Ok(made)
     }
@@ -56,6 +68,10 @@ impl DeviceBuffer {
         let mut bytes = self.guarded.readback()?;
         self.download(staging, self.guarded.offset, &mut bytes)?;
         Ok(bytes)
+    }
+
+    pub fn read_start(&self, staging: &Staging, into: &mut [u8]) -> Result<(), Stop> {
+        self.download(staging, self.guarded.offset, into)
     }
 
     /// Records stray writes around buffer `index` of the job, and into it if it is read-only.
@@ -162,6 +178,18 @@ impl<'a> Staging<'a> {
     }
 }
 
+fn address(scope: &Scope, buffer: vk::Buffer) -> u64 {
+    let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
+    // SAFETY: the device has the feature, and the buffer and its memory were made for this use.
+    unsafe {
+        match scope.adapter.offer.minor {
+            2.. => scope.raw.get_buffer_device_address(&info),
+            _ => ash::khr::buffer_device_address::Device::new(&scope.adapter.instance.raw, &scope.raw)
+                .get_buffer_device_address(&info),
+        }
+    }
+}
+
 fn create(
     scope: &Scope,
     size: usize,
@@ -176,7 +204,8 @@ fn create(
     unsafe {
         let buffer =
             scope.own(scope.raw.create_buffer(&info, None).call("vkCreateBuffer")?, ash::Device::destroy_buffer);
-        let memory = allocate(scope, scope.raw.get_buffer_memory_requirements(buffer), choices)?;
+        let is_addressed = usage.contains(Usage::SHADER_DEVICE_ADDRESS);
+        let memory = allocate(scope, scope.raw.get_buffer_memory_requirements(buffer), choices, is_addressed)?;
         scope.raw.bind_buffer_memory(buffer, memory, 0).call("vkBindBufferMemory")?;
         Ok((buffer, memory))
     }
@@ -187,6 +216,7 @@ pub(super) fn allocate(
     scope: &Scope,
     needs: vk::MemoryRequirements,
     choices: &[Property],
+    is_addressed: bool,
 ) -> Result<vk::DeviceMemory, Stop> {
     let (adapter, mut allocations) = (&scope.adapter, scope.allocations.borrow_mut());
     within("maxMemoryAllocationSize", needs.size, adapter.largest_allocation)?;
@@ -199,7 +229,9 @@ pub(super) fn allocate(
     offers(index.is_some(), format_args!("memory heaps for {total} bytes"))?;
     let index = index.unwrap_or(0);
     allocations.push((left.memory_types[index as usize].heap_index, needs.size));
+    let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
     let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+    let info = if is_addressed { info.push_next(&mut flags) } else { info };
     // SAFETY: the type exists, and its heap is large enough.
     let memory = unsafe { scope.raw.allocate_memory(&info, None) }.call("vkAllocateMemory")?;
     Ok(scope.own(memory, ash::Device::free_memory))

@@ -18,6 +18,7 @@ mod graphics;
 mod identity;
 mod image;
 mod instance;
+mod interface;
 mod limits;
 mod loader;
 mod matrices;

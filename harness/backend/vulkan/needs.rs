@@ -43,6 +43,7 @@ pub(super) fn of(plan: &Plan) -> BTreeSet<String> {
     if plan.work.images.iter().any(|image| image.format.has('D') || image.format.has('S')) {
         needs.insert(GRAPHICS_QUEUE.into());
     }
+    needs.extend(plan.addressed().next().map(|_| "bufferDeviceAddress".into()));
     needs.extend(plan.work.commands.iter().filter_map(of_command).map(String::from));
     needs
 }
@@ -127,6 +128,8 @@ fn of_shader(shader: &Shader, module: &Module) -> Vec<String> {
             alone && stores && !matches!(shader.stage, Stage::Fragment | Stage::Compute),
             "vertexPipelineStoresAndAtomics",
         ),
+        (shader.stage == Stage::Task, "taskShader"),
+        (shader.stage == Stage::Mesh, "meshShader"),
         (control.full, "computeFullSubgroups"),
         (control.varying || control.size.is_some(), "subgroupSizeControl"),
     ])

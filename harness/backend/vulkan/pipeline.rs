@@ -36,7 +36,7 @@ pub(super) fn build(
     all_there_is: bool,
     artifacts: &mut Vec<Artifact>,
 ) -> Result<Built, Stop> {
-    let pushing = pipeline.shaders.iter().filter(|shader| plan.modules[shader.program].push_offsets().is_some());
+    let pushing = pipeline.shaders.iter().filter(|shader| plan.modules[shader.program].push_members().is_some());
     let pushed = stage_flags(pushing);
     let slots = slots(plan, pipeline);
     let sets = set_layouts(scope, &slots, stage_flags(pipeline.shaders.iter()))?;

@@ -18,7 +18,7 @@ pub(super) struct Plan<'a> {
     pub work: &'a Work,
     /// One for each program, and then the back end's own.
     pub modules: Vec<Module>,
-    /// The job's own, and then the back end's. Every shader has its entry point, and no descriptor is [`Descriptor::Declared`].
+    /// The job's own, and then the back end's. Every shader has its entry point, and every descriptor its kind.
     pub pipelines: Vec<Pipeline>,
     /// The pipeline and the push constants of each launch and draw, by its index among the commands.
     pub runs: BTreeMap<usize, (usize, Constants)>,
@@ -44,7 +44,7 @@ impl<'a> Plan<'a> {
         plan.pipelines
             .iter()
             .filter(|_| !plan.runs.is_empty())
-            .try_for_each(|pipeline| plan.check_bindings(pipeline))?;
+            .try_for_each(|pipeline| plan.check_bindings(pipeline).and_then(|()| plan.check_types(pipeline)))?;
         Ok(plan)
     }
 
@@ -67,7 +67,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The size of a shader's work-groups in each axis, with the constant that can change it.
-    fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
+    pub fn group_size(&self, shader: &Shader) -> Vec<(u32, Option<u32>)> {
         self.entry_id(shader).map_or_else(Vec::new, |entry| self.modules[shader.program].group_size(entry))
     }
 
@@ -77,31 +77,9 @@ impl<'a> Plan<'a> {
         self.group_size(shader).into_iter().map(size).collect()
     }
 
-    /// Puts each value where the shaders' push constant block has that member.
-    pub fn lay_out(&self, pipeline: &Pipeline, values: &[Vec<u8>]) -> Result<Vec<u8>, Stop> {
-        let blocks = pipeline
-            .shaders
-            .iter()
-            .filter_map(|shader| Some((shader.program, self.modules[shader.program].push_offsets()?)));
-        let Some((program, offsets)) = blocks.max_by_key(|(_, offsets)| offsets.len()) else { return Ok(Vec::new()) };
-        if offsets.len() != values.len() {
-            let (name, members, given) = (&self.work.programs[program].name, offsets.len(), values.len());
-            return Err(Stop::Error(format!(
-                "the push constant block of {name} has {members} members, but {given} values are given"
-            )));
-        }
-        let mut bytes = Vec::new();
-        // In rising order, since a member may lie in the padding of the vector before it.
-        for (offset, value) in offsets.into_iter().zip(values).collect::<BTreeMap<_, _>>() {
-            bytes.resize(offset as usize, 0);
-            bytes.extend(value);
-        }
-        Ok(bytes)
-    }
-
     fn compute_pipeline(&mut self, launch: &Launch) -> Result<(usize, Constants), Stop> {
         let (program, entry, subgroups) = (launch.program, launch.entry.clone(), launch.subgroups);
-        let mut shader = Shader { program, entry, subgroups, ..Shader::default() };
+        let mut shader = Shader { program, entry, subgroups, numbers: launch.numbers.clone(), ..Shader::default() };
         for arg in &launch.args {
             match arg {
                 Arg::Specialisation(id, bytes) => shader.constants.push((*id, bytes.clone())),
@@ -112,9 +90,8 @@ impl<'a> Plan<'a> {
             }
         }
         self.name_entry(&mut shader)?;
-        for ((_, constant), threads) in self.group_size(&shader).into_iter().zip(&launch.threads) {
-            shader.constants.extend(constant.map(|id| (id, threads.to_le_bytes().to_vec())));
-        }
+        self.specialise(&mut shader)?;
+        self.set_group_size(&mut shader, &launch.threads)?;
         if launch.offset.iter().any(|&offset| offset != 0) {
             return Err(Stop::Error("Vulkan has no global offset".into()));
         }
@@ -133,9 +110,9 @@ impl<'a> Plan<'a> {
         for (program, module) in self.modules.iter().enumerate() {
             for entry in module.entries() {
                 let alone = |stage| stage == Stage::Compute || module.locations(StorageClass::Input).is_empty();
-                let stage = entry
-                    .stage
-                    .filter(|&stage| matches!(stage, Stage::Compute | Stage::Vertex | Stage::Fragment) && alone(stage));
+                let stage = entry.stage.filter(|&stage| {
+                    matches!(stage, Stage::Compute | Stage::Vertex | Stage::Mesh | Stage::Fragment) && alone(stage)
+                });
                 let name = &self.work.programs[program].name;
                 let stage = stage
                     .ok_or_else(|| Stop::Unsupported(format!("{name} takes inputs, so only a draw can compile it")))?;
@@ -143,7 +120,7 @@ impl<'a> Plan<'a> {
                     framebuffer: Framebuffer { width: 1, height: 1, ..Default::default() },
                     ..Default::default()
                 };
-                graphics.raster.discard = stage == Stage::Vertex;
+                graphics.raster.discard = stage != Stage::Fragment;
                 let shaders = vec![Shader { program, stage, entry: Some(entry.name), ..Shader::default() }];
                 pipelines.push(Pipeline {
                     shaders,
@@ -156,20 +133,32 @@ impl<'a> Plan<'a> {
     }
 
     fn complete(&mut self, pipeline: &mut Pipeline) -> Result<(), Stop> {
-        if pipeline.graphics.is_some() && pipeline.shaders.iter().all(|shader| shader.stage != Stage::Vertex) {
+        let makes_vertices = |shader: &Shader| matches!(shader.stage, Stage::Vertex | Stage::Mesh);
+        if pipeline.graphics.is_some() && !pipeline.shaders.iter().any(makes_vertices) {
             let program = self.work.programs.len();
             if self.modules.len() == program {
                 self.modules.push(Module::new(cover::module().map_err(|error| Stop::Error(error.to_string()))?));
             }
             pipeline.shaders.push(Shader { program, stage: Stage::Vertex, ..Shader::default() });
         }
-        pipeline.shaders.iter_mut().try_for_each(|shader| self.name_entry(shader))?;
+        pipeline
+            .shaders
+            .iter_mut()
+            .try_for_each(|shader| self.name_entry(shader).and_then(|()| self.specialise(shader)))?;
+        if self.runs.is_empty() {
+            self.add_attributes(pipeline);
+        }
         pipeline.shaders.iter().try_for_each(|shader| self.check_group(shader))?;
         pipeline.bindings.sort_by_key(|binding| (binding.set, binding.binding));
         let resources: Vec<_> = self.resources(pipeline).collect();
         for Binding { set, binding, descriptors } in &mut pipeline.bindings {
             let declared = resources.iter().find(|resource| (resource.set, resource.binding) == (*set, *binding));
             for descriptor in descriptors {
+                if let Descriptor::DeclaredImage(level) = *descriptor {
+                    let stores = declared.is_some_and(|resource| resource.kind == DescriptorType::STORAGE_IMAGE);
+                    *descriptor =
+                        if stores { Descriptor::StorageImage(level) } else { Descriptor::SampledImage(level) };
+                }
                 let Descriptor::Declared { buffer } = *descriptor else { continue };
                 let whole = Range { buffer, ..Range::default() };
                 *descriptor = match declared.map(|resource| (resource.kind, resource.format)) {

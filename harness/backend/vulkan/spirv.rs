@@ -36,6 +36,8 @@ pub(super) struct Resource {
     pub format: Option<Format>,
     /// Whether it is an image or a texel buffer that declares no format.
     pub formatless: bool,
+    /// Its type, or that of its elements if it is an array.
+    pub of_type: u32,
     pub used: bool,
     pub read_only: bool,
 }
@@ -120,6 +122,7 @@ impl Module {
             let unknown = ImageFormat::Unknown as u32;
             Some(Resource {
                 id,
+                of_type: pointee,
                 formatless: matches!(self.definition(pointee)?, (Op::TypeImage, image) if image.get(7) == Some(&unknown)),
                 set: self.decoration(id, Decoration::DescriptorSet)?,
                 binding: self.decoration(id, Decoration::Binding)?,
@@ -134,10 +137,40 @@ impl Module {
         self.variables().filter_map(resource).collect()
     }
 
-    /// The offset of each member of the push constant block, if there is one.
-    pub fn push_offsets(&self) -> Option<Vec<u32>> {
+    /// The offset and the type of each member of the push constant block, if there is one.
+    pub fn push_members(&self) -> Option<Vec<(u32, u32)>> {
         let (.., block) = self.variables().find(|&(_, class, _)| class == StorageClass::PushConstant)?;
-        Some(self.members(block, Decoration::Offset).into_values().collect())
+        let types = self.definition(block)?.1.iter().skip(1).copied();
+        Some(self.members(block, Decoration::Offset).into_values().zip(types).collect())
+    }
+
+    /// The type of the specialisation constant with this id. A boolean is given as a `u32`.
+    pub fn specialisation_type(&self, wanted: u32) -> Option<Scalar> {
+        self.instructions().find_map(|instruction| match instruction {
+            (Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse, &[of_type, id, ..])
+                if self.decoration(id, Decoration::SpecId) == Some(wanted) =>
+            {
+                Some(self.scalar(of_type).unwrap_or(Scalar::U32))
+            }
+            _ => None,
+        })
+    }
+
+    /// Each location that a vertex shader reads, with the type of its elements. Matrices and arrays take several.
+    pub fn attributes(&self) -> Vec<(u32, Scalar)> {
+        let (used, mut found) = (self.used_pointers(), Vec::new());
+        for (id, _, mut of_type) in self.variables().filter(|it| it.1 == StorageClass::Input && used.contains(&it.0)) {
+            let mut count = 1u32;
+            while let Some((op @ (Op::TypeArray | Op::TypeMatrix), &[_, element, length])) = self.definition(of_type) {
+                let length = if op == Op::TypeArray { self.constant(length).unwrap_or(1) } else { length };
+                (count, of_type) = (count.saturating_mul(length), element);
+            }
+            let step = self.bytes(of_type).div_ceil(16).max(1) as usize;
+            if let Some((first, scalar)) = self.decoration(id, Decoration::Location).zip(self.scalar(of_type)) {
+                found.extend((first..=u8::MAX.into()).step_by(step).take(count as usize).map(|at| (at, scalar)));
+            }
+        }
+        found
     }
 
     /// The locations of its inputs or outputs, each with the type of the elements there.
@@ -295,7 +328,7 @@ impl Module {
     }
 
     /// The type of a number, or of the elements of a vector or array.
-    fn scalar(&self, id: u32) -> Option<Scalar> {
+    pub fn scalar(&self, id: u32) -> Option<Scalar> {
         use Scalar::*;
         let (candidates, bits): (&[_], _) = match self.definition(id)? {
             (Op::TypeInt, &[_, bits, 0]) => (&[U8, U16, U32, U64], bits),
@@ -310,7 +343,7 @@ impl Module {
     }
 
     /// The size of a type without padding.
-    fn bytes(&self, id: u32) -> u64 {
+    pub fn bytes(&self, id: u32) -> u64 {
         match self.definition(id) {
             Some((Op::TypeInt | Op::TypeFloat, &[_, bits, ..])) => u64::from(bits / 8),
             Some((Op::TypeVector | Op::TypeMatrix, &[_, element, count])) => {

@@ -149,12 +149,14 @@ pub struct Draw {
     pub count: u32,
     pub first_instance: u32,
     pub instances: u32,
+    /// The work-groups of a task or mesh shader, which take the place of all the above.
+    pub groups: Option<[u32; 3]>,
 }
 
 impl Draw {
     /// One instance of the first `count` vertices.
     pub fn vertices(count: u32) -> Self {
-        Self { indices: None, first: 0, count, first_instance: 0, instances: 1 }
+        Self { indices: None, first: 0, count, first_instance: 0, instances: 1, groups: None }
     }
 }
 

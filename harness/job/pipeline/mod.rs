@@ -16,7 +16,7 @@ pub use names::*;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stage;
+use super::{Arg, Number, Stage};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
@@ -79,6 +79,8 @@ pub struct Level {
 pub struct Sampler {
     pub mag_filter: Filter,
     pub min_filter: Filter,
+    /// Between mip levels.
+    pub mip_filter: Filter,
     /// For u, v and w.
     pub address: [AddressMode; 3],
     /// Promises that no coordinate lies outside the image, so that the driver may ignore `address`.
@@ -96,6 +98,7 @@ impl Default for Sampler {
         Self {
             mag_filter: Filter::default(),
             min_filter: Filter::default(),
+            mip_filter: Filter::default(),
             address: Default::default(),
             in_bounds: false,
             border: BorderColour::default(),
@@ -112,7 +115,7 @@ impl Default for Sampler {
 pub struct Pipeline {
     pub shaders: Vec<Shader>,
     pub bindings: Vec<Binding>,
-    /// `None` in a compute pipeline. A graphics pipeline without a vertex shader gets one whose
+    /// `None` in a compute pipeline. A graphics pipeline without a vertex or mesh shader gets one whose
     /// first three vertices cover the viewport.
     pub graphics: Option<Graphics>,
 }
@@ -134,6 +137,8 @@ pub struct Shader {
     pub entry: Option<String>,
     /// Specialisation constants: each one's id and bytes.
     pub constants: Vec<(u32, Vec<u8>)>,
+    /// More of them, each of which takes the type that the shader declares.
+    pub numbers: Vec<(u32, Number)>,
     pub subgroups: Subgroups,
 }
 
@@ -174,6 +179,8 @@ pub enum Descriptor {
     Declared {
         buffer: usize,
     },
+    /// A storage image or a sampled one, as the shader declares there.
+    DeclaredImage(Level),
     Uniform(Range),
     Storage(Range),
     UniformTexels {
@@ -211,8 +218,8 @@ pub enum Constants {
     Bytes(Vec<u8>),
     /// Whatever a buffer holds by then.
     Buffer(usize),
-    /// A value for each member of the shader's push constant block, in order.
-    Members(Vec<Vec<u8>>),
+    /// A value or an address for each member of the shader's push constant block, in order.
+    Members(Vec<Arg>),
 }
 
 impl Default for Constants {

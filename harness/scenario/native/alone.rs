@@ -14,7 +14,7 @@ const CHOICES: [&str; 6] = ["source", "as", "arch", "opt", "when", "snapshot"];
 /// The keys that a job's own program replaces.
 const PROGRAM: [&str; 6] = ["verbatim", "entry", "standard", "flags", "requires", "expect"];
 /// The keys that a test which only compiles has no use for.
-const EXECUTION: [&str; 6] = ["arg", "draw", "groups", "threads", "offset", "measure"];
+const EXECUTION: [&str; 9] = ["arg", "draw", "groups", "threads", "offset", "measure", "step", "times", "indirect"];
 
 /// The record of a program that is only compiled, and that no `scenario.toml` describes.
 pub struct CompileOnly;
@@ -36,7 +36,8 @@ impl Record for Recipe {
         let is_replaced =
             |key: &str| PROGRAM.contains(&key) || job.work.commands.is_empty() && EXECUTION.contains(&key);
         let keys = self.keys(&[self.variant.extension]).into_iter().filter(|node| !is_replaced(&node.key));
-        let keys = keys.map(|node| self.with_local_files(&node, &mut scope, &mut data)).collect();
+        let keys =
+            keys.map(without_step_sources).map(|node| self.with_local_files(&node, &mut scope, &mut data)).collect();
         let mut files = with_keys(job, Some(self.variant.extension), keys, title, bugs)?;
         files.splice(1..1, data);
         Ok(files)
@@ -44,14 +45,16 @@ impl Record for Recipe {
 
     fn alone(&self, name: &str, title: &str, bugs: &[String]) -> Option<String> {
         let folder = self.file.parent().unwrap_or(Path::new(""));
-        let paths = self.sources.iter().map(|(source, _)| source.path());
+        let paths = self.sources[..self.programs.own].iter().map(|(source, _)| source.path());
         let mut extensions: Vec<_> = self.sources.iter().map(|(_, kind)| kind.extension).collect();
         let mut keys = vec![
             text("name", &name_from(name.split('.').next().unwrap_or_default())),
             list("source", paths.map(|path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy())),
-            text("as", extensions.pop()?),
+            text("as", extensions.remove(self.programs.own - 1)),
         ];
         extensions.push(self.variant.extension);
+        extensions.sort_unstable();
+        extensions.dedup();
         keys.extend(self.variant.arch.as_ref().map(|arch| text("arch", arch)));
         keys.extend(self.variant.opt.map(|level| text("opt", &level.to_string())));
         Some(document(title, bugs, &[keys, self.keys(&extensions)].concat()))
@@ -100,6 +103,15 @@ impl Recipe {
         };
         Node { data, ..node.clone() }
     }
+}
+
+/// In a test with one program, a step can only name that, which is written under another name.
+fn without_step_sources(node: Node) -> Node {
+    let bare = |step: &Node| {
+        let kept = step.entries().iter().filter(|entry| *entry.key != *"source");
+        Node { data: Data::Table(kept.cloned().collect()), ..step.clone() }
+    };
+    if *node.key == *"step" { Node { data: Data::List(node.items().iter().map(bare).collect()), ..node } } else { node }
 }
 
 /// The program of `job`, and a scenario that has `others` beside the keys that say how it is compiled.

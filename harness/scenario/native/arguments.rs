@@ -53,6 +53,7 @@ pub fn lower(
     let mut checks = Vec::new();
     for (argument, arg) in arguments.iter().zip(&args) {
         if let (Some(expect), &Arg::Buffer(buffer)) = (argument.node.get("expect"), arg) {
+            scope.set_coordinates(argument.node.get("coordinates"));
             if argument.is_scratch(expect, scope)? {
                 continue;
             }
@@ -112,6 +113,7 @@ impl<'a> Argument<'a> {
     /// What the kernel is given.
     fn pass(&self, scope: &mut Scope, files: &DataFiles, buffers: &mut Vec<Buffer>) -> Result<Arg, Unlowered> {
         let layout = self.layout;
+        scope.set_coordinates(self.node.get("coordinates"));
         match self.role {
             Role::Null => return Ok(Arg::Null),
             Role::Local => return Ok(Arg::Local(layout.padded_len() * layout.scalar.size())),
@@ -132,7 +134,7 @@ impl<'a> Argument<'a> {
             }
         };
         if self.role == Role::Value {
-            return Ok(Arg::Value(bytes));
+            return Ok(Arg::Value(bytes, Some(layout.scalar)));
         }
         let read_only = self.node.get("input").is_some() && self.node.get("expect").is_none();
         buffers.push(Buffer { name: self.label(), bytes, guarded: true, read_only });

@@ -9,6 +9,7 @@ use super::elements::DataFiles;
 use super::formula::Scope;
 use super::lower::Recipe;
 use super::node::{Data, Fault, Node};
+use super::steps::{MAX_STEPS, Programs};
 use super::structure::MAX_LLVM;
 use super::template::{Template, Variant};
 use crate::input::{Files, Problem};
@@ -19,6 +20,7 @@ use crate::scenario::{Case, Needs, processor};
 
 /// The most cases of one scenario, before `when`.
 const MAX_CASES: usize = if cfg!(fuzzing) { 1000 } else { 1_000_000 };
+const EARLIER_STAGES: [&str; 6] = ["vert", "tesc", "tese", "geom", "task", "mesh"];
 const MAX_NAME_BYTES: usize = 160;
 const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
@@ -35,6 +37,7 @@ pub struct Expander {
 }
 
 /// One source of a case, in one language.
+#[derive(Clone)]
 struct Input {
     node: Node,
     path: String,
@@ -102,12 +105,12 @@ impl Expander {
                 if template.flag("when", scope).map_err(located)? == Some(false) {
                     continue;
                 }
-                let sources =
-                    companions.iter().chain([input]).map(|input| Ok((self.source(input, missing)?, input.kind)));
+                let mut all: Vec<_> = companions.iter().chain([input]).cloned().collect();
+                let programs = step_inputs(template, input.kind, &mut all, scope).map_err(located)?;
+                let sources = all.iter().map(|input| Ok((self.source(input, missing)?, input.kind)));
                 let sources = sources.collect::<Result<_, Problem>>()?;
-                let data = self.data_files(template, scope)?;
-                let recipe =
-                    Recipe { file: file.clone(), template: template.clone(), combination, variant, sources, data };
+                let (file, template, data) = (file.clone(), template.clone(), self.data_files(template, scope)?);
+                let recipe = Recipe { file, template, combination, variant, sources, programs, data };
                 cases.push(case(stem, input.kind, recipe, scope).map_err(located)?);
             }
         }
@@ -169,16 +172,17 @@ fn kind(node: &Node, extension: &str) -> Result<Kind, Fault> {
     Kind::named(extension).ok_or_else(|| node.fault(unknown("extension", extension, known)))
 }
 
-/// The sources that each make a test, and the vertex shaders that join every one of them in a draw.
+/// The sources that each make a test, and the earlier stages that join every one of them in a draw.
 fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Input>), Fault> {
     let languages = template.list("as", scope, |scope, node| kind(node, scope.text(node)?.trim_start_matches('.')))?;
     let (mut inputs, mut companions) = (Vec::new(), Vec::new());
+    let is_pipeline = template.get("draw").is_some() || template.flag("link", scope)? == Some(true);
     for node in template.get("source").into_iter().flat_map(Node::items) {
         let path = scope.text(node)?;
         let own = kind(node, path.rsplit_once('.').map_or("", |(_, extension)| extension));
         let input = |kind| Input { node: node.clone(), path: path.clone(), kind };
         match own {
-            Ok(kind) if kind.extension == "vert" && template.get("draw").is_some() => companions.push(input(kind)),
+            Ok(kind) if is_pipeline && EARLIER_STAGES.contains(&kind.extension) => companions.push(input(kind)),
             _ if !languages.is_empty() => inputs.extend(languages.iter().copied().map(input)),
             own => inputs.push(input(own?)),
         }
@@ -191,6 +195,38 @@ fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Inp
         }));
     }
     Ok((inputs, companions))
+}
+
+/// Adds the sources that only steps name to `inputs`, which are those of a test of the kind `own`.
+fn step_inputs(template: &Template, own: Kind, inputs: &mut Vec<Input>, scope: &mut Scope) -> Result<Programs, Fault> {
+    let mut programs = Programs { own: inputs.len(), of_steps: Vec::new() };
+    for step in template.get("step").into_iter().flat_map(Node::items) {
+        if programs.of_steps.len() == MAX_STEPS {
+            return Err(step.fault(format!("a case has more than the limit of {MAX_STEPS} steps")));
+        }
+        let mut named = Vec::new();
+        for node in
+            step.get("source").and_then(|node| node.for_extension(scope.extension())).iter().flat_map(Node::items)
+        {
+            let path = scope.text(node)?;
+            let kind = match kind(node, path.rsplit_once('.').map_or("", |(_, extension)| extension)) {
+                Ok(kind) if kind.language == own.language => kind,
+                _ if template.get("as").is_some() => own,
+                kind => {
+                    let (given, own) = (kind?.extension, own.extension);
+                    let advice = format!("give it by extension, as in `source = {{ {own} = ... }}`");
+                    return Err(
+                        node.fault(format!("a .{given} file is not in the language of a .{own} test; {advice}"))
+                    );
+                }
+            };
+            let found = inputs.iter().position(|input| input.path == path);
+            inputs.extend(found.is_none().then(|| Input { node: node.clone(), path, kind }));
+            named.push(found.unwrap_or(inputs.len() - 1));
+        }
+        programs.of_steps.push(named);
+    }
+    Ok(programs)
 }
 
 type Choices<T> = Vec<Option<T>>;

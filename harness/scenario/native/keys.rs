@@ -24,6 +24,8 @@ pub enum Shape {
     Case,
     /// A table whose keys are names for formulas.
     Names(&'static Shape),
+    /// A table of formulas whose keys are whole numbers.
+    Ids,
     /// As `Names`, and a key may have parameters.
     Lets,
     /// Plain values, a table of named rows, or `false`.
@@ -64,6 +66,36 @@ pub const FILE: &[Key] = &[
     required("case", Many(&Shape::Case), "The cases"),
 ];
 
+const ENTRY: Key = key("entry", ByExtension(&Text), "The kernel, if the source has several");
+const GROUPS: Key = key("groups", ByExtension(&Many(&Formula)), "Work-groups, 1 to 3 numbers");
+const THREADS: Key =
+    key("threads", ByExtension(&Many(&Formula)), "Threads of a group, where the source does not fix them");
+const OFFSET: Key = key("offset", Many(&Formula), "OpenCL's global offset");
+const INDIRECT: Key = key("indirect", Text, "A buffer whose first three u32 are the numbers of groups");
+const SPECIALIZE: Key = key("specialize", Shape::Ids, "Specialization constants, by id");
+const SUBGROUP_SIZE: Key = key("subgroup-size", ByExtension(&Formula), "The required size: a number, min or max");
+const FULL_SUBGROUPS: Key = key("full-subgroups", ByExtension(&Formula), "true requires every subgroup to be full");
+
+const STEP: &[Key] = &[
+    key("source", ByExtension(&Many(&Text)), "A kernel's file, or stages of a draw, in place of the case's"),
+    key("pass", ByExtension(&Many(&Text)), "The names of the arguments that it takes, in order. Default: all"),
+    key("values", Names(&Elements), "Other contents for value arguments, by name"),
+    key("times", Formula, "How often it runs before the next step. Formulas see the count so far as turn"),
+    key(
+        "draw",
+        Table(&[VERTICES, FIRST, INSTANCES, TOPOLOGY, PATCH, CULL, BLEND, DEPTH_TEST]),
+        "The state of this draw",
+    ),
+    ENTRY,
+    GROUPS,
+    THREADS,
+    OFFSET,
+    INDIRECT,
+    SPECIALIZE,
+    SUBGROUP_SIZE,
+    FULL_SUBGROUPS,
+];
+
 pub const CASE: &[Key] = &[
     key("name", Text, "Of A-Za-z0-9._+-"),
     key("like", Text, "An earlier case, whose keys this one starts from"),
@@ -78,10 +110,17 @@ pub const CASE: &[Key] = &[
         Text,
         "An extension: the source is compiled as it is, and formulas and tables by extension take it for this one",
     ),
-    key("entry", ByExtension(&Text), "The kernel, if the source has several"),
-    key("groups", ByExtension(&Many(&Formula)), "Work-groups, 1 to 3 numbers"),
-    key("threads", ByExtension(&Many(&Formula)), "Threads of a group, where the source does not fix them"),
-    key("offset", Many(&Formula), "OpenCL's global offset"),
+    ENTRY,
+    GROUPS,
+    THREADS,
+    OFFSET,
+    INDIRECT,
+    SPECIALIZE,
+    SUBGROUP_SIZE,
+    FULL_SUBGROUPS,
+    key("step", Many(&Table(STEP)), "Launches or draws, which run in order over the arguments"),
+    key("times", Formula, "How often the launch, or the whole list of steps, runs"),
+    key("link", Formula, "true compiles the stages in source as one pipeline, without drawing"),
     key("arg", Many(&Table(ARGUMENT)), "The arguments. A case that has some is launched"),
     key("arch", ByExtension(&Many(&Text)), "Processors, each a test"),
     key("opt", ByExtension(&Many(&Formula)), "Optimisation level, 0 to 3. A list makes a test of each"),
@@ -132,6 +171,56 @@ pub const ARGUMENT: &[Key] = &[
     key("any-zero", Formula, "true: a zero of either sign will do"),
     key("also", Many(&Elements), "Further right answers, each a formula"),
     key("unordered", Formula, "true: the elements may come in any order"),
+    key("size", Many(&Formula), "Makes it an image of this width, height and depth"),
+    key("format", Text, "The Vulkan format of an image or an attribute, in place of type"),
+    key("levels", Formula, "The mip levels of an image"),
+    key("sampler", Table(SAMPLER), "The sampler of an image, or a sampler alone"),
+    key("set", Formula, "Its descriptor set. Default 0"),
+    key("binding", Formula, "Its binding, in place of its position. Arguments that give the same one make an array"),
+    key("pointer", Formula, "true: a Vulkan shader gets the buffer's device address as a push constant"),
+    key("location", Formula, "Makes the buffer the vertex attribute at this location"),
+    key("per-instance", Formula, "true: the attribute has an element for each instance"),
+    key("indices", Formula, "true: the buffer holds the indices of a draw"),
+];
+
+const FILTER: Shape = Word(&["nearest", "linear"]);
+
+const SAMPLER: &[Key] = &[
+    key("filter", Many(&FILTER), "One filter, or those for magnifying and for minifying"),
+    key("mip-filter", FILTER, "The filter between mip levels"),
+    key(
+        "address",
+        Many(&Word(&["clamp_to_edge", "clamp_to_border", "repeat", "mirrored_repeat"])),
+        "One address mode, or one for each axis",
+    ),
+    key("border", Text, "A border colour of Vulkan, such as float_opaque_white"),
+    key("normalized", Formula, "false: coordinates are in texels"),
+    key("compare", Text, "The comparison of a shadow sampler, such as less"),
+];
+
+const VERTICES: Key = key("vertices", Formula, "How many vertices or indices are drawn");
+const FIRST: Key = key("first", Formula, "The first of them");
+const INSTANCES: Key = key("instances", Formula, "How many instances are drawn");
+const TOPOLOGY: Key = key("topology", Text, "What the vertices are drawn as, such as triangle_strip");
+const PATCH: Key = key("patch", Formula, "The control points of a patch");
+const CULL: Key = key("cull", Word(&["none", "front", "back"]), "The faces that are not drawn");
+const BLEND: Key = key(
+    "blend",
+    Table(&[
+        key("source", Many(&Text), "A blend factor such as src_alpha, or those for colour and for alpha"),
+        key("destination", Many(&Text), "The same, for what the picture holds"),
+        key("op", Many(&Text), "A blend operation such as add, or those for colour and for alpha"),
+    ]),
+    "Turns on blending",
+);
+const COMPARE: Key = key("compare", Text, "The depth test. Default less");
+const WRITE: Key = key("write", Formula, "false leaves the depths as they are");
+const DEPTH_TEST: Key = key("depth", Table(&[COMPARE, WRITE]), "The depth test of this draw");
+const DEPTH: &[Key] = &[
+    COMPARE,
+    WRITE,
+    key("clear", Formula, "The depth before the first draw. Default 1"),
+    key("format", Text, "A depth format of Vulkan. Default D32_SFLOAT"),
 ];
 
 const DRAW: &[Key] = &[
@@ -146,8 +235,14 @@ const DRAW: &[Key] = &[
     key("size", Many(&Formula), "Width and height of the picture"),
     key("format", Text, "A colour format of Vulkan, such as R8G8B8A8_UNORM"),
     key("clear", Many(&Formula), "Red, green, blue and alpha before the draw"),
-    key("vertices", Formula, "How many vertices the vertex shader makes"),
-    key("topology", Text, "What they are drawn as, such as triangle_strip"),
+    VERTICES,
+    FIRST,
+    INSTANCES,
+    TOPOLOGY,
+    PATCH,
+    CULL,
+    BLEND,
+    key("depth", Table(DEPTH), "Adds a depth attachment, and turns on the depth test"),
 ];
 
 pub const RULE: &[Key] = &[

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::arguments;
-use super::draw;
+use super::draw::Picture;
 use super::elements::DataFiles;
 use super::formula::{Scope, Value, in_word};
 use super::node::{Data, Fault, Node, Unlowered};
-use super::rules;
+use super::steps::{self, Programs, Steps};
 use super::template::{Template, Variant};
+use super::{parameter, rules, specialize};
 use crate::input::{Problem, toml_problem};
-use crate::job::{Check, Command, Job, Language, Launch, Program, Requirement, Stage, Standard, ValueCheck, feature};
+use crate::job::pipeline::Place;
+use crate::job::{Check, Command, Job, Language, Program, Requirement, Standard, ValueCheck, feature};
 use crate::scenario::source::{Kind, Source};
 
 const MAX_REPEAT: u32 = 1000;
@@ -24,8 +25,9 @@ pub struct Recipe {
     pub template: Arc<Template>,
     pub combination: usize,
     pub variant: Variant,
-    /// The case's own source is the last.
+    /// Those of the case, which end with the test's own, and then those that only steps name.
     pub sources: Vec<(Arc<Source>, Kind)>,
+    pub programs: Programs,
     pub data: DataFiles,
 }
 
@@ -50,7 +52,9 @@ impl Recipe {
             };
             job.work.programs.push(program.and_then(|program| self.configure(program, &mut scope)).map_err(located)?);
         }
-        add_work(&self.template, &mut scope, &self.data, &mut job).map_err(|why| why.in_file(&self.file))?;
+        scope.set_extension(self.variant.extension);
+        job.work.is_strict = true;
+        add_work(self, &mut scope, &mut job).map_err(|why| why.in_file(&self.file))?;
         Ok(job)
     }
 
@@ -70,7 +74,7 @@ impl Recipe {
 }
 
 /// A key that a compiler is given, and so must not look like a flag or a path.
-fn word(template: &Template, key: &str, scope: &mut Scope) -> Result<Option<String>, Fault> {
+pub fn word(template: &Template, key: &str, scope: &mut Scope) -> Result<Option<String>, Fault> {
     let Some(node) = template.pick(key, scope) else { return Ok(None) };
     let text = scope.text(&node)?;
     if text.is_empty() {
@@ -87,13 +91,18 @@ fn texts(template: &Template, key: &str, scope: &mut Scope) -> Result<Vec<String
     Ok(template.list(key, scope, Scope::text)?.into_iter().filter(|text| !text.is_empty()).collect())
 }
 
-/// Puts a `#define` for each upper-case name before the source, or after its `#version`.
+/// Puts a `#define` for each upper-case name before the source, or after its `#version`. The name of a
+/// specialisation constant sets that constant instead.
 fn with_macros(mut text: String, language: Language, scope: &mut Scope) -> Result<String, Fault> {
     if matches!(language, Language::LlvmIr | Language::SpirvAsm) {
         return Ok(text);
     }
     let mut macros = String::new();
-    for node in scope.definitions().iter().filter(|node| !node.key.contains(char::is_lowercase)) {
+    let constants: Vec<_> = specialize::declared(&text).map(|(_, name)| name).collect();
+    let is_macro = |node: &&Node| {
+        !(node.key.contains(char::is_lowercase) || specialize::is_shader(language) && constants.contains(&&*node.key))
+    };
+    for node in scope.definitions().iter().filter(is_macro) {
         match scope.text(node) {
             Ok(value) => macros.extend(["#define ", &node.key, " ", &value.trim_end().replace('\n', " \\\n"), "\n"]),
             // An inherited definition need not make sense for a source that never uses it.
@@ -109,7 +118,8 @@ fn with_macros(mut text: String, language: Language, scope: &mut Scope) -> Resul
     Ok(text)
 }
 
-fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut Job) -> Result<(), Unlowered> {
+fn add_work(recipe: &Recipe, scope: &mut Scope, job: &mut Job) -> Result<(), Unlowered> {
+    let Recipe { template, programs, data: files, .. } = recipe;
     let spelled = |scope: &mut Scope, node: &Node| match scope.text(node)? {
         word if word.is_empty() => Ok(None),
         word => feature(&word).map(|name| Some(Requirement::Feature(name))).map_err(|message| node.fault(message)),
@@ -122,44 +132,37 @@ fn add_work(template: &Template, scope: &mut Scope, data: &DataFiles, job: &mut 
     job.measure = template.get("measure").map(|node| deserialize(node, scope)).transpose()?;
 
     let nodes = template.get("arg").map_or(&[][..], Node::items);
-    let (args, values) = arguments::lower(nodes, scope, data, &mut job.work.buffers)?;
-    if let Some(node) = template.get("draw") {
-        draw::lower(node, scope, data, &args, job)?;
-    } else if let Some(first) = nodes.first() {
-        if job.work.programs.iter().any(|program| program.stage != Stage::Compute) {
-            return Err(first.fault("only a kernel can be launched; a fragment shader needs `draw`").into());
+    let (parameters, values) = parameter::lower(nodes, scope, files, &mut job.work)?;
+    let draw = template.get("draw");
+    if nodes.is_empty() && draw.is_none() {
+        if let Some(node) = ["measure", "step", "times", "indirect"].iter().find_map(|key| template.get(key)) {
+            return Err(node
+                .fault("a case without arguments is not launched, so there is nothing to measure or repeat")
+                .into());
         }
-        if values.iter().all(|(_, check)| check.checked().next().is_none()) {
-            return Err(first.fault("no element has an `expect`, so the launch could not fail").into());
-        }
-        job.work.commands.push(Command::Launch(Launch { args, ..grid(template, scope)? }));
-    } else if let Some(node) = template.get("measure") {
-        return Err(node.fault("a case without arguments is not launched, so there is nothing to measure").into());
+        steps::only_compiled(template, scope, &mut job.work)?;
+        return Ok(rules::lower(template, scope, job)?);
     }
-    let reads = |command: &&Command| matches!(command, Command::ReadImage(_));
-    let pictures = job.work.commands.iter().filter(reads).count();
-    for (readback, (buffer, check)) in (pictures..).zip(values) {
-        job.work.commands.push(Command::Read { buffer });
+    let picture = draw.map(|table| Picture::clear(table, scope, &mut job.work)).transpose()?;
+    let steps = Steps { case: template, programs, parameters: &parameters, files, picture: picture.as_ref() };
+    steps.lower(scope, &mut job.work)?;
+    let is_plain = matches!(&job.work.commands[..], [Command::Launch(launch)] if launch.indirect.is_none());
+    if let Some(node) = template.get("measure").filter(|_| !is_plain || !job.work.images.is_empty()) {
+        return Err(node.fault("only one direct launch over buffers can be measured").into());
+    }
+    if let Some((picture, table)) = picture.zip(draw) {
+        picture.check(table, scope, files, job)?;
+    } else if values.iter().all(|(_, check)| check.checked().next().is_none()) {
+        return Err(nodes[0].fault("no element has an `expect`, so the launch could not fail").into());
+    }
+    for (readback, (place, check)) in (usize::from(draw.is_some())..).zip(values) {
+        job.work.commands.push(match place {
+            Place::Buffer(buffer) => Command::Read { buffer },
+            Place::Image(level) => Command::ReadImage(level),
+        });
         job.checks.push(Check::Values(ValueCheck { readback, ..check }));
     }
     Ok(rules::lower(template, scope, job)?)
-}
-
-/// A launch with its sizes, all in the same number of dimensions.
-fn grid(template: &Template, scope: &mut Scope) -> Result<Launch, Fault> {
-    let mut sizes = |key, least| match template.list(key, scope, |scope, node| scope.whole(node, least..=u32::MAX))? {
-        sizes if sizes.len() <= 3 => Ok(sizes),
-        _ => Err(template
-            .get(key)
-            .map_or_else(|| template.fault(key), |node| node.fault("there are at most 3 dimensions"))),
-    };
-    let (mut groups, mut threads, mut offset) = (sizes("groups", 1)?, sizes("threads", 1)?, sizes("offset", 0)?);
-    let dimensions = groups.len().max(threads.len()).max(offset.len()).max(1);
-    groups.resize(dimensions, 1);
-    for (sizes, filler) in [(&mut threads, 1), (&mut offset, 0)] {
-        sizes.resize(if sizes.is_empty() { 0 } else { dimensions }, filler);
-    }
-    Ok(Launch { groups, threads, offset, ..Launch::default() })
 }
 
 /// Reads a key that has a type of its own.

@@ -3,6 +3,7 @@
 use super::formula::Scope;
 use super::node::{Fault, Node};
 use super::template::Template;
+use crate::job::pipeline::Named;
 use crate::job::{Check, CodeKind, IsaCheck, Job};
 use crate::scenario::unknown;
 
@@ -47,6 +48,39 @@ pub fn choice<T: Copy>(node: &Node, scope: &mut Scope, choices: &[(&str, T)]) ->
     found.ok_or_else(|| {
         node.fault(unknown("value", &word, choices.iter().map(|(known, _)| *known).filter(|known| !known.is_empty())))
     })
+}
+
+/// A value that is one of Vulkan's names.
+pub fn vulkan_name<T: Named>(node: &Node, scope: &mut Scope, allowed: fn(&T) -> bool) -> Result<T, Fault> {
+    let word = scope.text(node)?;
+    T::named(&word).filter(allowed).ok_or_else(|| {
+        let known: Vec<_> = T::all().filter(allowed).map(|value| value.to_string()).collect();
+        node.fault(unknown(&node.key, &word, known.iter().map(String::as_str)))
+    })
+}
+
+/// A key of `table` whose value is one of Vulkan's names.
+pub fn named<T: Named>(
+    table: &Node,
+    key: &str,
+    scope: &mut Scope,
+    allowed: fn(&T) -> bool,
+) -> Result<Option<T>, Fault> {
+    table.get(key).map(|node| vulkan_name(node, scope, allowed)).transpose()
+}
+
+/// A key with a value for each of `N` things, or one value for all of them.
+pub fn each<'a, T: Copy, const N: usize>(
+    table: &'a Node,
+    key: &str,
+    default: T,
+    read: impl FnMut(&'a Node) -> Result<T, Fault>,
+) -> Result<[T; N], Fault> {
+    let Some(node) = table.get(key) else { return Ok([default; N]) };
+    match node.items().iter().map(read).collect::<Result<Vec<_>, _>>()?[..] {
+        [all] => Ok([all; N]),
+        ref items => items.try_into().map_err(|_| node.fault(format!("takes 1 or {N} values, not {}", items.len()))),
+    }
 }
 
 fn pattern(node: &Node, scope: &mut Scope) -> Result<String, Fault> {

@@ -59,6 +59,11 @@ fn of(shape: Shape, generator: &mut SchemaGenerator) -> Value {
         Shape::Case => json!({ "$ref": "#/definitions/case" }),
         Shape::Table(keys) => table(keys, generator).into(),
         Shape::Names(value) => map(of(*value)),
+        Shape::Ids => {
+            let mut by_id = map(of(Shape::Formula));
+            by_id["propertyNames"] = json!({ "pattern": "^[0-9]+$" });
+            by_id
+        }
         Shape::Lets => map(of(Shape::Formulas)),
         Shape::Axis => json!({ "anyOf": [of(Shape::Many(&Shape::Plain)), map(of(DEFINITIONS))] }),
         Shape::Measure => generator.subschema_for::<Measure>().into(),

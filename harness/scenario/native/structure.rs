@@ -45,6 +45,11 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
             each(entries, *inner);
             faults.extend(entries.iter().filter_map(|entry| name_fault(entry, is_name(&entry.key))));
         }
+        (Shape::Ids, Data::Table(entries)) => {
+            each(entries, Shape::Formula);
+            let named = entries.iter().filter(|entry| entry.key.parse::<u32>().is_err());
+            faults.extend(named.map(|entry| entry.fault("a constant's id is needed here; `define` sets one by name")));
+        }
         (Shape::Lets, Data::Table(entries)) => {
             each(entries, Shape::Formulas);
             faults.extend(entries.iter().filter_map(|entry| name_fault(entry, signature(&entry.key).is_some())));
@@ -72,7 +77,9 @@ pub fn check(node: &Node, shape: Shape, faults: &mut Vec<Fault>) {
         (Shape::Plain | Shape::Formula, _) => {
             faults.push(node.fault("one value is needed here, not a list or a table"))
         }
-        (Shape::Table(_) | Shape::Names(_) | Shape::Lets, _) => faults.push(node.fault("a table is needed here")),
+        (Shape::Table(_) | Shape::Names(_) | Shape::Ids | Shape::Lets, _) => {
+            faults.push(node.fault("a table is needed here"))
+        }
     }
 }
 

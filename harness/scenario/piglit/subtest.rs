@@ -169,7 +169,7 @@ impl Subtest {
                     Arg::Sampler(job.work.samplers.len() - 1)
                 }
                 (Kind::Value, Contents::Null) => Arg::Local(argument.size()),
-                (Kind::Value, _) => Arg::Value(argument.bytes()?),
+                (Kind::Value, _) => Arg::Value(argument.bytes()?, None),
                 // No value and a handle's size: a null pointer for a global parameter, and that much memory for a local one.
                 (Kind::Buffer, Contents::Null) => Arg::Local(size_of::<usize>()),
                 (Kind::Buffer, _) => Arg::Buffer(buffer),

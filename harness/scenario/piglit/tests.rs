@@ -41,7 +41,7 @@ fn a_header_becomes_launches_of_one_program() {
     let (launch, checks) = parts(first);
     assert_eq!((&launch.groups[..], &launch.threads[..]), (&[2, 2][..], &[2, 3][..]));
     assert!(
-        matches!(&launch.args[1..], [Arg::Value(half), Arg::Local(8), Arg::Local(16)] if half == &[0, 0xbe, 0, 0x7c])
+        matches!(&launch.args[1..], [Arg::Value(half, _), Arg::Local(8), Arg::Local(16)] if half == &[0, 0xbe, 0, 0x7c])
     );
     let expected: Vec<_> =
         checks[0].checked().map(|index| (index, checks[0].scalar.element(&checks[0].expected, index))).collect();

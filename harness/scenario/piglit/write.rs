@@ -42,9 +42,10 @@ pub fn write(job: &Job) -> Result<String, Inexpressible> {
     if job.checks.iter().any(|check| matches!(check, Check::Rejected { .. })) {
         lines.push("expect_build_fail: true".into());
     }
+    let is_launch = |command: &Command| matches!(command, Command::Launch(_));
     match &job.work.commands[..] {
         [] => {}
-        [Command::Launch(launch), reads @ ..] => {
+        [Command::Launch(launch), reads @ ..] if launch.indirect.is_none() && !reads.iter().any(is_launch) => {
             lines.extend(["".into(), "[test]".into(), "name: launch".into()]);
             lines.extend(grid(launch, program)?);
             lines.extend(arguments(job, launch, reads)?);
@@ -87,7 +88,7 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
         let input = match arg {
             Arg::Null => "buffer uchar[1] NULL".into(),
             Arg::Local(size) => format!("{} NULL", of_size(size.next_power_of_two())?.0),
-            Arg::Value(bytes) => {
+            Arg::Value(bytes, _) => {
                 of_size(bytes.len()).map(|(name, scalar)| format!("{name} {}", words(scalar, bytes, 1).join(" ")))?
             }
             Arg::Buffer(index) => {

@@ -38,6 +38,8 @@ pub struct Scope {
     /// Of the matrix and of `define`. The first of a name counts.
     names: Vec<Node>,
     lets: Vec<Node>,
+    /// How many of `lets`, the last ones, are the coordinates of an image.
+    coordinates: usize,
     /// Named arguments, with their elements once those are known.
     arguments: Vec<(String, Option<Arc<Term>>)>,
     extension: &'static str,
@@ -118,6 +120,18 @@ impl Scope {
     /// Adds to `let`, where the case's own names come first.
     pub fn set_formula(&mut self, name: &str, formula: &str) {
         self.lets.push(Node::given(name, Data::Text(formula.into())));
+    }
+
+    /// Replaces the coordinates of the last image by the formulas of `table`, unless the case defines their names.
+    pub fn set_coordinates(&mut self, table: Option<&Node>) {
+        if self.coordinates > 0 || table.is_some() {
+            self.lets.truncate(self.lets.len() - self.coordinates);
+            let names = table.into_iter().flat_map(Node::entries);
+            let names: Vec<_> = names.filter(|node| !self.defines(&node.key)).cloned().collect();
+            self.coordinates = names.len();
+            self.lets.extend(names);
+            self.bound.clear();
+        }
     }
 
     /// Reserves a name for an argument.

@@ -201,7 +201,7 @@ impl Writer<'_> {
                 (Command::Write { buffer }, _) => {
                     self.lines.push(format!("COPY buffer_{buffer}_at_first TO buffer_{buffer}"))
                 }
-                (Command::Launch(launch), Some((pipeline, Constants::Bytes(bytes)))) => {
+                (Command::Launch(launch), Some((pipeline, Constants::Bytes(bytes)))) if launch.indirect.is_none() => {
                     let name = self.pipeline(*pipeline, bytes, Vec::new())?;
                     let [x, y, z] = [0, 1, 2].map(|axis| launch.groups.get(axis).unwrap_or(&1));
                     self.lines.push(format!("RUN {name} {x} {y} {z}"));

@@ -1,0 +1,1 @@
+kernel void twice(global uint *marks) { marks[get_global_id(0)] *= 2; }

@@ -1,0 +1,1 @@
+__global__ void twice(unsigned *marks) { marks[threadIdx.x] *= 2; }

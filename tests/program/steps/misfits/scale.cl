@@ -1,0 +1,1 @@
+kernel void scale(global float *out, float factor) { *out = factor; }

@@ -1,0 +1,1 @@
+__global__ void scale(float *out, float factor) { *out = factor; }

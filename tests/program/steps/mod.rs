@@ -1,0 +1,117 @@
+//! Steps, images, constants and draws in `scenario.toml`. The folders beside this file are its scenarios.
+
+use crate::support::{Ran, Results, Scratch, repository};
+
+const VALIDATE: &str = if cfg!(lacks = "vulkan-validationlayers") { "0" } else { "1" };
+const TARGETS: &str = "lavapipe-26,pocl-7,llvm-22+emulator";
+
+fn run(args: &[&str], code: i32) -> Results {
+    let (scratch, suite) = (Scratch::new(), repository("tests/program/steps"));
+    let mut command = scratch.command(&["run", "--suite", &suite, "--output", "run", "--jobs", "1"]);
+    Ran::from(command.args(args).env("GAUNTLET_VALIDATE", VALIDATE)).exits(code);
+    scratch.results("run")
+}
+
+fn passes(results: &Results) -> usize {
+    results.0.iter().filter(|result| result["outcome"] == "pass").count()
+}
+
+#[test]
+fn steps_share_buffers_on_every_api_and_can_fail() {
+    assert_eq!(passes(&run(&["kernels", "--target", TARGETS, "--mutate"], 0)), 12);
+}
+
+#[test]
+fn images_constants_and_draws_pass_and_can_fail() {
+    let results = run(&["images", "shaders", "draws", "--target", TARGETS, "--mutate"], 0);
+    assert_eq!(passes(results.has("volume.cl.sm_90", "skip")), 12);
+}
+
+#[test]
+fn what_does_not_fit_a_parameter_is_an_error() {
+    let results = run(&["misfits", "--target", TARGETS], 1);
+    let float = "takes f32, but the case gives u32";
+    for (test, message) in [
+        ("integer-for-float.comp", float),
+        ("integer-for-float.cl@pocl", float),
+        ("integer-for-float.cl.gfx1100", float),
+        ("integer-for-float.hip.sm_90", float),
+        ("vector-for-float", "takes 4 bytes, but the case gives 8"),
+        ("unset-size", "local_size_x from specialisation constant 0, which is unset"),
+        ("two-sizes", "sets to 2, while `threads` gives 1"),
+        ("fraction", "takes u32, but the case gives 1.5"),
+        ("absent-constant", "with the id 9"),
+        ("flat-for-volume.comp", "takes a 3D image"),
+        ("flat-for-volume.cl@pocl", "takes image3d_t"),
+        ("other-format", "takes an image of R32G32B32A32_SINT"),
+        ("integer-attribute", "takes f32 at location 0"),
+    ] {
+        let result = results.has(test, "error").of(test);
+        assert!(result.to_string().contains(message), "{result:#}");
+    }
+}
+
+#[test]
+fn mistakes_are_reported_at_their_line() {
+    let out = "{ name = 'out', type = 'u32', expect = [1] }";
+    let (kernel, draw) = ("source = 'k.comp'", "source = ['k.vert', 'k.frag']\ndraw.expect = 0");
+    let with = |arg: &str| format!("arg = [{out}, {arg}]");
+    let step = |keys: &str| format!("step = [{{ {keys} }}]\narg = [{out}]");
+    let table = [
+        (kernel, step("pass = 'our'"), "did you mean `out`?"),
+        (kernel, step("source = 'k.cl'"), "not in the language of a .comp test"),
+        (kernel, step("source = 'k.frag'"), "a fragment shader needs `draw`"),
+        (kernel, step("indirect = 'out'"), "at least three u32"),
+        (kernel, step("values.out = 1"), "has no `value`"),
+        (kernel, step("subgroup-size = 24"), "not a power of two"),
+        (kernel, step("specialize.ROWS = 1"), "a constant's id is needed"),
+        (kernel, step("times = 9000") + "\ntimes = 9000", "limit of 10000 launches"),
+        (kernel, with("{ type = 'u8', count = 1, binding = 0 }"), "both at binding 0 of set 0"),
+        (kernel, with("{ size = 4 }"), "needs a `format`"),
+        (kernel, with("{ size = 4, format = 'R8_UNORM', levels = 4 }"), "outside the limits, 1 to 3"),
+        (kernel, with("{ size = [65536, 65536, 65536], format = 'R8_UNORM' }"), "limit of 1024 MiB"),
+        (kernel, with("{ size = 4, format = 'R8_UINT', sampler.filter = 'linear' }"), "no linear filter"),
+        (kernel, with("{ size = 4, format = 'R8_UNORM', type = 'u8' }"), "no meaning together with `format`"),
+        (
+            draw,
+            with("{ type = 'f32', location = 0, input = [0] }, { type = 'u8', indices = true, input = [1] }"),
+            "reads 2 vertices",
+        ),
+        (draw, step("source = 'k.mesh'"), "at most one `.vert` or `.mesh`"),
+        (draw, step("draw.depth.write = false"), "needs `depth` too"),
+    ];
+    let scratch = Scratch::new();
+    for (index, (source, keys, _)) in table.iter().enumerate() {
+        scratch.write(
+            &format!("s/{index}/scenario.toml"),
+            format!("title = 't'\n[[case]]\nname = 'c'\n{keys}\n{source}\n"),
+        );
+        for extension in ["comp", "cl", "vert", "frag", "mesh"] {
+            scratch.write(&format!("s/{index}/k.{extension}"), "");
+        }
+    }
+    let ran = scratch.gauntlet(&["check", "--suite", "s"]);
+    let output = format!("{}{}", ran.stdout, ran.stderr);
+    for (index, (.., message)) in table.iter().enumerate() {
+        let place = format!("s/{index}/scenario.toml:4: ");
+        assert!(output.lines().any(|line| line.contains(&place) && line.contains(message)), "{message}\n{output}");
+    }
+}
+
+#[test]
+fn a_repro_of_steps_with_several_sources_runs_as_a_scenario() {
+    let scratch = Scratch::new();
+    let suite = repository("tests/program/steps");
+    let wrong = "s/expect = 0.5/expect = 0.75/";
+    Ran::from(&mut scratch.shell(&format!("cp -r '{suite}' s && sed -i '{wrong}' s/draws/scenario.toml"))).exits(0);
+    scratch.gauntlet(&["repro", "draws/computed.frag@lavapipe-26", "--suite", "s", "--output", "bug"]).exits(0);
+    scratch.gauntlet(&["run", "--suite", "bug/scenario", "--target", "lavapipe-26", "--output", "run"]).exits(1);
+    scratch.results("run").has("computed", "wrong");
+}
+
+#[test]
+fn new_refuses_the_name_of_a_file() {
+    let scratch = Scratch::new();
+    scratch.gauntlet(&["new", "x/t.amber"]).exits(2).says("is the name of a file");
+    assert!(!scratch.path("x").exists());
+}
