@@ -164,7 +164,7 @@ fn without_ptxas_a_known_invalid_module_is_neither_fixed_nor_an_error() {
     let scratch = Scratch::new();
     let tests = ["narrow-kernel-argument/integer-4.ll.sm_70", "odd-width-integer/forward-i96.ll.sm_70"];
     let mut run = scratch.command(&[&["run", "--target", TARGET, "--output", "out"], &tests[..]].concat());
-    crate::support::Ran::from(run.env("GAUNTLET_NO_PTXAS", "1"));
+    let _ = crate::support::Ran::from(run.env("GAUNTLET_NO_PTXAS", "1"));
     let results = scratch.results("out");
     assert_eq!(tests.map(|test| results.of(test)["verdict"].clone()), ["skipped"; 2]);
 }
