@@ -63,6 +63,7 @@ fn a_reduction_on_the_emulator_drops_a_right_output_and_stays_defined() {
         .says("Undefined behaviour is looked for with llvm-22+emulator at -O0");
     let reduced = scratch.read("small/reduced.hip");
     assert!(reduced.contains("n = threadIdx.x") && !reduced.contains("right[n]"), "{reduced}");
+    assert!(scratch.read("small/scenario.toml").contains("[0xffffffff, \"any\"]"));
     scratch
         .gauntlet(&["run", "--suite", "small", "--target", "llvm-22+emulator"])
         .exits(1)

@@ -140,10 +140,11 @@ impl Loaded {
             let lines: HashSet<_> = str::from_utf8(source.bytes()).unwrap_or_default().lines().collect();
             for (file, _) in self.draft.files.iter().filter(|(name, _)| !name.ends_with(".toml")) {
                 let text = self.draft.text(file);
-                let shared = longest_run(text, |line| lines.contains(line) || line.starts_with("#include"));
+                // The end of piglit's header is a line of its program too.
+                let fits = |line: &str| lines.contains(line) && line != "!*/" || line.starts_with("#include");
                 let is_code = |line: &str| lines.contains(line) && line.contains(char::is_alphabetic);
                 let is_script = **file == *self.draft.test();
-                let range = if is_script { shared } else { 0..text.len() };
+                let range = if is_script { longest_run(text, fits) } else { 0..text.len() };
                 let is_new = |parts: &[Part]| !parts.iter().any(|part| part.file == *file && part.range == range);
                 if text[range.clone()].lines().any(is_code) && is_new(&parts) {
                     parts.push(Part { file: file.clone(), range, language: *language });
@@ -153,11 +154,11 @@ impl Loaded {
         parts
     }
 
-    /// The lines and bytes of source code.
+    /// The lines of source code that are not blank, and its bytes.
     pub fn size(&self) -> (usize, usize) {
         let parts = self.parts();
         let texts = || parts.iter().map(|part| &self.draft.text(&part.file)[part.range.clone()]);
-        (texts().map(|text| text.lines().count()).sum(), texts().map(str::len).sum())
+        (texts().flat_map(str::lines).filter(|line| !line.trim().is_empty()).count(), texts().map(str::len).sum())
     }
 
     /// The one file that holds source code, or else the test.

@@ -145,7 +145,7 @@ impl<'a> Reduction<'a> {
 
     fn drop_outputs(&mut self) {
         let file = self.test.draft.test().to_owned();
-        for edit in [Edit::Remove, Edit::Uncheck] {
+        for edit in [Edit::Remove, Edit::Uncheck, Edit::UncheckElement] {
             let text = self.test.draft.text(&file).to_owned();
             edit.wherever(&file, &text, &mut |text| self.try_file("dropping outputs", &file, text, true));
         }

@@ -7,6 +7,9 @@ use regex::{Captures, Regex};
 use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike};
 
+/// The longest list whose elements are tried one by one.
+const SHORT_LIST: usize = 32;
+
 /// A change that a test has any number of places for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edit {
@@ -14,6 +17,8 @@ pub enum Edit {
     Remove,
     /// Keeps a buffer, but no longer checks it.
     Uncheck,
+    /// No longer checks one element of a short list. Such a list often holds the results of unrelated lines.
+    UncheckElement,
     /// Lets the kernel write to a buffer that is only an input.
     AllowWrites,
 }
@@ -84,6 +89,11 @@ impl Places {
 impl VisitMut for Places {
     fn visit_table_like_mut(&mut self, table: &mut dyn TableLike) {
         visit_mut::visit_table_like_mut(self, table);
+        let list = table.get_mut("expect").and_then(Item::as_array_mut);
+        if let Some(list) = list.filter(|list| self.edit == Edit::UncheckElement && list.len() <= SHORT_LIST) {
+            let checked = list.iter_mut().filter(|element| element.as_str() != Some("any"));
+            checked.filter(|_| self.is_chosen()).for_each(|element| *element = "any".into());
+        }
         let fits = match table.get("expect") {
             Some(expect) => self.edit == Edit::Uncheck && !matches!(expect.as_str(), Some("any" | "rejected")),
             None => self.edit == Edit::AllowWrites && table.contains_key("input"),
@@ -127,6 +137,7 @@ mod tests {
             |first| format!("[[case]]\narg = [{{ expect = {first} }}, {{ expect = 'bug' }}, {{ input = 1 }}]\n");
         for (edit, file, text, left) in [
             (Edit::Uncheck, "scenario.toml", &*arguments("[1]"), &*arguments("\"any\"")),
+            (Edit::UncheckElement, "a.toml", "x = 'bug'\nexpect = [1, 2]\n", "x = 'bug'\nexpect = [\"any\", \"any\"]\n"),
             (Edit::Remove, "a.amber", "EXPECT a \\\n 1\nEXPECT bug\nEND\n  RUN p\n", "EXPECT bug\nEND\n"),
             (Edit::Uncheck, "a.cl", "arg_out: 0 bug\narg_out: 1 x tolerance 2\n", "arg_out: 0 bug\narg_in: 1 x\n"),
         ] {

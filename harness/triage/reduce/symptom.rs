@@ -18,8 +18,8 @@ pub struct Symptom {
 
 impl Symptom {
     pub fn of(Attempt { finding, seen, .. }: &Attempt) -> Self {
-        // A script names a check by its line, which moves.
-        static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" at line \d+").expect("the pattern is valid"));
+        // A script names a check by its line, which moves, and fewer elements are checked as right ones go.
+        static MOVING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" at line \d+| of \d+, #").expect("the pattern is valid"));
         let site = match &seen.stop {
             // A message says more than a function does.
             Some(Stop::Crashed { how, output }) if finding.signature.starts_with(how) => crash_site(output),
@@ -27,7 +27,7 @@ impl Symptom {
         };
         Self {
             kind: (finding.outcome, finding.phase, seen.part),
-            signature: LINE.replace_all(&finding.signature, "").into_owned(),
+            signature: MOVING.replace_all(&finding.signature, "").into_owned(),
             details: Some((finding.mismatches.clone(), site)),
         }
     }
