@@ -55,7 +55,7 @@ pub fn take_along(job: &mut Job) -> TestFiles {
             }
         }
         if is_used {
-            program.flags = [vec![format!("-I{FOLDER}")], flags].concat();
+            program.flags = [flags, vec![format!("-I{FOLDER}")]].concat();
         }
     }
     copies.into_iter().map(|(name, bytes)| (format!("{FOLDER}/{}", name.display()), bytes)).collect()
