@@ -74,7 +74,7 @@ pub fn scenario(input: &[u8]) -> bool {
 
 /// piglit's tests, AmberScript and VkScript.
 pub fn script(input: &[u8]) -> bool {
-    save(input, &["t.cl", "t.program_test", "t.amber", "t.vkscript"])
+    save(input, &["t.cl", "t.program_test", "t.amber", "t.vkscript", "t.vk_shader_test"])
         .is_some_and(|(_folder, path)| !jobs(&path).is_empty())
 }
 

@@ -10,7 +10,7 @@ use crate::backend::Identity;
 use crate::expectation::proof::pinned_targets;
 use crate::expectation::{Candidate, Expectations, File};
 use crate::input::Problem;
-use crate::oracle::checks_values;
+use crate::oracle::{checks_values, expects_only_to_complete};
 use crate::plan::case_name;
 use crate::report::text::{count, plain};
 use crate::run::{default_jobs, in_parallel};
@@ -73,8 +73,9 @@ fn problems(suite: &Suite) -> (Vec<String>, BTreeSet<Problem>) {
             match (case.lower)() {
                 Err(problem) => problems.push(problem),
                 Ok(job) if job.work.commands.is_empty() || checks_values(&job) => {}
-                Ok(_) => {
-                    let message = format!("{} expects no value or pixel, so it cannot pass", case.name);
+                Ok(job) => {
+                    let so = if expects_only_to_complete(&job) { "passes with any result" } else { "cannot pass" };
+                    let message = format!("{} expects no value or pixel, so it {so}", case.name);
                     checkless.get_or_insert(Problem::in_file(&scenario.file, message));
                 }
             }

@@ -6,6 +6,7 @@ mod element_set;
 mod expected;
 mod isa;
 mod kernel;
+mod matrix;
 mod measure;
 mod observation;
 mod outcome;
@@ -20,6 +21,7 @@ pub use element_set::*;
 pub use expected::*;
 pub use isa::*;
 pub use kernel::*;
+pub use matrix::*;
 pub use measure::*;
 pub use observation::*;
 pub use outcome::*;
@@ -114,6 +116,8 @@ pub enum Check {
     Values(ValueCheck),
     /// A readback shows the right picture. Not judged on a target that only compiles.
     Pixels(pipeline::PixelCheck),
+    /// The commands run to their end. It lets a script that expects no value pass, as its own runner does.
+    Completes,
     /// The compiled code obeys a rule.
     Isa(IsaCheck),
     /// Every [`Program::compiles`] of a program gave the same output.

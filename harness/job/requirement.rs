@@ -21,6 +21,8 @@ pub enum Requirement {
     DeviceName(String),
     /// The same, for the name of its platform.
     PlatformName(String),
+    /// A product of cooperative matrices on a Vulkan device.
+    Matrices(super::MatrixProduct),
 }
 
 impl Requirement {
@@ -35,6 +37,7 @@ impl fmt::Display for Requirement {
             Self::Feature(name) => f.write_str(name),
             Self::DeviceName(pattern) => write!(f, "a name that matches {pattern}"),
             Self::PlatformName(pattern) => write!(f, "a platform that matches {pattern}"),
+            Self::Matrices(product) => write!(f, "cooperative matrices with {}", product.written),
         }
     }
 }

@@ -193,7 +193,14 @@ fn depths(records: &[Record]) -> String {
         0 => String::new(),
         count => format!(" Not known to load, for want of a validator or a device library: {}.", tests(count)),
     };
-    format!("{values}. Only compiled: {}.{partly}{unloaded}", tests(compiled))
+    let is_idle = |record: &Record| {
+        (record.outcome, record.depth) == (Outcome::Pass, Depth::Executed) && record.values_left_out()
+    };
+    let idle = match count(is_idle) {
+        0 => String::new(),
+        count => format!(" Executed with no value to check: {}.", tests(count)),
+    };
+    format!("{values}. Only compiled: {}.{idle}{partly}{unloaded}", tests(compiled))
 }
 
 fn baselines(manifest: &Manifest, records: &[Record]) -> Option<String> {

@@ -101,7 +101,7 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
             Check::Isa(check) => (Unchecked::Isa, isa::check(check, seen)),
             Check::Deterministic => (Unchecked::Repeat, isa::deterministic(seen)),
             Check::Snapshot => (Unchecked::Snapshot, snapshot::check(seen, stored)),
-            Check::Rejected { .. } => continue,
+            Check::Rejected { .. } | Check::Completes => continue,
         };
         match checked {
             Some(checked) => failures.extend(checked.err().map(|finding| *finding)),
@@ -133,6 +133,10 @@ pub fn checks_values(job: &Job) -> bool {
         Check::Pixels(_) => true,
         _ => false,
     })
+}
+
+pub fn expects_only_to_complete(job: &Job) -> bool {
+    matches!(job.checks[..], [Check::Completes])
 }
 
 /// One finding that names every check that failed, so that a known failure of one cannot hide another.
@@ -169,6 +173,7 @@ pub fn left_out(
     let shows_code = !isa::shown(seen).is_empty();
     let is_meant = |check: &Check| matches!(check, Check::Isa(rule) if !executed || isa::is_for(rule, arch));
     let why = finding.unchecked.iter().find_map(|kind| match kind {
+        Unchecked::Values if expects_only_to_complete(job) => None,
         Unchecked::Values => executed.then_some("the test checks nothing: it expects no value or pixel"),
         Unchecked::Isa => (!shows_code && job.checks.iter().any(is_meant))
             .then_some("a rule for the code was not checked: the target does not show its code"),

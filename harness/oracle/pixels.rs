@@ -142,6 +142,7 @@ fn is_near(expected: f64, actual: f64, tolerance: Tolerance) -> bool {
         <= match tolerance {
             Tolerance::Absolute(most) => most,
             Tolerance::Relative(fraction) => fraction * expected.abs(),
+            Tolerance::OfActual(fraction) => (fraction * actual.abs()).min(f64::MAX),
         }
 }
 

@@ -137,7 +137,8 @@ impl Candidate {
         if problems.len() > 1 {
             first.message += &format!(" (and {} more, which `gauntlet check` lists)", problems.len() - 1);
         }
-        let name = name_from(&self.file.file_name().unwrap_or_default().to_string_lossy());
+        let name = amber::case_name(&self.file)
+            .unwrap_or_else(|| name_from(&self.file.file_name().unwrap_or_default().to_string_lossy()));
         let title = "A file that cannot be loaded".into();
         Scenario {
             title,

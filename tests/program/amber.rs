@@ -26,17 +26,10 @@ const EXCUSES: &[&str] = &[
     "lacks R16G16B16_SNORM images",
 ];
 
-/// The file of each script that passed, below its suite.
-fn passing(results: &Results, suite: &str) -> Vec<String> {
-    let passed = results.0.iter().filter(|result| result["outcome"] == "pass");
-    let stems = passed.map(|result| result["test"].as_str().unwrap().rsplit_once('/').unwrap().0);
-    let file = |stem| {
-        ["amber", "vkscript"]
-            .map(|extension| format!("{stem}.{extension}"))
-            .into_iter()
-            .find(|file| Path::new(suite).join(file).exists())
-    };
-    stems.map(|stem| file(stem).unwrap()).collect()
+/// The file of each script that passed and expects something, below its suite.
+fn passing(results: &Results) -> Vec<String> {
+    let passed = results.0.iter().filter(|result| result["outcome"] == "pass" && result["unchecked"].is_null());
+    passed.map(|result| result["test"].as_str().unwrap().split('@').next().unwrap().replace("/script.", ".")).collect()
 }
 
 /// A number that `tolerance` does not bring near `word`.
@@ -84,6 +77,7 @@ fn change(line: &str, script: &str) -> Option<(String, String)> {
         &format!(r"(?m)^(BUFFER|IMAGE) +{} +(.*?)(?:(FILL|SERIES_FROM).*|DATA(\s[\s\S]*?)END)?$", &found[1]),
         script,
     )?;
+    let fill = if find("(?i)float|double", &declared[2]).is_some() { "FILL 77.0" } else { "FILL 77" };
     let contents = match declared.get(4) {
         Some(data) => {
             let mut values: Vec<_> =
@@ -91,10 +85,10 @@ fn change(line: &str, script: &str) -> Option<(String, String)> {
             let last = other_number(values.pop()?, 0.0);
             format!("DATA {} {last} END", values.join(" "))
         }
-        None if declared[2].contains("SIZE") || declared[2].contains("WIDTH") => "FILL 77".into(),
+        None if declared[2].contains("SIZE") || declared[2].contains("WIDTH") => fill.into(),
         None => {
             let size = find(r"FRAMEBUFFER_SIZE +([0-9]+) +([0-9]+)", script)?;
-            format!("WIDTH {} HEIGHT {} FILL 77", &size[1], &size[2])
+            format!("WIDTH {} HEIGHT {} {fill}", &size[1], &size[2])
         }
     };
     Some((with(found.get(1)?, "changed".into()), format!("{} changed {} {contents}\n", &declared[1], &declared[2])))
@@ -116,7 +110,7 @@ fn each_fails_when_changed(scratch: &Scratch, suite: &str, files: &[String]) -> 
         let turn = index % checks.len();
         checks.rotate_left(turn);
         let (at, (line, buffer)) = checks.iter().find_map(|&at| Some((at, change(&lines[at], &script)?))).expect(file);
-        changed.push((file.rsplit_once('.').unwrap().0, at + 1 + buffer.lines().count()));
+        changed.push((file.rsplit_once('.').unwrap(), at + 1 + buffer.lines().count()));
         lines[at] = format!("{buffer}{line}");
         scratch.write(&format!("changed/{file}"), lines.join("\n"));
     }
@@ -137,8 +131,9 @@ fn each_fails_when_changed(scratch: &Scratch, suite: &str, files: &[String]) -> 
         "changed-run",
     ]);
     let results = scratch.results("changed-run");
-    for (stem, line) in changed {
-        let result = results.0.iter().find(|result| result["test"] == format!("{stem}/script.amber@{TARGET}")).unwrap();
+    for ((stem, extension), line) in changed {
+        let result =
+            results.0.iter().find(|result| result["test"] == format!("{stem}/script.{extension}@{TARGET}")).unwrap();
         assert!(
             result["outcome"] == "wrong" && result["signature"].as_str().unwrap().contains(&format!("at line {line} ")),
             "{line}: {result:#}"
@@ -159,11 +154,11 @@ fn the_khronos_files_pass_and_each_fails_when_an_expected_value_changes() {
         .gauntlet(&[&["run", "--suite", &suite, "--target", TARGET, "--output", "run"][..], &expectations].concat())
         .exits(0);
     let results = scratch.results("run");
-    assert!(results.of("mixedrelaxedprecisionoperands")["signature"].as_str().unwrap().contains("checks nothing"));
-    for result in results.0.iter().filter(|result| result["outcome"] != "pass" && result["depth"] != "executed") {
+    assert_eq!(results.of("mixedrelaxedprecisionoperands")["unchecked"], serde_json::json!(["values"]));
+    for result in results.0.iter().filter(|result| result["outcome"] != "pass") {
         assert!(EXCUSES.iter().any(|excuse| result["signature"].as_str().unwrap().contains(excuse)), "{result:#}");
     }
-    let files = passing(&results, &suite);
+    let files = passing(&results);
     assert_eq!((results.0.len(), files.len()), (298, 194));
     assert_eq!(each_fails_when_changed(&scratch, &suite, &files), [""; 0]);
 }
@@ -174,7 +169,7 @@ fn the_rest_of_both_languages_runs_cleanly_under_the_validation_layers() {
     let (scratch, suite) = (Scratch::new(), repository("tests/amber"));
     let mut run = scratch.command(&["run", "--suite", &suite, "--target", TARGET, "--output", "run"]);
     Ran::from(run.env("GAUNTLET_VALIDATE", "1")).exits(0);
-    let files = passing(&scratch.results("run"), &suite);
+    let files = passing(&scratch.results("run"));
     assert_eq!(files.len(), 10);
     for name in ["data/numbers.txt", "data/increment.comp"] {
         scratch.write(&format!("changed/{name}"), fs::read(Path::new(&suite).join(name)).unwrap());
@@ -225,7 +220,7 @@ fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
     }
     scratch.gauntlet(&["run", "--suite", "written", "--target", TARGET, "--output", "run"]).exits(0);
     let written = scratch.path("written").display().to_string();
-    let files = passing(&scratch.results("run"), &written);
+    let files = passing(&scratch.results("run"));
     assert_eq!(files.len(), cases.len());
     assert_eq!(each_fails_when_changed(&scratch, &written, &files), [""; 0]);
 }

@@ -183,9 +183,9 @@ fn a_check_that_did_not_run_is_no_pass() {
     ran.exits(1)
         .says("no test was executed on lavapipe-26")
         .says("Values checked: 3 tests.")
-        .says("could not run: 2 tests.");
+        .says("could not run: 1 test.");
     let results = scratch.results("out");
-    results.has("idle", "skip").has("plain", "pass").has("ruled", "skip").has("other", "pass");
+    results.has("idle", "pass").has("plain", "pass").has("ruled", "skip").has("other", "pass");
     assert_eq!(results.of("other")["unchecked"], serde_json::json!(["isa"]));
 }
 

@@ -39,6 +39,7 @@ mod piglit;
 mod radv;
 mod reports;
 mod resume;
+mod runners;
 mod scenario_files;
 mod steps;
 mod stored;

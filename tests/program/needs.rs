@@ -8,6 +8,7 @@ use std::process::Command;
 
 /// Other people's files, which no package installs. After adding them, run `touch build.rs`.
 const KHRONOS_SAMPLE: &str = "../shared/amber";
+const AMBER_CASES: &str = "../shared/amber-cases";
 
 /// Each name, and whether this machine has it.
 fn probe() -> Vec<(&'static str, bool)> {
@@ -47,11 +48,13 @@ fn probe() -> Vec<(&'static str, bool)> {
 pub fn declare() {
     let found = probe();
     let names: String = found.iter().map(|(name, _)| format!("{name:?}, ")).collect();
-    println!(r#"cargo::rustc-check-cfg=cfg(lacks, values({names}"khronos-sample"))"#);
-    if Path::new(KHRONOS_SAMPLE).is_dir() {
-        println!("cargo::rerun-if-changed={KHRONOS_SAMPLE}");
-    } else {
-        println!(r#"cargo::rustc-cfg=lacks="khronos-sample""#);
+    println!(r#"cargo::rustc-check-cfg=cfg(lacks, values({names}"khronos-sample", "amber-cases"))"#);
+    for (name, folder) in [("khronos-sample", KHRONOS_SAMPLE), ("amber-cases", AMBER_CASES)] {
+        if Path::new(folder).is_dir() {
+            println!("cargo::rerun-if-changed={folder}");
+        } else {
+            println!("cargo::rustc-cfg=lacks={name:?}");
+        }
     }
     let missing: Vec<_> = found.iter().filter(|(_, present)| !present).map(|(name, _)| name).collect();
     if missing.is_empty() {

@@ -66,7 +66,7 @@ fn each_subtest_gets_its_own_outcome() {
     assert_eq!(results.0.iter().filter(|result| result["outcome"] == "pass").count(), 5);
 }
 
-fn piglit() -> String {
+pub fn piglit() -> String {
     format!("/usr/lib/{}-linux-gnu/piglit", std::env::consts::ARCH)
 }
 

@@ -169,6 +169,7 @@ pub(super) fn offers(identity: &Identity, required: &Requirement) -> bool {
     let matches = |pattern: &str, name: &str| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(name));
     match required {
         Requirement::Feature(name) => identity.features.contains(name),
+        Requirement::Matrices(_) => false,
         Requirement::DeviceName(pattern) => matches(pattern, &identity.description),
         Requirement::PlatformName(pattern) => {
             identity.details.get("platform").is_some_and(|name| matches(pattern, name))

@@ -8,15 +8,15 @@ use rspirv::spirv::{CooperativeMatrixOperands as Flags, FPEncoding, Op};
 
 use super::error::offers;
 use super::spirv::Module;
-use crate::job::Stop;
 use crate::job::pipeline::Shader;
+use crate::job::{MatrixProduct, Requirement, Stop};
 
 type Listed = vk::CooperativeMatrixPropertiesKHR<'static>;
 
 /// The signed integer types and then the unsigned ones, each from 8 to 64 bits.
 const INTEGERS: std::ops::RangeInclusive<Component> = Component::SINT8..=Component::UINT64;
 /// These are newer than `ash`.
-const BFLOAT16: Component = Component::from_raw(1_000_141_000);
+const BFLOAT16: Component = MatrixProduct::BFLOAT16;
 const FLOAT8_E4M3: Component = Component::from_raw(1_000_491_002);
 const FLOAT8_E5M2: Component = Component::from_raw(1_000_491_003);
 
@@ -59,6 +59,14 @@ impl fmt::Display for Matrix {
         };
         write!(f, "{}x{} {component}", self.rows, self.columns)
     }
+}
+
+/// Skips a job that requires a product that is not `listed`.
+pub(super) fn check_required(listed: &[Listed], requires: &[Requirement]) -> Result<(), Stop> {
+    requires.iter().try_for_each(|required| match required {
+        Requirement::Matrices(product) => offers(listed.iter().any(|listed| product.matches(listed)), required),
+        _ => Ok(()),
+    })
 }
 
 /// Skips a shader with a matrix or a multiplication that is not `listed` (VUIDs 10163 and 10060).

@@ -108,7 +108,8 @@ impl Executor for Vulkan {
     }
 
     fn check(&self, work: &Work) -> Result<(), Stop> {
-        self.adapter.offer.extras_for(work.features()).map(drop)
+        self.adapter.offer.extras_for(work.features())?;
+        matrices::check_required(&self.adapter.matrices, &work.requires)
     }
 
     fn execute(&mut self, codes: Vec<Code>, work: &Work, recorder: &mut Recorder) -> Result<(), Stop> {
@@ -130,6 +131,11 @@ impl Vulkan {
 
         // A null device has no memory, and crashes when it is given commands.
         let executes = !self.compile_only && self.adapter.memory.memory_type_count > 0;
+        if !executes && plan.pipelines.is_empty() && !work.programs.is_empty() {
+            return Err(Stop::Unsupported(
+                "it neither draws nor dispatches, so the driver has nothing to compile".into(),
+            ));
+        }
         let scope = Scope::new(self.device(extras)?);
         let mut pipelines = Vec::new();
         for pipeline in &plan.pipelines {

@@ -10,7 +10,8 @@ use super::convert::descriptor_type;
 use super::cover;
 use super::spirv::{Module, Resource};
 use crate::job::pipeline::{
-    Binding, Constants, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader, SubgroupSize,
+    Attribute, Binding, Constants, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader,
+    SubgroupSize,
 };
 use crate::job::{Arg, Command, Launch, Scalar, Stage, Stop, Work, shader_interface};
 
@@ -35,7 +36,7 @@ impl<'a> Plan<'a> {
             };
             plan.runs.insert(index, run);
         }
-        if plan.pipelines.is_empty() {
+        if plan.pipelines.is_empty() && work.commands.is_empty() {
             plan.pipelines.extend(plan.to_compile_alone()?);
         }
         let mut pipelines = std::mem::take(&mut plan.pipelines);
@@ -149,6 +150,9 @@ impl<'a> Plan<'a> {
             self.add_attributes(pipeline);
         }
         pipeline.shaders.iter().try_for_each(|shader| self.check_group(shader))?;
+        if self.work.commands.is_empty() {
+            self.feed_inputs(pipeline)?;
+        }
         pipeline.bindings.sort_by_key(|binding| (binding.set, binding.binding));
         let resources: Vec<_> = self.resources(pipeline).collect();
         for Binding { set, binding, descriptors } in &mut pipeline.bindings {
@@ -171,6 +175,28 @@ impl<'a> Plan<'a> {
                     }
                     _ => Descriptor::Storage(whole),
                 };
+            }
+        }
+        Ok(())
+    }
+
+    /// A pipeline that is only compiled still needs an attribute for each input of its vertex shader (VUID 07904).
+    fn feed_inputs(&self, pipeline: &mut Pipeline) -> Result<(), Stop> {
+        let vertex = pipeline.shaders.iter().find(|shader| shader.stage == Stage::Vertex);
+        let (Some(shader), Some(graphics)) = (vertex, &mut pipeline.graphics) else { return Ok(()) };
+        for (location, scalar) in self.modules[shader.program].locations(StorageClass::Input) {
+            if graphics.attributes.iter().all(|attribute| attribute.location != location) {
+                let format = scalar.filter(|scalar| scalar.size() == 4).and_then(|scalar| Format::of(scalar, 4));
+                let format = format.ok_or_else(|| Stop::Unsupported(format!("input {location} needs vertex data")))?;
+                let stride = format.size() as u32;
+                graphics.attributes.push(Attribute {
+                    location,
+                    buffer: 0,
+                    format,
+                    offset: 0,
+                    stride,
+                    per_instance: false,
+                });
             }
         }
         Ok(())

@@ -64,4 +64,6 @@ pub enum Tolerance {
     Absolute(f64),
     /// A fraction of the expected value.
     Relative(f64),
+    /// A fraction of the actual value.
+    OfActual(f64),
 }

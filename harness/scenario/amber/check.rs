@@ -1,12 +1,13 @@
 //! Expectations and probes, as checks.
 
 use super::fault::{Parsed, refuse};
-use super::layout::Layout;
-use super::number::{encode, is_float};
+use super::layout::{Layout, Slot};
+use super::number::{self, Dialect, is_float};
 use super::script::{Script, Step};
 use super::words::Words;
-use crate::job::pipeline::{Colour, Format, PixelCheck, PixelRule, Rect, Tolerance};
+use crate::job::pipeline::{Colour, Format, Named, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Check, Comparison, Number, Scalar, ValueCheck};
+use crate::scenario::number::{F16, Rounding};
 
 /// How far apart Amber lets two equal floats be, as a fraction. Only a double can differ so little.
 const EQUAL_FLOATS: f64 = 1e-8;
@@ -19,7 +20,7 @@ const MAX_GAP: usize = 64;
 pub fn tolerances(words: &mut Words) -> Parsed<Vec<Tolerance>> {
     let mut all = Vec::new();
     while all.is_empty() || (all.len() < 4 && words.at_number()) {
-        let amount = words.number("the tolerance")?.to_f64();
+        let amount = words.float("the tolerance", Scalar::F64)?;
         if !(0.0..f64::INFINITY).contains(&amount) {
             refuse!("the tolerance cannot be {amount}");
         }
@@ -29,9 +30,44 @@ pub fn tolerances(words: &mut Words) -> Parsed<Vec<Tolerance>> {
     Ok(all)
 }
 
-/// A lone tolerance holds for every component.
+/// The first tolerance holds for every component unless there are four.
 fn tolerance_of(tolerances: &[Tolerance], lane: usize) -> Option<Tolerance> {
-    tolerances.get(if tolerances.len() == 1 { 0 } else { lane }).copied()
+    tolerances.get(if tolerances.len() == 4 { lane } else { 0 }).copied()
+}
+
+/// How a number is compared when it must be equal.
+fn equality(dialect: Dialect, tolerances: &[Tolerance], slot: Slot) -> Comparison {
+    let tolerance = match dialect {
+        Dialect::Amber => tolerances.first().copied(),
+        Dialect::VkRunner => tolerance_of(tolerances, slot.lane).filter(|_| is_float(slot.scalar)),
+    };
+    match tolerance {
+        Some(Tolerance::Absolute(distance)) => Comparison::Absolute(distance),
+        Some(Tolerance::Relative(fraction) | Tolerance::OfActual(fraction)) => Comparison::Relative(fraction),
+        None if !is_float(slot.scalar) => Comparison::Exact,
+        None if dialect == Dialect::Amber => Comparison::Relative(EQUAL_FLOATS),
+        None => Comparison::Absolute(0.0),
+    }
+}
+
+/// Amber compares a `float16` with a `float`. Where that lies between two halves, bounds select the same halves.
+fn half_comparisons(wanted: f32, comparison: Comparison) -> Vec<(Comparison, u64)> {
+    let (wanted, value) = (f64::from(wanted), |bits| F16.decode(bits));
+    let at_least = |least| (Comparison::GreaterOrEqual, F16.encode(Number::Float(least), Rounding::Up));
+    let at_most = |most| (Comparison::LessOrEqual, F16.encode(Number::Float(most), Rounding::Down));
+    let truncated = F16.encode(Number::Float(wanted), Rounding::TowardsZero);
+    let distance = match comparison {
+        _ if wanted.is_nan() || value(truncated) == wanted => return vec![(comparison, truncated)],
+        Comparison::Less | Comparison::LessOrEqual => return vec![at_most(wanted)],
+        Comparison::Greater | Comparison::GreaterOrEqual => return vec![at_least(wanted)],
+        Comparison::Absolute(distance) => distance,
+        Comparison::Relative(fraction) => fraction * wanted.abs(),
+        _ => 0.0,
+    };
+    let (lower, upper) = (at_least(wanted - distance), at_most(wanted + distance));
+    // If no half is near enough, the script can only mean the one that the same number gives as data.
+    let as_data = (comparison, number::stored(Number::Float(wanted), Scalar::F16));
+    if value(lower.1) <= value(upper.1) { vec![lower, upper] } else { vec![as_data] }
 }
 
 /// A line of a script that checks a resource.
@@ -46,24 +82,29 @@ impl Expectation<'_, '_> {
         format!("{} at line {}", self.script.resources[self.resource].name, self.line)
     }
 
-    /// `numbers` lie from byte `start` on. With no `relation` they must be equal, within `tolerances`.
+    /// The rest of `words` lie from byte `start` on. With no `relation` they must be equal, within `tolerances`.
     pub fn values(
         self,
         layout: &Layout,
         start: u32,
         relation: Option<Comparison>,
         tolerances: &[Tolerance],
-        numbers: &[Number],
+        words: &mut Words,
     ) -> Parsed {
+        let (dialect, mut expected) = (words.dialect, Vec::new());
+        for (word, slot) in words.values()?.into_iter().zip(layout.slots_from(start as usize)) {
+            let comparison = relation.unwrap_or(equality(dialect, tolerances, slot));
+            if (dialect, slot.scalar) == (Dialect::Amber, Scalar::F16) {
+                let halves = half_comparisons(number::parse(word)?.to_f64() as f32, comparison);
+                expected.extend(halves.into_iter().map(|(comparison, bits)| (slot, comparison, bits)));
+            } else {
+                expected.push((slot, comparison, dialect.bits(word, slot.scalar)?));
+            }
+        }
+        expected.sort_by_key(|(slot, ..)| slot.offset);
         let mut checks: Vec<ValueCheck> = Vec::new();
-        for (number, slot) in numbers.iter().zip(layout.slots_from(start as usize)) {
+        for (slot, comparison, bits) in expected {
             let (scalar, size) = (slot.scalar, slot.scalar.size());
-            let comparison = relation.unwrap_or(match tolerance_of(tolerances, slot.lane) {
-                Some(Tolerance::Absolute(distance)) => Comparison::Absolute(distance),
-                Some(Tolerance::Relative(fraction)) => Comparison::Relative(fraction),
-                None if is_float(scalar) => Comparison::Relative(EQUAL_FLOATS),
-                None => Comparison::Exact,
-            });
             let gap = |check: &ValueCheck| slot.offset - check.offset - check.expected.len();
             let open = checks.iter().enumerate().rev().take(4).find(|(_, check)| {
                 (check.scalar, check.comparison) == (scalar, comparison)
@@ -82,14 +123,14 @@ impl Expectation<'_, '_> {
             )?;
             check.unchecked.extend(length / size..(length + padding) / size);
             check.expected.resize(length + padding, 0);
-            encode(*number, scalar, &mut check.expected)?;
+            number::append(bits, scalar, &mut check.expected);
         }
         self.script.resources[self.resource].settled = true;
         checks.into_iter().try_for_each(|check| self.script.step(self.line, Step::Check(Check::Values(check))))
     }
 
     /// Every pixel of `rect` has `colour`.
-    pub fn colour(self, rect: Rect, colour: Colour, tolerances: &[Tolerance]) -> Parsed {
+    pub fn colour(self, rect: Rect, colour: Colour, tolerances: &[Tolerance], dialect: Dialect) -> Parsed {
         let resource = &mut self.script.resources[self.resource];
         let format = resource.texels()?;
         if !"RGBA".chars().any(|channel| format.has(channel)) {
@@ -102,9 +143,13 @@ impl Expectation<'_, '_> {
             let Rect { x, y, width: across, height: down } = rect;
             refuse!("{across} by {down} pixels at {x}, {y} are not a part of the image, which is {width} by {height}");
         }
-        // As in Amber, the first tolerance holds for every channel unless there are four.
-        let tolerances = if tolerances.len() == 4 { tolerances } else { &tolerances[..tolerances.len().min(1)] };
-        let tolerance = [0, 1, 2, 3].map(|lane| tolerance_of(tolerances, lane).unwrap_or(EQUAL_CHANNELS));
+        let tolerance = [0, 1, 2, 3].map(|lane| match tolerance_of(tolerances, lane) {
+            Some(Tolerance::Relative(fraction)) if dialect == Dialect::Amber => Tolerance::OfActual(fraction),
+            tolerance => tolerance.unwrap_or(EQUAL_CHANNELS),
+        });
+        // VkRunner does not decode sRGB.
+        let as_stored = || Format::named(&format.to_string().replace("SRGB", "UNORM")).unwrap_or(format);
+        let format = if dialect == Dialect::VkRunner { as_stored() } else { format };
         self.pixels(format, [width, height], PixelRule::Colours { rect, colours: vec![colour], tolerance })
     }
 

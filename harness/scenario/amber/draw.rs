@@ -4,6 +4,7 @@ use ash::vk::PrimitiveTopology;
 
 use super::fault::{Parsed, refuse};
 use super::layout::Layout;
+use super::number::{Dialect, is_float};
 use super::resource::Resource;
 use super::script::{Script, Step};
 use crate::job::Command;
@@ -20,10 +21,13 @@ impl Area {
         Self([x / across * 2.0 - 1.0, y / down * 2.0 - 1.0, width / across * 2.0, height / down * 2.0])
     }
 
-    /// A strip of two triangles. Scripts rely on Amber's order of corners, for winding and flat inputs.
-    pub fn strip(self) -> Vec<[f32; 2]> {
+    /// A strip of two triangles. Scripts rely on their runner's order of corners, for winding and flat inputs.
+    pub fn strip(self, dialect: Dialect) -> Vec<[f32; 2]> {
         let [x, y, width, height] = self.0;
-        vec![[x, y + height], [x, y], [x + width, y + height], [x + width, y]]
+        match dialect {
+            Dialect::Amber => vec![[x, y + height], [x, y], [x + width, y + height], [x + width, y]],
+            Dialect::VkRunner => vec![[x, y], [x + width, y], [x, y + height], [x + width, y + height]],
+        }
     }
 
     /// A list of two triangles for each cell.
@@ -113,9 +117,7 @@ pub fn attribute(script: &mut Script, resource: usize, location: u32) -> Parsed<
 pub fn indices(script: &mut Script, resource: usize) -> Parsed<Indices> {
     let found = &script.resources[resource];
     let size = found.layout.slots[0].scalar.size();
-    if size > 4
-        || found.layout.slots.iter().any(|slot| super::number::is_float(slot.scalar) || slot.scalar.size() != size)
-    {
+    if size > 4 || found.layout.slots.iter().any(|slot| is_float(slot.scalar) || slot.scalar.size() != size) {
         refuse!("`{}` cannot hold indices, which are integers of 8, 16 or 32 bits", found.name);
     }
     Ok(Indices { buffer: script.buffer(resource), size, vertex_offset: 0 })

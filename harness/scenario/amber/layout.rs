@@ -4,9 +4,8 @@
 use std::rc::Rc;
 
 use super::fault::{Parsed, refuse};
-use super::number::encode;
+use crate::job::Scalar;
 use crate::job::pipeline::{Format, Numeric};
-use crate::job::{Number, Scalar};
 
 /// The most numbers in one element.
 pub const MAX_SLOTS: usize = 1024;
@@ -36,7 +35,7 @@ pub struct Slot {
 /// One element of a buffer.
 #[derive(Clone, Debug)]
 pub struct Layout {
-    /// At least one, by rising offset.
+    /// At least one, in the order in which a script lists them. Offsets rise, except in a row-major matrix.
     pub slots: Rc<[Slot]>,
     /// Where the next member of a struct may start.
     size: usize,
@@ -90,6 +89,13 @@ impl Layout {
         Ok(Self { slots, size, stride: size, format: None, ..column })
     }
 
+    /// An array of rows, whose numbers are still listed column by column.
+    pub fn row_major(scalar: Scalar, columns: usize, rows: usize, rules: Rules) -> Parsed<Self> {
+        let stored = Self::matrix(Self::vector(scalar, columns), rows, rules, None)?;
+        let slot = |index: usize| Slot { lane: index % rows, ..stored.slots[index % rows * columns + index / rows] };
+        Ok(Self { slots: (0..columns * rows).map(slot).collect(), ..stored })
+    }
+
     /// A struct of members, each at its own offset or else where the rules put it.
     pub fn structure(members: &[(Self, Option<usize>)], rules: Rules, stride: Option<usize>) -> Parsed<Self> {
         let (mut slots, mut size, mut align) = (Vec::new(), 0usize, 1);
@@ -122,16 +128,6 @@ impl Layout {
     /// The bytes of an element's numbers, without padding.
     pub fn used(&self) -> usize {
         self.slots.iter().map(|slot| slot.scalar.size()).sum()
-    }
-
-    /// Whole elements, without padding.
-    pub fn encode(&self, numbers: &[Number]) -> Parsed<Vec<u8>> {
-        self.count(numbers.len())?;
-        let mut bytes = Vec::new();
-        for (number, slot) in numbers.iter().zip(self.slots.iter().cycle()) {
-            encode(*number, slot.scalar, &mut bytes)?;
-        }
-        Ok(bytes)
     }
 
     /// How many elements `numbers` numbers make.

@@ -8,7 +8,7 @@ use super::script::{Script, Step};
 use super::shader;
 use crate::input::Problem;
 use crate::job::pipeline::{Binding, Descriptor, Level, PixelRule, Place};
-use crate::job::{Buffer, Check, Command, Job, Requirement, Standard, shader_interface};
+use crate::job::{Buffer, Check, Command, Job, Requirement, SpirvEnv, Standard, shader_interface};
 
 pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
     let mut job = outline(script)?;
@@ -30,8 +30,8 @@ pub fn job(script: &mut Script) -> Result<Job, Vec<Problem>> {
 /// The job without the contents of its buffers and images. This finds all that is wrong with it.
 pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     let steps = std::mem::take(&mut script.steps);
-    if steps.is_empty() {
-        script.note(1, Err(Fault::Wrong("the script runs no command".into())));
+    if steps.is_empty() && script.programs.is_empty() {
+        script.note(1, Err(Fault::Wrong("the script runs no command, and has no pipeline to compile".into())));
     }
     let mut lowering =
         Lowering { script, job: Job::default(), readbacks: HashMap::new(), read: 0, written: HashSet::new() };
@@ -67,9 +67,15 @@ pub fn outline(script: &mut Script) -> Result<Job, Vec<Problem>> {
     }
     job.work.programs = std::mem::take(&mut script.programs);
     for program in job.work.programs.iter_mut().filter(|program| program.standard.is_none()) {
-        program.standard = Some(Standard::Spirv(shader::least_environment(program, &script.requires)));
+        let least = shader::least_environment(program, &script.requires);
+        let named = script.vulkan.map(SpirvEnv::Vulkan).filter(|named| named.spirv() >= least.spirv());
+        program.standard = Some(Standard::Spirv(named.unwrap_or(least)));
     }
     job.work.requires = script.requires.drain(..).map(Requirement::Feature).collect();
+    job.work.requires.extend(script.matrices.drain(..).map(Requirement::Matrices));
+    if job.checks.is_empty() && !job.work.commands.is_empty() {
+        job.checks.push(Check::Completes);
+    }
     job.work.samplers = std::mem::take(&mut script.samplers);
     job.work.pipelines = std::mem::take(&mut script.pipelines);
     Ok(job)

@@ -142,13 +142,11 @@ impl Resource {
                 repeat(&self.layout.spread(element), &mut bytes[..self.count * self.layout.stride])
             }
             &Contents::Series { start, step } => {
-                let (mut next, mut encoded) = (start, Vec::new());
+                let (mut next, slot) = (start, self.layout.slots[0]);
                 for element in elements {
-                    encoded.clear();
-                    number::encode_wrapping(next, self.layout.slots[0].scalar, &mut encoded);
-                    element[self.layout.slots[0].offset..][..encoded.len()].copy_from_slice(&encoded);
+                    slot.scalar.set_element(&mut element[slot.offset..], 0, number::stored(next, slot.scalar));
                     next = match (next, step) {
-                        (Number::Int(next), Number::Int(step)) => Number::Int(next.wrapping_add(step)),
+                        (Number::Int(next), Number::Int(step)) => Number::Int((next + step) % (1 << 64)),
                         _ => Number::Float(next.to_f64() + step.to_f64()),
                     };
                 }

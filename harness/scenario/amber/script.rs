@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::resource::Resource;
 use crate::input::{Files, Problem, digest};
 use crate::job::pipeline::{ClearValue, Constants, Descriptor, Format, Framebuffer, Level, Numeric, Pipeline, Sampler};
-use crate::job::{Arg, Check, Command, Launch, Program, vulkan_feature};
+use crate::job::{Arg, Check, Command, Launch, MatrixProduct, Program, Stage, vulkan_feature};
 
 /// The most bytes that a script's buffers, shaders and checks take together.
 const MAX_BYTES: usize = crate::scenario::MAX_BUFFER_BYTES;
@@ -40,6 +40,9 @@ pub struct Script<'a> {
     /// Why it is a skip everywhere, if it is.
     pub unsupported: Option<String>,
     pub requires: Vec<String>,
+    pub matrices: Vec<MatrixProduct>,
+    /// The minor version of Vulkan that its shaders are compiled for, if it names one for all of them.
+    pub vulkan: Option<u8>,
     pub fence_timeout: Option<Duration>,
     pub programs: Vec<Program>,
     pub resources: Vec<Resource>,
@@ -65,6 +68,8 @@ impl<'a> Script<'a> {
             inputs: Vec::new(),
             unsupported: None,
             requires: Vec::new(),
+            matrices: Vec::new(),
+            vulkan: None,
             fence_timeout: None,
             programs: Vec::new(),
             resources: Vec::new(),
@@ -125,6 +130,11 @@ impl<'a> Script<'a> {
         intern(&mut self.requires, name, "requirements").map(drop)
     }
 
+    pub fn require_matrices(&mut self, product: MatrixProduct) -> Parsed {
+        self.require("cooperativeMatrix")?;
+        intern(&mut self.matrices, product, "requirements").map(drop)
+    }
+
     /// Whether an access outside a buffer is defined.
     pub fn is_robust(&self) -> bool {
         self.requires("robustBufferAccess") || self.requires("robustBufferAccess2")
@@ -173,6 +183,15 @@ impl<'a> Script<'a> {
 
     pub fn pipeline(&mut self, pipeline: Pipeline) -> Parsed<usize> {
         intern(&mut self.pipelines, pipeline, "pipelines")
+    }
+
+    /// Has the driver compile `pipelines`, which nothing runs. Only a draw tells what primitives the further stages get.
+    pub fn compile_only(&mut self, pipelines: Vec<Pipeline>) -> Parsed {
+        let mut stages = pipelines.iter().flat_map(|pipeline| &pipeline.shaders).map(|shader| shader.stage);
+        if !stages.all(|stage| matches!(stage, Stage::Compute | Stage::Vertex | Stage::Fragment)) {
+            return Ok(());
+        }
+        pipelines.into_iter().try_for_each(|pipeline| self.pipeline(pipeline).map(drop))
     }
 
     /// Runs the compute shader of `pipeline`.

@@ -1,10 +1,13 @@
+mod numbers;
+mod vkrunner;
+
 use proptest::prelude::*;
 
 use super::shader::{from_hex, least_environment};
 use crate::input::Files;
-use crate::job::pipeline::{self, PixelRule, Tolerance};
+use crate::job::pipeline::{PixelRule, Tolerance};
 use crate::job::{Check, Command, Comparison, Job, Language, Program};
-use crate::scenario::tests::{jobs, load, parts, seeded};
+use crate::scenario::tests::{jobs, load, seeded};
 
 const SCRIPTS: [&str; 6] = [
     include_str!("../../../tests/amber/layouts.amber"),
@@ -35,7 +38,7 @@ fn each_fault_is_one_problem_on_its_own_line() {
     let graphics = "PIPELINE graphics p\nATTACH v\nEND\n";
     let table = [
         ("EXPCET b IDX 0 EQ 1", "7: unknown command `EXPCET`; did you mean `EXPECT`?"),
-        ("EXPECT b IDX 0 EQ 256", "7: 256 is not an integer of 8 bits"),
+        ("EXPECT b IDX 0 EQ 2.5", "7: 2.5 is not an integer"),
         ("EXPECT b IDX 0 EQ 1,5", "7: expected a number, not `,`"),
         ("EXPECT b IDX 3 EQ 1 2", "7: the values end at byte 5, but `b` has 4 bytes"),
         ("EXPECT b IDX 0 TOLERANCE 1 LT 2", "7: TOLERANCE goes only with EQ"),
@@ -79,6 +82,10 @@ fn each_fault_is_one_problem_on_its_own_line() {
         (
             &format!("IMAGE framebuffer FORMAT R8_UNORM SAMPLES 4 WIDTH 250 HEIGHT 250 FILL 1\n{graphics}CLEAR p"),
             "7: `framebuffer` has several samples",
+        ),
+        (
+            "PIPELINE graphics p\nATTACH v\nVERTEX_DATA b LOCATION 0\nVERTEX_DATA b LOCATION 1\nEND\nRUN p DRAW_RECT",
+            "12: DRAW_RECT gives only positions",
         ),
         ("", "1: the script runs no command"),
     ];
@@ -169,7 +176,7 @@ fn tolerances_keep_their_meaning() {
     assert_eq!(values.comparison, Comparison::Relative(0.02));
     let PixelRule::Colours { tolerance, .. } = pixels.rule else { panic!("{pixels:?}") };
     let [step, half, usual] = [1.5 / 255.0, 0.5, 0.002].map(Tolerance::Absolute);
-    assert_eq!(tolerance, [step, half, Tolerance::Relative(0.1), usual]);
+    assert_eq!(tolerance, [step, half, Tolerance::OfActual(0.1), usual]);
 }
 
 #[test]
@@ -221,14 +228,6 @@ fn a_script_that_would_prove_nothing_here_is_a_skip() {
     assert!(skip("t.amber", "DEVICE_EXTENSION VK_EXT_shader_object").unwrap().contains("VK_EXT_shader_object"));
     assert!(skip("subgroup_uniform_control_flow/large/t.amber", "").unwrap().contains("computeFullSubgroups"));
     assert_eq!(skip("subgroup_uniform_control_flow/large_control/t.amber", ""), None);
-}
-
-#[test]
-fn vkrunner_can_require_a_matrix_and_a_subgroup_size() {
-    let job = job("[require]\ncooperative_matrix m=8 n=8 c=float\nsubgroup_size 16\n[compute shader]\nvoid main() {}
-[test]\nssbo 0 4\ncompute 1 1 1\nprobe ssbo int 0 0 == 0\n");
-    assert!(job.work.features().eq(["cooperativeMatrix"]));
-    assert_eq!(parts(&job).0.subgroups.size, Some(pipeline::SubgroupSize::Exactly(16)));
 }
 
 #[test]
@@ -285,7 +284,8 @@ proptest! {
     /// What loads also lowers, and nothing panics.
     #[test]
     fn a_damaged_script_is_a_job_or_a_problem(
-        script in prop::sample::select(&SCRIPTS[..]),
+        script in prop::sample::select([&SCRIPTS[..], &vkrunner::SCRIPTS[..]].concat()),
+        name in prop::sample::select(&["t.amber", "t.vk_shader_test"][..]),
         edits in prop::collection::vec(
             (any::<prop::sample::Index>(), any::<prop::sample::Index>(), prop::option::of("|0|-1|3|4294967295|nan|\"|\\\\|END|\\PC")),
             1..3,
@@ -296,7 +296,7 @@ proptest! {
             let (place, other) = (place.index(words.len()), source.get(&words).clone());
             words[place] = text.map_or(other, |text| text + " ");
         }
-        let suite = load(&[("t.amber", words.concat())]);
+        let suite = load(&[(name, words.concat())]);
         prop_assert_eq!((suite.scenarios[0].cases[0].lower)().is_ok(), suite.problems.is_empty());
     }
 }

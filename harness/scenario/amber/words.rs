@@ -1,10 +1,10 @@
 //! The words of a script, one line at a time.
 
 use super::fault::{Fault, Parsed, refuse};
-use super::number;
+use super::number::{self, Dialect};
 use crate::input::nearest;
-use crate::job::Number;
 use crate::job::pipeline::Named;
+use crate::job::{Number, Scalar};
 
 const MAX_WORD: usize = 4096;
 /// The most values in one statement, but for a block of data.
@@ -38,11 +38,16 @@ pub fn named<T: Named>(what: &str, name: &str) -> Parsed<T> {
 pub struct Words<'a> {
     rest: &'a str,
     pub line: usize,
+    pub dialect: Dialect,
 }
 
 impl<'a> Words<'a> {
     pub fn new(text: &'a str, line: usize) -> Self {
-        Self { rest: text, line }
+        Self { rest: text, line, dialect: Dialect::Amber }
+    }
+
+    pub fn in_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// How many bytes are left.
@@ -177,35 +182,41 @@ impl<'a> Words<'a> {
         named(what, self.word(what)?)
     }
 
+    /// A number as Amber reads it.
     pub fn number(&mut self, what: &str) -> Parsed<Number> {
         number::parse(self.word(what)?)
     }
 
     pub fn at_number(self) -> bool {
-        self.peek().is_some_and(|word| number::parse(word).is_ok())
+        self.peek().is_some_and(|word| number::parse(word).is_ok() || self.dialect.integer(word).is_ok())
     }
 
-    /// The numbers up to the end of the line; at least one.
-    pub fn numbers(&mut self) -> Parsed<Vec<Number>> {
-        let mut numbers = vec![self.number("a value")?];
+    /// The words up to the end of the line; at least one.
+    pub fn values(&mut self) -> Parsed<Vec<&'a str>> {
+        let mut values = vec![self.word("a value")?];
         while let Some(word) = self.next() {
-            if numbers.len() == MAX_NUMBERS {
+            if values.len() == MAX_NUMBERS {
                 refuse!("the line has more than the limit of {MAX_NUMBERS} values");
             }
-            numbers.push(number::parse(word)?);
+            values.push(word);
         }
-        Ok(numbers)
+        Ok(values)
+    }
+
+    /// Any float of the type `scalar`.
+    pub fn float(&mut self, what: &str, scalar: Scalar) -> Parsed<f64> {
+        Ok(scalar.number(self.dialect.bits(self.word(what)?, scalar)?).to_f64())
     }
 
     pub fn real(&mut self, what: &str) -> Parsed<f32> {
-        match self.number(what)?.to_f64() as f32 {
+        match self.float(what, Scalar::F32)? as f32 {
             real if real.is_finite() => Ok(real),
             real => refuse!("{what} cannot be {real}"),
         }
     }
 
     pub fn whole<T: TryFrom<i128>>(&mut self, what: &str) -> Parsed<T> {
-        let number = self.number(what)?;
+        let number = self.dialect.integer(self.word(what)?)?;
         number::whole(number)
             .and_then(|whole| T::try_from(whole).ok())
             .ok_or_else(|| Fault::Wrong(format!("{what} cannot be {number}")))

@@ -4,11 +4,11 @@ use super::Parser;
 use super::state::switch;
 use super::types::Strides;
 use crate::input::Files;
-use crate::job::Number;
-use crate::job::pipeline::{CompareOp, Sampler};
+use crate::job::pipeline::{CompareOp, Format, Sampler};
+use crate::job::{Number, Scalar};
 use crate::scenario::amber::fault::{Fault, Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
-use crate::scenario::amber::number::{self, is_float};
+use crate::scenario::amber::number::{self, Dialect, is_float};
 use crate::scenario::amber::resource::{Contents, Resource};
 use crate::scenario::amber::words::{Words, unknown};
 
@@ -78,30 +78,29 @@ impl Parser<'_, '_, '_> {
             resource.texels()?;
         }
         if let Some(initializer) = initializer {
-            self.initialize(&mut resource, initializer)?;
+            self.initialize(&mut resource, kind, initializer)?;
         }
         self.buffers.define(name, self.script.add(resource));
         Ok(())
     }
 
-    fn initialize(&mut self, resource: &mut Resource, initializer: &str) -> Parsed {
+    fn initialize(&mut self, resource: &mut Resource, kind: &str, initializer: &str) -> Parsed {
+        let takes_floats = self.takes_floats(kind, &resource.layout);
         let (layout, words) = (&resource.layout, &mut self.words);
         match initializer {
             "FILL" | "SERIES_FROM" if resource.count == 0 => refuse!("{initializer} needs a SIZE"),
             "FILL" => {
-                resource.contents =
-                    Contents::Fill(layout.encode(&vec![words.number("the value")?; layout.slots.len()])?)
+                let (value, mut element) = (term(words, takes_floats)?, Vec::new());
+                for slot in layout.slots.iter() {
+                    number::append(number::stored(kept(value, slot.scalar), slot.scalar), slot.scalar, &mut element);
+                }
+                resource.contents = Contents::Fill(element)
             }
             "SERIES_FROM" => {
                 let [slot] = layout.slots[..] else { refuse!("SERIES_FROM needs a scalar type") };
-                let term = |words: &mut Words| {
-                    let number = words.number("a term of the series")?;
-                    number::encode(number, slot.scalar, &mut Vec::new())?;
-                    Ok(number::whole(number).filter(|_| !is_float(slot.scalar)).map_or(number, Number::Int))
-                };
-                let start = term(words)?;
+                let start = kept(term(words, takes_floats)?, slot.scalar);
                 words.keyword("INC_BY")?;
-                resource.contents = Contents::Series { start, step: term(words)? };
+                resource.contents = Contents::Series { start, step: kept(term(words, takes_floats)?, slot.scalar) };
             }
             "DATA" => {
                 let elements = elements(layout, || words.in_block("DATA"))?;
@@ -114,6 +113,15 @@ impl Parser<'_, '_, '_> {
             _ => self.data_file(resource)?,
         }
         Ok(())
+    }
+
+    /// Whether Amber takes `FILL` and `SERIES_FROM` for floats. It does not for a struct, a `float16`, or a format
+    /// with any other channel than red.
+    fn takes_floats(&self, kind: &str, layout: &Layout) -> bool {
+        let is_red = |format: Format| format.has('R') && !format.has('G');
+        matches!(layout.slots[0].scalar, Scalar::F32 | Scalar::F64)
+            && !self.structs.known.contains_key(kind.trim_end_matches("[]"))
+            && (!kind.contains('_') || layout.format.is_some_and(is_red))
     }
 
     /// As in Amber, the file decides the size.
@@ -213,11 +221,26 @@ impl Parser<'_, '_, '_> {
     }
 }
 
+/// The value of `FILL`, `SERIES_FROM` or `INC_BY`. Amber does not convert it, so one of the other kind counts as zero.
+fn term(words: &mut Words, takes_floats: bool) -> Parsed<Number> {
+    Ok(match (words.number("the value")?, takes_floats) {
+        (float @ Number::Float(_), true) => float,
+        (Number::Int(_), true) => Number::Float(0.0),
+        (integer @ Number::Int(_), false) => Number::Int(number::stored(integer, Scalar::U64).into()),
+        (Number::Float(_), false) => Number::Int(0),
+    })
+}
+
+/// What a component keeps of a [`term`]. A float keeps nothing of an integer.
+fn kept(term: Number, scalar: Scalar) -> Number {
+    if is_float(scalar) && matches!(term, Number::Int(_)) { Number::Int(0) } else { term }
+}
+
 /// Encodes the numbers that `next` gives, one by one, so that a fault is found on its own line.
 fn elements<'w>(layout: &Layout, mut next: impl FnMut() -> Parsed<Option<&'w str>>) -> Parsed<Vec<u8>> {
     let (mut bytes, mut numbers) = (Vec::new(), 0);
     while let Some(word) = next()? {
-        number::encode(number::parse(word)?, layout.slots[numbers % layout.slots.len()].scalar, &mut bytes)?;
+        Dialect::Amber.encode(word, layout.slots[numbers % layout.slots.len()].scalar, &mut bytes)?;
         numbers += 1;
     }
     layout.count(numbers)?;

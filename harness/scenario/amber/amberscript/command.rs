@@ -3,11 +3,13 @@
 use ash::vk::PrimitiveTopology;
 
 use super::Parser;
+use super::pipeline::Draft;
 use crate::job::Comparison;
-use crate::job::pipeline::{Draw, Graphics, PixelRule, Rect, Tolerance};
+use crate::job::pipeline::{Draw, Graphics, Pipeline, PixelRule, Rect, Tolerance};
 use crate::scenario::amber::check::{Expectation, tolerances};
 use crate::scenario::amber::draw::{Area, Drawing, vertices_held};
 use crate::scenario::amber::fault::{Parsed, refuse};
+use crate::scenario::amber::number::Dialect;
 use crate::scenario::amber::resource::Contents;
 use crate::scenario::amber::script::Step;
 use crate::scenario::amber::words::{Words, unknown};
@@ -86,6 +88,15 @@ impl Parser<'_, '_, '_> {
         Ok((index, graphics))
     }
 
+    /// In a script with no command, the pipelines are what is tested.
+    pub(super) fn compile_only(&mut self) -> Parsed {
+        let pipeline = |draft: &Draft| Pipeline {
+            graphics: (!draft.is_compute).then(|| draft.graphics.clone()),
+            ..draft.pipeline.clone()
+        };
+        self.script.compile_only(self.drafts.iter().map(pipeline).collect())
+    }
+
     fn run(&mut self, line: usize) -> Parsed {
         // Every command is timed.
         self.words.eat("TIMED_EXECUTION");
@@ -104,13 +115,16 @@ impl Parser<'_, '_, '_> {
             Drawing { line, pipeline: &draft.pipeline, graphics, constants: draft.constants.clone(), topology };
         match words.word("the kind of draw")? {
             kind @ ("DRAW_RECT" | "DRAW_GRID") => {
+                if drawing.graphics.attributes.len() > usize::from(kind == "DRAW_RECT") {
+                    refuse!("{kind} gives only positions, so it cannot stand in for this pipeline's VERTEX_DATA");
+                }
                 words.keyword("POS")?;
                 let [x, y] = words.several(|words| words.real("the position"))?;
                 words.keyword("SIZE")?;
                 let [width, height] = words.several(|words| words.real("the size"))?;
                 let area = Area::from_pixels([x, y, width, height], &drawing.graphics);
                 if kind == "DRAW_RECT" {
-                    return drawing.positions(self.script, &area.strip());
+                    return drawing.positions(self.script, &area.strip(Dialect::Amber));
                 }
                 words.keyword("CELLS")?;
                 drawing.topology = PrimitiveTopology::TRIANGLE_LIST.into();
@@ -230,7 +244,7 @@ impl Parser<'_, '_, '_> {
         if !(x as usize).is_multiple_of(layout.stride) {
             refuse!("IDX counts bytes, and {x} is not the start of an element of {} bytes", layout.stride);
         }
-        expectation.values(&layout, x, relation, &tolerances, &words.numbers()?)
+        expectation.values(&layout, x, relation, &tolerances, words)
     }
 }
 
@@ -249,5 +263,5 @@ fn expect_colour(words: &mut Words, expectation: Expectation, x: u32) -> Parsed 
             *steps = (*steps + 0.5) / 255.0;
         }
     }
-    expectation.colour(Rect { x, y, width, height }, colour, &tolerances)
+    expectation.colour(Rect { x, y, width, height }, colour, &tolerances, Dialect::Amber)
 }

@@ -43,6 +43,10 @@ pub fn read(text: &str, script: &mut Script) {
             parser.recover(!SETTINGS.contains(&word) && !command::COMMANDS.contains(&word));
         }
     }
+    if parser.script.steps.is_empty() {
+        let result = parser.compile_only();
+        parser.script.note(1, result);
+    }
 }
 
 /// The things of one kind, by name. One whose declaration was wrong has no value.

@@ -8,7 +8,6 @@ use super::{Parser, RAY_TRACING, all_statements, types};
 use crate::job::pipeline::{ClearValue, Constants, Graphics, Indices, Level, Pipeline, Shader, SubgroupSize};
 use crate::job::{Language, Program, Stage};
 use crate::scenario::amber::fault::{Fault, Parsed, refuse};
-use crate::scenario::amber::number;
 use crate::scenario::amber::script::DEFAULT_FRAMEBUFFER;
 use crate::scenario::amber::words::unknown;
 
@@ -157,7 +156,7 @@ impl<'t> Parser<'t, '_, '_> {
             let (id, mut bytes) = (words.whole("the id of a constant")?, Vec::new());
             words.keyword("AS")?;
             let scalar = types::scalar(words.word("the type")?)?;
-            number::encode(words.number("the value")?, scalar, &mut bytes)?;
+            words.dialect.encode(words.word("the value")?, scalar, &mut bytes)?;
             shader.constants.push((id, bytes));
         }
         // A derived pipeline may replace a shader, or attach the same one again to change its constants.

@@ -4,11 +4,12 @@ use ash::vk::PrimitiveTopology;
 
 use super::sections::STAGES;
 use super::{Parser, state};
-use crate::job::Stage;
-use crate::job::pipeline::{Constants, Draw, Framebuffer, Graphics, Rect, Topology};
+use crate::job::pipeline::{Constants, Draw, Framebuffer, Graphics, Rect, Tolerance, Topology};
+use crate::job::{Scalar, Stage};
 use crate::scenario::amber::check::{Expectation, tolerances};
 use crate::scenario::amber::draw::{Area, Drawing};
-use crate::scenario::amber::fault::{Fault, Parsed, refuse};
+use crate::scenario::amber::fault::{Parsed, refuse};
+use crate::scenario::amber::number::Dialect;
 use crate::scenario::amber::words::{Words, named, unknown};
 
 const COMMANDS: [&str; 11] =
@@ -29,7 +30,7 @@ impl Parser<'_, '_> {
             "compute" | "vertex" | "tessellation" | "geometry" | "fragment" => self.entry_point(word, words)?,
             "draw" => self.draw(words)?,
             "clear" if words.eat("color") => {
-                self.clear.colour = words.several(|words| words.real("the colour").map(f64::from))?
+                self.clear.colour = words.several(|words| words.float("the colour", Scalar::F32))?
             }
             "clear" if words.eat("depth") => self.clear.depth = words.real("the depth")?,
             "clear" if words.eat("stencil") => self.clear.stencil = words.whole("the stencil value")?,
@@ -42,14 +43,11 @@ impl Parser<'_, '_> {
                 words.keyword("vertices")?;
                 self.state.graphics.patch_points = Some(words.positive("the count")?);
             }
-            "ssbo" | "ubo" | "push" if words.eat("layout") => {
-                return Err(Fault::Unsupported("VkRunner's `layout` command"));
-            }
-            "ssbo" => self.ssbo(words)?,
-            "ubo" => self.ubo(words, true)?,
-            "uniform" if words.eat("ubo") => self.ubo(words, false)?,
+            "ssbo" | "ubo" | "push" if words.eat("layout") => self.layouts.set(word, words)?,
+            "ssbo" | "ubo" => self.buffer(words, word == "ssbo")?,
+            "uniform" if words.eat("ubo") => self.uniform_ubo(words)?,
             "uniform" | "push" => self.push(words)?,
-            "tolerance" => self.tolerances = tolerances(words)?,
+            "tolerance" => self.tolerance(words)?,
             "probe" if words.eat("ssbo") => self.probe_ssbo(words)?,
             "probe" => self.probe(words, false)?,
             "relative" => words.keyword("probe").and_then(|()| self.probe(words, true))?,
@@ -57,6 +55,15 @@ impl Parser<'_, '_> {
             _ => {
                 return Err(unknown("command", word, COMMANDS.into_iter().chain(state::PROPERTIES.split_whitespace())));
             }
+        }
+        Ok(())
+    }
+
+    fn tolerance(&mut self, words: &mut Words) -> Parsed {
+        self.tolerances = tolerances(words)?;
+        let percentages = self.tolerances.iter().filter(|one| matches!(one, Tolerance::Relative(_))).count();
+        if words.dialect == Dialect::VkRunner && !matches!((self.tolerances.len(), percentages), (1, _) | (4, 0 | 4)) {
+            refuse!("`tolerance` takes one value or four, and either all of them are percentages or none");
         }
         Ok(())
     }
@@ -82,7 +89,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn framebuffer(&mut self) -> Parsed<Framebuffer> {
+    pub(super) fn framebuffer(&mut self) -> Parsed<Framebuffer> {
         let [width, height] = self.size;
         let mut attach = |resource| {
             let level = self.script.level(resource, 0)?;
@@ -103,19 +110,22 @@ impl Parser<'_, '_> {
         let (constants, topology) = (self.constants()?, PrimitiveTopology::TRIANGLE_STRIP.into());
         let mut drawing = Drawing { line: words.line, pipeline: &self.drawing, graphics, constants, topology };
         if is_rect {
+            if words.dialect == Dialect::Amber && drawing.graphics.attributes.len() > 1 {
+                refuse!("`draw rect` gives only positions, so it cannot stand in for several columns of vertex data");
+            }
             let ([ortho, patch], place) = (given, words.several(|words| words.real("a side of the rectangle"))?);
             let area = if ortho { Area::from_pixels(place, &drawing.graphics) } else { Area(place) };
             if patch {
                 (drawing.topology, drawing.graphics.patch_points) = (PrimitiveTopology::PATCH_LIST.into(), Some(4));
             }
-            return drawing.positions(self.script, &area.strip());
+            return drawing.positions(self.script, &area.strip(words.dialect));
         }
         let [indexed, instanced] = given;
         drawing.topology = topology_named(words.word("the topology")?)?;
         let mut draw =
             Draw { first: words.whole("the first vertex")?, ..Draw::vertices(words.whole("the number of vertices")?) };
         if instanced && words.at_number() {
-            draw.instances = words.positive("the number of instances")?;
+            draw.instances = words.whole("the number of instances")?;
         }
         if indexed && self.indices.is_none() {
             refuse!("an indexed draw needs [indices]");
@@ -131,25 +141,31 @@ impl Parser<'_, '_> {
         if all {
             place = [0, 0, width, height];
         } else {
-            for (index, value) in tuple(words, if is_rect { 4 } else { 2 })?.into_iter().enumerate() {
+            let coordinate = |words: &mut Words| match words.dialect {
+                Dialect::VkRunner if !relative => words.whole::<u32>("a coordinate").map(f64::from),
+                _ => words.real("a coordinate").map(f64::from),
+            };
+            for (index, value) in tuple(words, if is_rect { 4 } else { 2 }, coordinate)?.into_iter().enumerate() {
                 if value < 0.0 {
                     refuse!("a probe cannot reach to {value}");
                 }
-                place[index] = if relative { value * self.size[index % 2] as f32 } else { value } as u32;
+                place[index] =
+                    if relative { (value as f32 * self.size[index % 2] as f32) as u32 } else { value as u32 };
             }
         }
-        let ([x, y, width, height], given) = (place, tuple(words, channels)?);
-        let colour = [0, 1, 2, 3].map(|channel| given.get(channel).copied().map(f64::from));
+        let scalar = if words.dialect == Dialect::VkRunner { Scalar::F64 } else { Scalar::F32 };
+        let ([x, y, width, height], given) = (place, tuple(words, channels, |words| words.float("a channel", scalar))?);
+        let colour = [0, 1, 2, 3].map(|channel| given.get(channel).copied());
         let expectation = Expectation { script: self.script, line: words.line, resource: self.colour };
-        expectation.colour(Rect { x, y, width, height }, colour, &self.tolerances)
+        expectation.colour(Rect { x, y, width, height }, colour, &self.tolerances, words.dialect)
     }
 }
 
 /// `count` numbers, with or without brackets and commas.
-fn tuple(words: &mut Words, count: usize) -> Parsed<Vec<f32>> {
+fn tuple(words: &mut Words, count: usize, read: impl Fn(&mut Words) -> Parsed<f64>) -> Parsed<Vec<f64>> {
     let (bracket, mut values) = (words.eat("("), Vec::new());
     for _ in 0..count {
-        values.push(words.real("a value of the probe")?);
+        values.push(read(words)?);
         words.eat(",");
     }
     if bracket {

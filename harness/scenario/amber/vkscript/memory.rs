@@ -6,6 +6,7 @@ use crate::job::{Arg, Comparison, Scalar};
 use crate::scenario::amber::check::Expectation;
 use crate::scenario::amber::fault::{Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
+use crate::scenario::amber::number::Dialect;
 use crate::scenario::amber::resource::Resource;
 use crate::scenario::amber::script::MAX_OBJECTS;
 use crate::scenario::amber::words::{Words, unknown};
@@ -45,25 +46,83 @@ pub fn shape(name: &str) -> Parsed<(Scalar, usize, usize)> {
     found.ok_or_else(|| unknown("data type", name, SCALARS.iter().map(|(own, ..)| *own).chain(["vec4", "mat4"])))
 }
 
-fn layout(words: &mut Words, rules: Rules) -> Parsed<Layout> {
-    match shape(words.word("the type")?)? {
-        (scalar, 1, rows) => Ok(Layout::vector(scalar, rows)),
-        (scalar, columns, rows) => Layout::matrix(Layout::vector(scalar, rows), columns, rules, None),
+/// How the values of one kind of memory are laid out.
+#[derive(Clone, Copy)]
+struct Packing {
+    rules: Rules,
+    row_major: bool,
+}
+
+impl Packing {
+    /// Reads a type.
+    fn layout(self, words: &mut Words) -> Parsed<Layout> {
+        match shape(words.word("the type")?)? {
+            // Amber does not widen the elements of an array for std140.
+            (scalar, 1, rows) if words.dialect == Dialect::Amber => Ok(Layout::vector(scalar, rows)),
+            (scalar, 1, rows) => Layout::vector(scalar, rows).in_array(self.rules, None),
+            (scalar, columns, rows) if self.row_major => Layout::row_major(scalar, columns, rows, self.rules),
+            (scalar, columns, rows) => Layout::matrix(Layout::vector(scalar, rows), columns, self.rules, None),
+        }
     }
 }
 
-/// An offset, and the bytes of the values after it.
+pub struct Layouts {
+    push: Packing,
+    ssbo: Packing,
+    ubo: Packing,
+}
+
+impl Default for Layouts {
+    /// Those of GLSL.
+    fn default() -> Self {
+        let [push, ssbo, ubo] =
+            [Rules::Std430, Rules::Std430, Rules::Std140].map(|rules| Packing { rules, row_major: false });
+        Self { push, ssbo, ubo }
+    }
+}
+
+impl Layouts {
+    /// Reads a `layout` command. What it leaves out goes back to its default.
+    pub fn set(&mut self, kind: &str, words: &mut Words) -> Parsed {
+        let (packing, default) = match kind {
+            "push" => (&mut self.push, Self::default().push),
+            "ssbo" => (&mut self.ssbo, Self::default().ssbo),
+            _ => (&mut self.ubo, Self::default().ubo),
+        };
+        *packing = default;
+        while let Some(word) = words.next() {
+            match word {
+                "std140" => packing.rules = Rules::Std140,
+                "std430" => packing.rules = Rules::Std430,
+                "row_major" | "column_major" => packing.row_major = word == "row_major",
+                _ => return Err(unknown("layout", word, ["std140", "std430", "row_major", "column_major"])),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An offset, and the bytes of the values after it. Amber writes the padding after the last value too.
 fn data(words: &mut Words, layout: &Layout) -> Parsed<(usize, Vec<u8>)> {
-    let offset = words.whole::<u32>("the offset")? as usize;
-    Ok((offset, layout.spread(&layout.encode(&words.numbers()?)?)))
+    let (offset, values) = (words.whole::<u32>("the offset")? as usize, words.values()?);
+    let (mut bytes, mut end) = (vec![0; layout.count(values.len())? * layout.stride], 0);
+    for (word, slot) in values.into_iter().zip(layout.slots_from(0)) {
+        slot.scalar.set_element(&mut bytes[slot.offset..], 0, words.dialect.bits(word, slot.scalar)?);
+        end = end.max(slot.offset + slot.scalar.size());
+    }
+    if words.dialect == Dialect::VkRunner {
+        bytes.truncate(end);
+    }
+    Ok((offset, bytes))
 }
 
 /// The buffer of one binding. Its resource counts bytes.
 pub struct Bound {
     resource: usize,
     storage: bool,
-    /// What `ssbo` gave as its size, which counts elements of the first type that it is used with.
+    /// What a command gave as its size, in elements of `stride` bytes.
     elements: usize,
+    /// In Amber, an ssbo has elements of the first type that it is used with. All other sizes count bytes.
     stride: Option<usize>,
 }
 
@@ -81,7 +140,8 @@ impl Parser<'_, '_> {
         let bound = self.memory.entry((set, binding)).or_insert_with(|| {
             let name = format!("{} {set}:{binding}", if storage { "ssbo" } else { "ubo" });
             let resource = self.script.add(Resource::new(&name, words.line, Layout::vector(Scalar::U8, 1)));
-            Bound { resource, storage, elements: 0, stride: None }
+            let counts_bytes = !storage || words.dialect == Dialect::VkRunner;
+            Bound { resource, storage, elements: 0, stride: counts_bytes.then_some(1) }
         });
         if bound.storage != storage {
             refuse!("{set}:{binding} cannot be both an ssbo and a ubo");
@@ -89,32 +149,28 @@ impl Parser<'_, '_> {
         Ok(bound)
     }
 
-    pub(super) fn ssbo(&mut self, words: &mut Words) -> Parsed {
-        let bound = self.bound(words, true)?;
+    /// The binding is followed by `subdata` or by a size.
+    pub(super) fn buffer(&mut self, words: &mut Words, storage: bool) -> Parsed {
+        let packing = if storage { self.layouts.ssbo } else { self.layouts.ubo };
+        let bound = self.bound(words, storage)?;
         if !words.eat("subdata") {
             bound.elements = bound.elements.max(words.positive("the size")? as usize);
             return Ok(());
         }
-        let layout = layout(words, Rules::Std430)?;
+        let layout = packing.layout(words)?;
         bound.stride.get_or_insert(layout.stride);
         let (resource, (offset, bytes)) = (bound.resource, data(words, &layout)?);
         self.script.update(words.line, resource, offset, bytes)
     }
 
-    /// In VkRunner's form, the binding is followed by `subdata` or by a size in bytes.
-    pub(super) fn ubo(&mut self, words: &mut Words, is_vkrunner: bool) -> Parsed {
-        let bound = self.bound(words, false)?;
-        if is_vkrunner && !words.eat("subdata") {
-            bound.elements = bound.elements.max(words.positive("the size")? as usize);
-            return Ok(());
-        }
-        let (resource, layout) = (bound.resource, layout(words, Rules::Std140)?);
+    pub(super) fn uniform_ubo(&mut self, words: &mut Words) -> Parsed {
+        let (resource, layout) = (self.bound(words, false)?.resource, self.layouts.ubo.layout(words)?);
         let (offset, bytes) = data(words, &layout)?;
         self.script.update(words.line, resource, offset, bytes)
     }
 
     pub(super) fn push(&mut self, words: &mut Words) -> Parsed {
-        let layout = layout(words, Rules::Std430)?;
+        let layout = self.layouts.push.layout(words)?;
         let (offset, bytes) = data(words, &layout)?;
         let end = offset + bytes.len();
         if end > MAX_CONSTANTS {
@@ -126,7 +182,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn probe_ssbo(&mut self, words: &mut Words) -> Parsed {
-        let layout = layout(words, Rules::Std430)?;
+        let layout = self.layouts.ssbo.layout(words)?;
         let bound = self.bound(words, true)?;
         bound.stride.get_or_insert(layout.stride);
         let (resource, offset) = (bound.resource, words.whole("the offset")?);
@@ -140,9 +196,9 @@ impl Parser<'_, '_> {
             (">", Some(Comparison::Greater)),
             (">=", Some(Comparison::GreaterOrEqual)),
         ];
-        let (relation, numbers) = (words.choice("comparison", &relations)?, words.numbers()?);
+        let relation = words.choice("comparison", &relations)?;
         Expectation { script: self.script, line: words.line, resource }
-            .values(&layout, offset, relation, tolerances, &numbers)
+            .values(&layout, offset, relation, tolerances, words)
     }
 
     /// Sizes every buffer, and binds it in every launch and draw, even one that ran before the buffer was named.

@@ -1,25 +1,36 @@
-//! VkScript, as `docs/vk_script.md` of the Amber project defines it, with the additions of VkRunner, which piglit uses.
+//! VkScript, as `docs/vk_script.md` of the Amber project defines it, and the dialect of VkRunner, which piglit uses.
+//! Each takes the other's commands too, so the dialect decides only what they mean.
 
 mod commands;
+mod link;
 mod memory;
+mod require;
 mod sections;
 mod state;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use self::sections::{Kind, Section};
+pub use self::sections::join_lines;
+use self::sections::{Form, Kind, Section};
 use super::fault::{Fault, Parsed, refuse};
 use super::layout::Layout;
+use super::number::{self, Dialect};
 use super::resource::{Contents, Resource};
-use super::script::{DEFAULT_FRAMEBUFFER, Script};
+use super::script::{DEFAULT_FRAMEBUFFER, Script, Step};
 use super::words::{Words, named};
-use super::{draw, number, shader};
-use crate::job::pipeline::{ClearValue, Format, Indices, Pipeline, Shader, SubgroupSize, Tolerance};
-use crate::job::{Language, Program, Scalar, Stage};
+use super::{draw, shader};
+use crate::job::pipeline::{ClearValue, Graphics, Indices, Pipeline, Shader, SubgroupSize, Tolerance};
+use crate::job::{Command, Language, Program, Scalar, Stage};
 
-pub fn read(text: &str, script: &mut Script) {
+/// VkRunner's tolerance, unless a script sets one.
+const VKRUNNER_TOLERANCE: Tolerance = Tolerance::Absolute(0.01);
+
+pub fn read(text: &str, dialect: Dialect, script: &mut Script) {
     let mut sections = sections::split(text, script);
+    let linked = if dialect == Dialect::VkRunner { link::stages(&mut sections) } else { Vec::new() };
+    for (index, text) in &linked {
+        sections[*index].text = text;
+    }
     let mut parser = Parser {
         colour: script.add_framebuffer(1),
         script,
@@ -28,10 +39,11 @@ pub fn read(text: &str, script: &mut Script) {
         compute: Pipeline::default(),
         drawing: Pipeline::default(),
         subgroup_size: None,
-        state: state::State::default(),
+        state: state::State::new(dialect),
         indices: None,
         clear: ClearValue { depth: 1.0, ..ClearValue::default() },
-        tolerances: Vec::new(),
+        tolerances: Vec::from_iter((dialect == Dialect::VkRunner).then_some(VKRUNNER_TOLERANCE)),
+        layouts: memory::Layouts::default(),
         constants: Vec::new(),
         memory: BTreeMap::new(),
     };
@@ -41,12 +53,29 @@ pub fn read(text: &str, script: &mut Script) {
         if parser.script.stopped() || (section.kind == Kind::Test && !parser.script.problems.is_empty()) {
             return;
         }
-        let mut words = Words::new(section.text, section.line + 1);
+        let mut words = Words::new(section.text, section.line + 1).in_dialect(dialect);
         let result = parser.section(&section, &mut words);
         let line = if matches!(section.kind, Kind::Shader(..)) { section.line } else { words.line };
         parser.script.note(line, result);
     }
+    if parser.script.steps.is_empty() {
+        let result = parser.compile_only();
+        parser.script.note(1, result);
+    }
+    if dialect == Dialect::VkRunner {
+        write_buffers_first(parser.script);
+    }
     parser.bind_memory();
+}
+
+/// VkRunner writes to a buffer at once, but submits its other commands only at the next probe.
+fn write_buffers_first(script: &mut Script) {
+    let corners = script.corners.and_then(|resource| script.resources[resource].buffer);
+    let is_write =
+        |step: &Step| matches!(step, Step::Command(Command::Update { buffer, .. }) if Some(*buffer) != corners);
+    for batch in script.steps.split_mut(|(_, step)| matches!(step, Step::Check(_))) {
+        batch.sort_by_key(|(_, step)| !is_write(step));
+    }
 }
 
 struct Parser<'s, 'a> {
@@ -63,6 +92,7 @@ struct Parser<'s, 'a> {
     indices: Option<Indices>,
     clear: ClearValue,
     tolerances: Vec<Tolerance>,
+    layouts: memory::Layouts,
     constants: Vec<u8>,
     /// By set and binding.
     memory: BTreeMap<(u32, u32), memory::Bound>,
@@ -92,56 +122,30 @@ impl<'t> Parser<'_, '_> {
         Ok(())
     }
 
-    fn requirement(&mut self, word: &str, words: &mut Words) -> Parsed {
-        match word {
-            "framebuffer" | "depthstencil" => {
-                let format: Format = words.named("format")?;
-                if (format.has('D') || format.has('S')) != (word == "depthstencil") {
-                    refuse!("{format} is not a format for the {word}");
-                }
-                let resource = Resource::new(word, words.line, Layout::of_format(format));
-                match (word, self.depth) {
-                    ("framebuffer", _) => self.script.resources[self.colour] = resource,
-                    (_, None) => self.depth = Some(self.script.add(resource)),
-                    (_, Some(_)) => refuse!("there is already a depthstencil"),
-                }
-            }
-            "fbsize" => self.size = words.several(|words| words.positive(word))?,
-            "fence_timeout" => {
-                self.script.fence_timeout = Some(Duration::from_millis(words.whole::<u32>(word)?.into()))
-            }
-            "vulkan" => {
-                let version: Vec<_> = words.word("the version")?.split('.').take(2).collect();
-                self.script.require(&format!("vulkan{}", version.join(".")))?;
-            }
-            // The shapes and types that follow are also in the shader, where the back end checks them.
-            "cooperative_matrix" => {
-                while words.next().is_some() {}
-                self.script.require("cooperativeMatrix")?;
-            }
-            "subgroup_size" => match words.whole::<u32>(word)? {
-                size if size.is_power_of_two() => self.subgroup_size = Some(SubgroupSize::Exactly(size)),
-                size => refuse!("the size of a subgroup is a power of two, and {size} is none"),
-            },
-            _ => self.script.require(word)?,
+    /// In a script with no command, the shaders are what is tested.
+    fn compile_only(&mut self) -> Parsed {
+        if self.drawing.shaders.iter().all(|shader| shader.stage != Stage::Vertex) {
+            return Ok(());
         }
-        Ok(())
+        let graphics = Some(Graphics { framebuffer: self.framebuffer()?, ..self.state.graphics() });
+        let pipelines = [Pipeline { graphics, ..self.drawing.clone() }, self.compute.clone()];
+        self.script.compile_only(pipelines.into_iter().filter(|pipeline| !pipeline.shaders.is_empty()).collect())
     }
 
-    fn shader(&mut self, section: &Section, stage: Stage, form: sections::Form) -> Parsed {
+    fn shader(&mut self, section: &Section, stage: Stage, form: Form) -> Parsed {
         let name = format!("the shader at line {}", section.line);
         let source = |language, source| Program { name: name.clone(), language, stage, source, ..Program::default() };
         let program = match form {
-            sections::Form::Passthrough => {
+            Form::Passthrough => {
                 if let Some(word) = Words::new(section.text, 0).further() {
                     refuse!("a passthrough shader has no text, but this one has `{word:.80}`");
                 }
                 shader::passthrough(&name)
             }
             _ if section.text.trim().is_empty() => refuse!("the shader is empty"),
-            sections::Form::Glsl => source(Language::Glsl, section.text.into()),
-            sections::Form::Assembly => source(Language::SpirvAsm, section.text.into()),
-            sections::Form::Hex => source(Language::SpirvAsm, shader::from_hex(section.text)?),
+            Form::Glsl => source(Language::Glsl, section.text.into()),
+            Form::Assembly => source(Language::SpirvAsm, section.text.into()),
+            Form::Hex => source(Language::SpirvAsm, shader::from_hex(section.text)?),
         };
         let shaders = if stage == Stage::Compute { &mut self.compute.shaders } else { &mut self.drawing.shaders };
         if shaders.iter().any(|shader| shader.stage == stage) {
@@ -161,11 +165,17 @@ impl<'t> Parser<'_, '_> {
         if self.indices.is_some() {
             refuse!("there are already indices");
         }
+        // The width decides which index restarts a primitive.
+        let scalar = if words.dialect == Dialect::VkRunner { Scalar::U16 } else { Scalar::U32 };
         while let Some(word) = words.further() {
-            bytes.extend(Words::new(word, 0).whole::<u32>("an index")?.to_le_bytes());
+            let index = Words::new(word, 0).in_dialect(words.dialect).whole::<u32>("an index")?;
+            if scalar == Scalar::U16 && index > u16::MAX.into() {
+                refuse!("the index {index} does not fit in 16 bits");
+            }
+            number::append(index.into(), scalar, &mut bytes);
         }
         if !bytes.is_empty() {
-            let resource = self.add_data("indices", line, Layout::vector(Scalar::U32, 1), bytes);
+            let resource = self.add_data("indices", line, Layout::vector(scalar, 1), bytes);
             self.indices = Some(draw::indices(self.script, resource)?);
         }
         Ok(())
@@ -187,7 +197,7 @@ impl<'t> Parser<'_, '_> {
             for (_, layout, bytes) in &mut columns {
                 for slot in layout.slots.iter() {
                     let Some(word) = cell else { refuse!("the row has too few values") };
-                    number::encode(number::parse(word)?, slot.scalar, bytes)?;
+                    words.dialect.encode(word, slot.scalar, bytes)?;
                     cell = words.next();
                 }
             }

@@ -49,10 +49,23 @@ fn kinds() -> Vec<(String, Kind)> {
         ("vertex shader passthrough", Kind::Shader(Stage::Vertex, Form::Passthrough)),
     ];
     let shaders = STAGES.into_iter().flat_map(|(name, stage)| {
-        let forms = [("", Form::Glsl), (" spirv", Form::Assembly), (" spirv hex", Form::Hex)];
+        let forms = [("", Form::Glsl), (" spirv", Form::Assembly), (" spirv hex", Form::Hex), (" binary", Form::Hex)];
         forms.map(|(suffix, form)| (format!("{name} shader{suffix}"), Kind::Shader(stage, form)))
     });
     plain.into_iter().map(|(name, kind)| (name.to_owned(), kind)).chain(shaders).collect()
+}
+
+/// VkRunner joins a line that ends in a backslash to the next, wherever it stands. Empty lines keep the numbering.
+pub fn join_lines(text: &str) -> String {
+    let (mut joined, mut owed) = (String::with_capacity(text.len()), 0);
+    for line in text.lines() {
+        owed += 1;
+        match line.strip_suffix('\\') {
+            Some(start) => joined.push_str(start),
+            None => joined.extend([line, &"\n".repeat(std::mem::take(&mut owed))]),
+        }
+    }
+    joined
 }
 
 pub fn split<'t>(text: &'t str, script: &mut Script) -> Vec<Section<'t>> {

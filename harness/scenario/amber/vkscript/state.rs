@@ -1,12 +1,16 @@
 //! The commands of `[test]` that set a member of Vulkan's pipeline state, by its name.
 
+use ash::vk;
+
 use crate::job::pipeline::{DepthBias, Graphics, LogicOp, Named};
-use crate::scenario::amber::fault::Parsed;
+use crate::scenario::amber::fault::{Parsed, refuse};
+use crate::scenario::amber::number::Dialect;
 use crate::scenario::amber::words::{Words, named};
 
 /// For suggestions.
 pub const PROPERTIES: &str = "primitiveRestartEnable depthClampEnable rasterizerDiscardEnable depthBiasEnable \
     logicOpEnable blendEnable depthTestEnable depthWriteEnable depthBoundsTestEnable stencilTestEnable topology \
+    patchControlPoints \
     polygonMode logicOp frontFace cullMode depthBiasConstantFactor depthBiasClamp depthBiasSlopeFactor lineWidth \
     minDepthBounds maxDepthBounds srcColorBlendFactor dstColorBlendFactor srcAlphaBlendFactor dstAlphaBlendFactor \
     colorBlendOp alphaBlendOp depthCompareOp colorWriteMask front.compareOp front.failOp front.passOp \
@@ -22,24 +26,53 @@ pub struct State {
 }
 
 fn boolean(words: &mut Words) -> Parsed<bool> {
+    if words.at_number() {
+        return Ok(flags(words, &[])? != 0);
+    }
     words.choice("truth value", &[("true", true), ("false", false)])
 }
 
+/// A value of an enumeration, by its name or its number.
 fn constant<T: Named>(words: &mut Words, prefix: &str) -> Parsed<T> {
+    if words.at_number() {
+        let number = flags(words, &[])?;
+        let Some(value) = T::all().nth(number as usize) else { refuse!("{number} is no value of {prefix}*") };
+        return Ok(value);
+    }
     let word = words.word("the value")?;
     named(&format!("value of {prefix}*"), word.trim_start_matches(prefix).trim_end_matches("_EXT"))
 }
 
-/// Flags that are joined by `|`.
+/// Flags and numbers that are joined by `|`. A negative number stands for its two's complement.
 fn flags(words: &mut Words, table: &[(&str, u32)]) -> Parsed<u32> {
-    let mut bits = words.choice("flag", table)?;
-    while words.eat("|") {
-        bits |= words.choice("flag", table)?;
+    let mut bits = 0;
+    loop {
+        bits |= match words.peek() {
+            Some(word) if word.starts_with('-') => words.whole::<i32>("the value")?.cast_unsigned(),
+            _ if words.at_number() || table.is_empty() => words.whole("the value")?,
+            _ => words.choice("flag", table)?,
+        };
+        if !words.eat("|") {
+            return Ok(bits);
+        }
     }
-    Ok(bits)
 }
 
 impl State {
+    pub fn new(dialect: Dialect) -> Self {
+        let mut state = Self::default();
+        if dialect == Dialect::VkRunner {
+            let Graphics { depth, blend, .. } = &mut state.graphics;
+            for equation in [&mut blend.colour, &mut blend.alpha] {
+                equation.source = vk::BlendFactor::SRC_ALPHA.into();
+                equation.destination = vk::BlendFactor::ONE_MINUS_SRC_ALPHA.into();
+            }
+            depth.compare = vk::CompareOp::LESS.into();
+            state.logic.1 = vk::LogicOp::SET.into();
+        }
+        state
+    }
+
     pub fn graphics(&self) -> Graphics {
         let mut graphics = self.graphics.clone();
         graphics.depth.bias = self.bias.0.then_some(self.bias.1);
@@ -58,9 +91,9 @@ impl State {
                 "failOp" => face.fail = constant(words, "VK_STENCIL_OP_")?,
                 "passOp" => face.pass = constant(words, "VK_STENCIL_OP_")?,
                 "depthFailOp" => face.depth_fail = constant(words, "VK_STENCIL_OP_")?,
-                "compareMask" => face.compare_mask = words.whole(name)?,
-                "writeMask" => face.write_mask = words.whole(name)?,
-                "reference" => face.reference = words.whole(name)?,
+                "compareMask" => face.compare_mask = flags(words, &[])?,
+                "writeMask" => face.write_mask = flags(words, &[])?,
+                "reference" => face.reference = flags(words, &[])?,
                 _ => return Ok(false),
             }
             return Ok(true);
@@ -69,6 +102,7 @@ impl State {
         match name {
             "primitiveRestartEnable" => self.graphics.primitive_restart = boolean(words)?,
             "topology" => self.graphics.topology = constant(words, "VK_PRIMITIVE_TOPOLOGY_")?,
+            "patchControlPoints" => self.graphics.patch_points = Some(words.positive(name)?),
             "rasterizerDiscardEnable" => raster.discard = boolean(words)?,
             "polygonMode" => raster.polygon_mode = constant(words, "VK_POLYGON_MODE_")?,
             "frontFace" => raster.front_face = constant(words, "VK_FRONT_FACE_")?,
@@ -109,9 +143,8 @@ impl State {
                     ("VK_COLOR_COMPONENT_G_BIT", 2),
                     ("VK_COLOR_COMPONENT_B_BIT", 4),
                     ("VK_COLOR_COMPONENT_A_BIT", 8),
-                    ("0", 0),
                 ];
-                blend.write_mask = flags(words, &channels)?;
+                blend.write_mask = flags(words, &channels)? & 0b1111;
             }
             _ => return Ok(false),
         }

@@ -184,7 +184,7 @@ pub fn pixels(name: &str, check: &PixelCheck) -> Result<Vec<String>, Inexpressib
         let widest = checked.iter().map(|&(channel, value)| {
             let most = match tolerance[channel.slot] {
                 Tolerance::Absolute(most) => most,
-                Tolerance::Relative(fraction) => fraction * value.abs(),
+                Tolerance::Relative(fraction) | Tolerance::OfActual(fraction) => fraction * value.abs(),
             };
             channel
                 .scale

@@ -28,7 +28,7 @@ pub fn script(runner: &Runner, target: &Target, subject: &Subject) -> Result<Str
     // Amber has a glslang of its own, so the code of a compiler under test is given as SPIR-V.
     let keeps_glsl = target.parts.compilers.is_empty();
     if keeps_glsl
-        && subject.case.name.ends_with(".amber")
+        && [".amber", ".vkscript"].iter().any(|extension| subject.case.name.ends_with(extension))
         && let Ok(own) = subject.root.files.source(&subject.scenario.file)
         && !own.split_whitespace().any(|word| word.eq_ignore_ascii_case("FILE"))
     {
@@ -45,7 +45,7 @@ pub fn script(runner: &Runner, target: &Target, subject: &Subject) -> Result<Str
     let explicit = Explicit::of(&job.work, modules.iter().map(|(binary, _)| &binary[..]))
         .map_err(|stop| no_pipeline(oracle::stopped(&stop, Phase::Compile).signature))?;
     let mut writer = Writer { job, modules, explicit: &explicit, lines: vec!["#!amber".into()], pipelines: 0 };
-    if job.checks.iter().any(|check| !matches!(check, Check::Values(_) | Check::Pixels(_))) {
+    if job.checks.iter().any(|check| !matches!(check, Check::Values(_) | Check::Pixels(_) | Check::Completes)) {
         writer.lines.push("# The test also checks the compiled code, which Amber cannot see.".into());
     }
     writer.lines.extend(features::lines(&explicit.needs));
