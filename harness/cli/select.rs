@@ -46,6 +46,9 @@ pub struct LoneFlags {
     /// The processor for a lone source, and on the emulator for a case that names none, such as gfx942, cayman or sm_70
     #[arg(long, value_name = "PROCESSOR", value_delimiter = ',', help_heading = "Scenarios")]
     pub arch: Vec<String>,
+    /// The language of a lone source whose name does not tell it, as an extension such as ll, hip or frag
+    #[arg(long = "as", value_name = "EXTENSION", help_heading = "Scenarios")]
+    pub extension: Option<String>,
     /// Further compiler flags for a lone source
     #[arg(last = true, value_name = "COMPILER-FLAG", help_heading = "Scenarios")]
     pub flags: Vec<String>,
@@ -58,7 +61,11 @@ impl SuiteFlags {
 
     /// Loads the scenarios whose names `wanted` accepts.
     pub fn load_only(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Suite, Error> {
-        let lone = LoneSource { arch: self.lone.arch.clone(), flags: self.lone.flags.clone() };
+        let LoneFlags { arch, extension, flags } = self.lone.clone();
+        let lone = LoneSource { arch, flags, extension };
+        if self.suite.is_empty() && lone.extension.is_some() {
+            return Err(Error::usage("--as is for a lone source; name one with --suite"));
+        }
         if self.suite.is_empty() && !lone.flags.is_empty() {
             return Err(Error::usage("compiler flags are for a lone source; name one with --suite"));
         }
@@ -91,7 +98,8 @@ impl SuiteFlags {
     pub fn spelled(&self) -> Vec<String> {
         let dashes = (!self.lone.flags.is_empty()).then(|| "--".to_owned()).into_iter().collect();
         let suite = spelled("--suite", self.suite.iter().map(|path| path.display()));
-        [suite, spelled("--arch", &self.lone.arch), dashes, self.lone.flags.clone()].concat()
+        let extension = spelled("--as", &self.lone.extension);
+        [suite, spelled("--arch", &self.lone.arch), extension, dashes, self.lone.flags.clone()].concat()
     }
 }
 

@@ -56,20 +56,19 @@ impl SubjectFlags {
         if lone.arch.len() > 1 {
             return Err(Error::usage("give one --arch"));
         }
-        let suite = SuiteFlags { suite: paths.clone(), ..SuiteFlags::default() }.load()?;
+        let for_files = if paths.is_empty() { Default::default() } else { lone.clone() };
+        let suite = SuiteFlags { suite: paths.clone(), lone: for_files }.load()?;
         let all = || {
             suite
                 .scenarios
                 .iter()
                 .flat_map(|scenario| scenario.cases.iter().map(move |case| (case_name(scenario, case), scenario, case)))
         };
-        // The name of a lone source's test ends in the processor that --arch gave it.
-        let plain = lone.arch.first().and_then(|arch| wanted.strip_suffix(&format!(".{arch}"))).unwrap_or(wanted);
-        // So does the name of a test on the emulator, if its case names none.
+        // The name of a test on the emulator ends in a processor, even if its case names none.
         let emulated =
             wanted.rsplit_once('.').filter(|(_, last)| emulated::processors().any(|(name, _)| name == *last));
         let named = |wanted: &str| all().find(|(name, ..)| name == wanted);
-        let exact = named(wanted).or_else(|| named(plain)).or_else(|| named(emulated?.0));
+        let exact = named(wanted).or_else(|| named(emulated?.0));
         let found: Vec<_> =
             exact.map_or_else(|| all().filter(|(name, ..)| name.contains(wanted)).collect(), |one| vec![one]);
         let (scenario, case) = match found[..] {
@@ -100,7 +99,9 @@ impl SubjectFlags {
             .map(|arch| arch.to_lowercase())
             .or(job.work.arch)
             .or(emulated.map(|(_, processor)| processor.to_owned()));
-        job.work.programs.iter_mut().for_each(|program| program.flags.extend(lone.flags.iter().cloned()));
+        for program in job.work.programs.iter_mut().filter(|_| !case.is_lone) {
+            program.flags.extend(lone.flags.iter().cloned());
+        }
         let root = roots(&paths, "suite").into_iter().find(|root| scenario.file.starts_with(&root.path));
         let root = root.ok_or_else(|| Error::usage(format!("{} is outside the suite", scenario.file.display())))?;
         Ok(Subject { root, scenario: scenario.clone(), case: case.clone(), job })

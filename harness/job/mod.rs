@@ -41,6 +41,8 @@ pub struct Job {
     pub checks: Vec<Check>,
     /// How to turn this job into a rate, if it is a throughput test.
     pub measure: Option<Measure>,
+    /// What its result must say of how its file was read.
+    pub notes: Vec<String>,
 }
 
 /// The part of a job that goes to a worker. It holds no expected value.

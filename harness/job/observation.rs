@@ -22,6 +22,10 @@ pub struct Observation {
     pub load_unchecked: Option<String>,
     /// The symbols for which a program was compiled again with the device libraries.
     pub linked_symbols: Vec<String>,
+    /// The processor that a compiler was given because nothing named one.
+    pub assumed_processor: Option<String>,
+    /// The flags of a `-cc1` command that were left out because this clang does not know them.
+    pub unknown_flags: Vec<String>,
     /// Whether a shader was to go through passes of spirv-opt.
     pub is_optimised: bool,
     /// Whether the commands were given to a device. False on a target that only compiles.

@@ -16,8 +16,13 @@ pub enum Language {
     Hlsl,
     /// Also the language of a binary module.
     SpirvAsm,
+    /// Also the language of bitcode.
     LlvmIr,
     Ptx,
+    /// LLVM's machine IR.
+    Mir,
+    /// What clang compiles with no prelude: C, or any language that the flags of a `-cc1` command name.
+    C,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +37,12 @@ pub enum Stage {
     Fragment,
     Task,
     Mesh,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
 }
 
 /// Each source file extension, with the language and stage that it stands for.
@@ -47,9 +58,19 @@ pub const EXTENSIONS: &[(&str, Language, Stage)] = &[
     ("task", Language::Glsl, Stage::Task),
     ("mesh", Language::Glsl, Stage::Mesh),
     ("frag", Language::Glsl, Stage::Fragment),
+    ("rgen", Language::Glsl, Stage::RayGeneration),
+    ("rint", Language::Glsl, Stage::Intersection),
+    ("rahit", Language::Glsl, Stage::AnyHit),
+    ("rchit", Language::Glsl, Stage::ClosestHit),
+    ("rmiss", Language::Glsl, Stage::Miss),
+    ("rcall", Language::Glsl, Stage::Callable),
     ("hlsl", Language::Hlsl, Stage::Compute),
     ("spvasm", Language::SpirvAsm, Stage::Compute),
+    ("spv", Language::SpirvAsm, Stage::Compute),
     ("ll", Language::LlvmIr, Stage::Compute),
+    ("bc", Language::LlvmIr, Stage::Compute),
+    ("mir", Language::Mir, Stage::Compute),
+    ("c", Language::C, Stage::Compute),
     ("ptx", Language::Ptx, Stage::Compute),
 ];
 
@@ -59,6 +80,7 @@ pub enum Source {
     Text(String),
     /// A binary SPIR-V module, which needs no assembler.
     Spirv(#[serde(with = "serde_bytes")] Vec<u8>),
+    Bitcode(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 impl Default for Source {
@@ -77,7 +99,7 @@ impl Source {
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Text(text) => text.as_bytes(),
-            Self::Spirv(module) => module,
+            Self::Spirv(module) | Self::Bitcode(module) => module,
         }
     }
 }
@@ -130,6 +152,28 @@ impl Program {
 
     /// The file extension for its language and stage.
     pub fn extension(&self) -> Option<&'static str> {
-        EXTENSIONS.iter().find(|kind| (kind.1, kind.2) == (self.language, self.stage)).map(|kind| kind.0)
+        // In other languages than GLSL, the source tells its stage.
+        let fits = |kind: &&(_, _, _)| kind.1 == self.language && (kind.2 == self.stage || kind.1 != Language::Glsl);
+        match self.source {
+            Source::Text(_) => EXTENSIONS.iter().find(fits).map(|kind| kind.0),
+            Source::Spirv(_) => Some("spv"),
+            Source::Bitcode(_) => Some("bc"),
+        }
+    }
+
+    /// Whether its flags are a whole command for clang's front end.
+    pub fn is_cc1(&self) -> bool {
+        self.flags.first().is_some_and(|flag| flag == "-cc1")
+    }
+
+    /// Removes flags of such a command, each with the words after it that are its values.
+    pub fn remove_flags(&mut self, names: &[String]) {
+        for name in names {
+            while let Some(at) = self.flags.iter().position(|flag| flag == name) {
+                let values = self.flags[at + 1..].iter().take_while(|word| !word.starts_with('-')).count();
+                let start = at - usize::from(at > 0 && self.flags[at - 1] == "-mllvm");
+                self.flags.drain(start..=at + values);
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod arrays;
 mod error;
 mod isa;
+pub mod notes;
 mod pixels;
 pub mod signature;
 pub mod snapshot;
@@ -232,7 +233,7 @@ mod tests {
 
     fn job(checks: Vec<Check>) -> Job {
         let buffers = vec![Buffer { name: "in".into(), ..Buffer::default() }];
-        Job { work: Work { buffers, ..Work::default() }, checks, measure: None }
+        Job { work: Work { buffers, ..Work::default() }, checks, measure: None, notes: Vec::new() }
     }
 
     fn rule(code: Option<CodeKind>) -> Check {

@@ -15,6 +15,7 @@ use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::job::Role;
 use crate::journal::{CitationKind, Exit, GONE_TARGET, Gate, Manifest, Record, Run};
+use crate::oracle::notes::NOTE;
 
 pub const SOFTWARE_FALLBACK: &str = "No GPU was found: falling back to software drivers.";
 /// How often progress is printed where there is no bar, so that a CI job is not taken for stuck.
@@ -107,6 +108,11 @@ impl Terminal {
             format!("\n{heading} {} on {}\n  {}\n", count(*tests, "test"), line(target), line(&why))
         });
         text += &first_few(run.manifest.warnings.iter(), |warning| format!("warning: {}\n", line(warning)));
+        // The suite's own cases are written for the default processors, so only a run of a few tests lists its notes.
+        let noted = run.records.iter().filter(|record| run.records.len() <= SHOWN && !record.is_regression());
+        for (record, note) in noted.flat_map(|record| notes(record).map(move |note| (record, note))) {
+            let _ = writeln!(text, "{}: {}", line(&record.test), line(note));
+        }
         let rates = run.records.iter().filter_map(|record| Some((record, record.evidence.rate.as_ref()?)));
         let rates = rates.map(|(record, rate)| {
             vec![record.test.to_string(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]
@@ -149,6 +155,10 @@ fn first_few<T>(mut items: impl Iterator<Item = T>, show: impl Fn(T) -> String) 
     }
 }
 
+fn notes(record: &Record) -> impl Iterator<Item = &str> {
+    record.evidence.detail.lines().filter(|line| line.starts_with(NOTE))
+}
+
 /// What went wrong in a test, or what was expected to, in a few indented lines.
 pub fn failure(record: &Record) -> String {
     let evidence = &record.evidence;
@@ -164,9 +174,10 @@ pub fn failure(record: &Record) -> String {
     lines.extend(component.map(|name| format!("component: {name}")));
     if record.outcome == Outcome::Wrong {
         lines.extend(evidence.reference.iter().map(|name| format!("reference: {name}")));
-        lines.extend(evidence.detail.lines().take(6).map(str::to_owned));
+        lines.extend(evidence.detail.lines().filter(|line| !line.starts_with(NOTE)).take(6).map(str::to_owned));
     }
     lines.extend(evidence.mismatches.iter().take(4).map(ToString::to_string));
+    lines.extend(notes(record).take(4).map(str::to_owned));
     lines.extend(evidence.kernel_log.iter().take(4).map(|entry| format!("kernel: {entry}")));
     if record.verdict == Verdict::Flaky {
         lines.push("it passed when it was tried again in a new process".into());

@@ -86,6 +86,7 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
     if let Some(fault) = cause.filter(|_| !driver_noticed) {
         finding = reported(fault);
     }
+    oracle::notes::add_notes(&mut finding.detail, job, &seen);
     let faulted = (driver_noticed || cause.is_some()) && device.executes();
     let failed = finding.outcome.is_failure();
     if failed {

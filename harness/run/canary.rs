@@ -82,5 +82,5 @@ pub fn job(target: &Target) -> Job {
     };
     let answer =
         ValueCheck { label: "the answer".into(), expected: bytes(&|i| given(i) * 3 + i), ..ValueCheck::default() };
-    Job { work, checks: vec![Check::Values(answer)], measure: None }
+    Job { work, checks: vec![Check::Values(answer)], measure: None, notes: Vec::new() }
 }

@@ -184,7 +184,7 @@ impl<'a> Case<'a> {
             (1..copies).for_each(|_| bytes.extend_from_within(..size));
         }
         work.programs.iter_mut().for_each(|program| program.compiles = 1);
-        Ok(Job { work, checks, measure: None })
+        Ok(Job { work, checks, measure: None, notes: Vec::new() })
     }
 
     /// A sample in the measure's unit.
@@ -270,7 +270,8 @@ mod tests {
                 ],
                 ..Default::default()
             };
-            let job = Job { work, checks: vec![Check::Values(ValueCheck::default())], measure: Some(of) };
+            let job =
+                Job { work, checks: vec![Check::Values(ValueCheck::default())], measure: Some(of), notes: Vec::new() };
             measure(&job, &mut |job| self.perform(job))
         }
     }

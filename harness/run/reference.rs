@@ -79,7 +79,7 @@ impl Runner<'_> {
         // The buffers are lent, since they can be large.
         let buffers = mem::take(&mut job.work.buffers);
         let work = Work { buffers, arch: processor.map(str::to_owned), wants_code: false, ..job.work.clone() };
-        let asked = Job { work, checks, measure: None };
+        let asked = Job { work, checks, ..Job::default() };
         let attempted = attempt(device, &self.pool, &asked, options);
         job.work.buffers = asked.work.buffers;
         attempted

@@ -7,14 +7,13 @@ use super::load::parse;
 use super::record::{Inexpressible, Record, TestFiles};
 use super::{Case, Fingerprint, LoneSource, Scenario, native, piglit};
 use crate::input::{Files, Problem, recording_reads, without_dots};
-use crate::job::{Job, Program, Source};
+use crate::job::Job;
 
 /// `case` as a test of its own that compiles the program of `job` exactly as it is. If `job` has no commands, the test
 /// only compiles. The file that holds the program comes first, and a `scenario.toml` last.
 pub fn with_program(case: &Case, job: &Job, title: &str, bugs: &[String]) -> Result<TestFiles, Inexpressible> {
     match (&job.work.programs[..], &case.record) {
         ([] | [_, _, ..], _) => Inexpressible::because("it has several programs"),
-        ([Program { source: Source::Spirv(_), .. }], _) => Inexpressible::because("its shader is a binary module"),
         (_, Some(record)) => record.with_program(job, title, bugs),
         (_, None) => native::CompileOnly.with_program(job, title, bugs),
     }

@@ -1,14 +1,11 @@
 //! Finds the scenarios below some roots, and hands each file to its format.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::fingerprint::Fingerprint;
-use super::source::{Kind, Missing, Source};
-use super::{Case, LoneSource, Needs, Root, Scenario, Suite, amber, name_from, native, piglit, processor};
+use super::{Case, LoneSource, Needs, Root, Scenario, Suite, amber, name_from, native, piglit};
 use crate::input::{Files, Problem, source_text};
-use crate::job::{EXTENSIONS, Job};
 
 /// The most problems that are reported for one file.
 const MAX_PROBLEMS: usize = 100;
@@ -26,12 +23,17 @@ fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The extension that gives a file's format. A tracker may have made the reporter add `.txt`.
+fn format(file: &Path) -> String {
+    if extension(file) == "txt" { extension(&file.with_extension("")) } else { extension(file) }
+}
+
 fn is_scenario_file(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("scenario.toml"))
 }
 
-fn may_be_test(file: &Path) -> bool {
-    matches!(&*extension(file), "toml" | "amber" | "vkscript" | "vk_shader_test" | "program_test" | "cl")
+fn may_be_test(format: &str) -> bool {
+    matches!(format, "toml" | "amber" | "vkscript" | "vk_shader_test" | "program_test" | "cl")
 }
 
 /// The first line that is one of these section headings, also in a comment, and whatever the file's encoding.
@@ -59,7 +61,7 @@ fn name_of(root: &Path, file: &Path) -> String {
 
 fn candidates(root: &Root) -> Result<Vec<Candidate>, Problem> {
     let found = root.files.walk(&root.path)?;
-    let chosen = found.iter().filter(|file| **file == root.path || may_be_test(file));
+    let chosen = found.iter().filter(|file| **file == root.path || may_be_test(&extension(file)));
     let candidate = |file: &PathBuf| Candidate {
         name: name_of(&root.path, file),
         files: root.files,
@@ -78,13 +80,13 @@ pub(super) fn parse(
     fingerprint: &mut Fingerprint,
 ) -> Result<Option<Scenario>, Vec<Problem>> {
     let untitled = |cases| Scenario { cases, ..Scenario::default() };
-    Ok(Some(match (&*extension(file), lone) {
+    Ok(Some(match (&*format(file), lone) {
         ("toml", _) => native::load(files, file, text, fingerprint)?,
         ("amber" | "vkscript" | "vk_shader_test", _) => untitled(amber::load(files, file, text, fingerprint)?),
         (extension, _) if extension == "program_test" || extension == "cl" && piglit::has_header(text) => {
             piglit::load(files, file, text, fingerprint)?
         }
-        (_, Some(lone)) => untitled(lone_cases(files, file, text, lone, fingerprint).map_err(|problem| vec![problem])?),
+        (_, Some(lone)) => untitled(lone.cases(files, file, fingerprint).map_err(|problem| vec![problem])?),
         (_, None) => return Ok(None),
     }))
 }
@@ -93,7 +95,7 @@ impl Candidate {
     /// Its text, or `None` if it does not look like a test. One that looks like a test and is none is refused.
     fn text(&self) -> Result<Option<String>, Problem> {
         let (files, file) = (self.files, self.file.as_path());
-        match &*extension(file) {
+        match &*format(file) {
             "toml" if self.named || is_scenario_file(file) => files.text(file).map(Some),
             "toml" => match files.bytes(file).ok().and_then(|bytes| heading_line(&bytes, &["[[case]]"])) {
                 Some(line) => {
@@ -113,6 +115,8 @@ impl Candidate {
                     (text, _) => text.map(Some),
                 }
             }
+            // A lone source, which may be binary, is read later.
+            other if !may_be_test(other) => Ok(Some(String::new())),
             _ => files.source(file).map(Some),
         }
     }
@@ -146,46 +150,6 @@ impl Candidate {
             ..Scenario::default()
         }
     }
-}
-
-/// The tests that a source with no scenario compiles.
-fn lone_cases(
-    files: Files,
-    file: &Path,
-    text: &str,
-    lone: &LoneSource,
-    fingerprint: &mut Fingerprint,
-) -> Result<Vec<Case>, Problem> {
-    let kind = Kind::named(&extension(file)).ok_or_else(|| {
-        let sources: Vec<_> = EXTENSIONS.iter().map(|(extension, ..)| *extension).collect();
-        let known = format!(".toml, .amber, .vkscript, .program_test, .{}", sources.join(", ."));
-        Problem::in_file(file, format!("its extension names no format or language; the choices are {known}"))
-    })?;
-    let source = Source::from_text(files, file, text, Missing::Leave)?;
-    let program =
-        Arc::new(crate::job::Program { flags: lone.flags.clone(), ..source.program(kind, source.text.clone()) });
-    std::iter::once(&source.text).chain(&lone.flags).chain(&lone.arch).for_each(|text| fingerprint.add(text));
-
-    let archs =
-        lone.arch.iter().map(|arch| processor(arch).map(Some).map_err(|message| Problem::in_file(file, message)));
-    let mut archs = archs.collect::<Result<BTreeSet<_>, _>>()?;
-    if archs.is_empty() {
-        archs.insert(None);
-    }
-    let case = |arch: Option<String>| {
-        let name =
-            format!("compile.{}{}", kind.extension, arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default());
-        let (needs, program) =
-            (Needs { language: Some(kind.language), arch: arch.clone(), ..Needs::default() }, program.clone());
-        let case = Case::new(name, needs, move || {
-            let mut job = Job::default();
-            job.work.arch.clone_from(&arch);
-            job.work.programs.push((*program).clone());
-            Ok(job)
-        });
-        Case { record: Some(Arc::new(native::CompileOnly)), ..case }
-    };
-    Ok(archs.into_iter().map(case).collect())
 }
 
 /// The problem with a scenario that has a test of the same name as one of `earlier`, which are sorted by name.

@@ -1,9 +1,12 @@
 //! Files to jobs. Every format gives a [`Scenario`], whose cases lower to [`Job`]s on demand.
 
 mod amber;
+mod declared;
 mod extract;
 mod fingerprint;
+mod kind;
 mod load;
+mod lone;
 mod name;
 mod native;
 mod number;
@@ -21,6 +24,7 @@ use crate::input::{Files, Problem};
 use crate::job::{Job, Language};
 pub use extract::{as_piglit, extract, with_program};
 use fingerprint::Fingerprint;
+pub use lone::LoneSource;
 pub use name::name_from;
 use name::{is_plain, processor, unknown};
 pub use native::schema;
@@ -51,6 +55,8 @@ pub struct Case {
     pub timeout: Option<Duration>,
     /// Whether it is a throughput test, which runs alone on hardware and when it is measured.
     pub throughput: bool,
+    /// Whether it is a source with no scenario, whose job already has what [`LoneSource`] says.
+    pub is_lone: bool,
     /// Builds the job. Buffers are filled only now, so that a plan of any size stays small.
     pub lower: Arc<dyn Fn() -> Result<Job, Problem> + Send + Sync>,
     /// What the loader read. An Amber script has none, since its file is its only case.
@@ -75,7 +81,7 @@ pub struct Needs {
 
 impl Case {
     pub fn new(name: String, needs: Needs, lower: impl Fn() -> Result<Job, Problem> + Send + Sync + 'static) -> Self {
-        Self { name, needs, timeout: None, throughput: false, lower: Arc::new(lower), record: None }
+        Self { name, needs, timeout: None, throughput: false, is_lone: false, lower: Arc::new(lower), record: None }
     }
 }
 
@@ -84,13 +90,6 @@ impl Case {
 pub struct Root {
     pub files: Files,
     pub path: PathBuf,
-}
-
-/// How to compile a source file that is given without a scenario.
-#[derive(Clone, Debug, Default)]
-pub struct LoneSource {
-    pub arch: Vec<String>,
-    pub flags: Vec<String>,
 }
 
 /// All that was loaded from some roots.

@@ -2,29 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::name_from;
-use crate::input::{Files, MAX_FILE_BYTES, Problem, line_of};
-use crate::job::{EXTENSIONS, Language, Program, Stage};
+pub use super::kind::Kind;
+use super::{declared, name_from};
+use crate::input::{Files, MAX_FILE_BYTES, Problem, digest, line_of, source_text};
+use crate::job::{self, Language, Program};
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 const MAX_INCLUDES: usize = 1000;
-
-/// What an extension stands for.
-#[derive(Clone, Copy, Debug)]
-pub struct Kind {
-    pub extension: &'static str,
-    pub language: Language,
-    stage: Stage,
-}
-
-impl Kind {
-    pub const OPENCL_C: Self = Self { extension: "cl", language: Language::OpenclC, stage: Stage::Compute };
-
-    pub fn named(extension: &str) -> Option<Self> {
-        let found = EXTENSIONS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(extension));
-        found.map(|&(extension, language, stage)| Self { extension, language, stage })
-    }
-}
+/// How the macros start that stand for `#pragma once`.
+const GUARD: &str = "PRAGMA_ONCE_";
 
 /// What becomes of an `#include "file"` when there is no such file.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,32 +20,114 @@ pub enum Missing {
     Leave,
 }
 
-/// A file's text, in which each `#include "file"` is replaced by that file.
+/// A file's text, in which each `#include "file"` is replaced by that file; or a binary module, which has no text.
 pub struct Source {
     pub text: String,
+    module: Option<job::Source>,
     /// Where each stretch of the text starts, and the file and line that it comes from.
     stretches: Vec<(usize, PathBuf, usize)>,
 }
 
-/// The file that a line includes in quotes.
-fn included(line: &str) -> Option<&str> {
-    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-    rest.trim_start().strip_prefix('"')?.split_once('"').map(|(name, _)| name)
+/// Where headers are looked for.
+struct Search<'a> {
+    files: Files,
+    missing: Missing,
+    /// Those of `-I`.
+    folders: &'a [PathBuf],
+}
+
+/// What follows a directive of the preprocessor, if `line` is that directive.
+fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(name)?.trim())
+}
+
+/// The file that a line includes, and whether it is in quotes.
+fn included(line: &str) -> Option<(&str, bool)> {
+    let rest = directive(line, "include")?;
+    let between = |open, close| Some(rest.strip_prefix(open)?.split_once(close)?.0);
+    between('"', '"').map(|name| (name, true)).or_else(|| Some((between('<', '>')?, false)))
+}
+
+/// A header in which a guard does the work of `#pragma once`, which has no effect in a single text. Lines keep their
+/// numbers up to the pragma, and are one further on after it.
+fn with_guard(text: &str) -> Option<String> {
+    let pragma = text.split_inclusive('\n').find(|line| directive(line, "pragma") == Some("once"))?;
+    let guard = format!("{GUARD}{}", &digest(text)[..16]);
+    Some(text.replacen(pragma, &format!("#ifndef {guard}\n#define {guard}\n"), 1) + "\n#endif\n")
 }
 
 impl Source {
     pub fn read(files: Files, path: &Path, missing: Missing) -> Result<Self, Problem> {
-        Self::from_text(files, path, &files.source(path)?, missing)
+        let source = Self::of(files, path, Self::contents(files, path)?, missing, &[])?;
+        Kind::of_name(path).map_or(Ok(()), |kind| source.check_form(kind)).map(|()| source)
+    }
+
+    /// A binary module is known by its magic number.
+    pub fn contents(files: Files, path: &Path) -> Result<job::Source, Problem> {
+        let mut bytes = files.bytes(path)?;
+        match bytes[..] {
+            [3, 2, 0x23, 7, ..] | [7, 0x23, 2, 3, ..] if bytes.len() % 4 != 0 || bytes.len() < 20 => {
+                Err(Problem::in_file(path, format!("is a SPIR-V module that is cut short, at {} bytes", bytes.len())))
+            }
+            [3, 2, 0x23, 7, ..] => Ok(job::Source::Spirv(bytes)),
+            [7, 0x23, 2, 3, ..] => {
+                bytes.chunks_mut(4).for_each(<[u8]>::reverse);
+                Ok(job::Source::Spirv(bytes))
+            }
+            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Ok(job::Source::Bitcode(bytes)),
+            _ if let Some(kind) = Kind::of_name(path).filter(|kind| kind.is_binary() && bytes.contains(&0)) => {
+                Err(lacks_magic(path, kind))
+            }
+            _ => source_text(path, &bytes).map(job::Source::Text),
+        }
     }
 
     /// `text` is the contents of `path`.
     pub fn from_text(files: Files, path: &Path, text: &str, missing: Missing) -> Result<Self, Problem> {
-        let mut source = Self { text: String::new(), stretches: Vec::new() };
-        source.append(files, path, text, missing, 0)?;
+        Self::of(files, path, text.into(), missing, &[])
+    }
+
+    /// A header that is not beside the file which includes it is looked for in `folders`.
+    pub fn of(
+        files: Files,
+        path: &Path,
+        contents: job::Source,
+        missing: Missing,
+        folders: &[PathBuf],
+    ) -> Result<Self, Problem> {
+        let job::Source::Text(text) = &contents else { return Ok(Self::as_it_is(path, contents)) };
+        let mut source = Self { text: String::new(), module: None, stretches: Vec::new() };
+        source.append(&Search { files, missing, folders }, path, text, &[])?;
         Ok(source)
     }
 
-    fn append(&mut self, files: Files, path: &Path, text: &str, missing: Missing, depth: usize) -> Result<(), Problem> {
+    /// With its includes left as they are.
+    pub fn as_it_is(path: &Path, contents: job::Source) -> Self {
+        let stretches = vec![(0, path.to_owned(), 1)];
+        match contents {
+            job::Source::Text(text) => Self { text, module: None, stretches },
+            module => Self { text: String::new(), module: Some(module), stretches },
+        }
+    }
+
+    /// Refuses text that is named as a binary module, and a module that is named as another language.
+    pub fn check_form(&self, kind: Kind) -> Result<(), Problem> {
+        let (language, form) = match self.module {
+            Some(job::Source::Spirv(_)) => (Language::SpirvAsm, "a SPIR-V module"),
+            Some(_) => (Language::LlvmIr, "LLVM bitcode"),
+            None if kind.is_binary() => return Err(lacks_magic(self.path(), kind)),
+            None => return Ok(()),
+        };
+        let message = || format!("is {form}, and cannot be compiled as .{}", kind.extension);
+        if language == kind.language { Ok(()) } else { Err(Problem::in_file(self.path(), message())) }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.module.as_ref().map_or(self.text.as_bytes(), job::Source::bytes)
+    }
+
+    /// `open` are the texts of the files that include this one.
+    fn append(&mut self, search: &Search, path: &Path, text: &str, open: &[&str]) -> Result<(), Problem> {
         self.stretches.push((self.text.len(), path.to_owned(), 1));
         if (self.text.len() + text.len()) as u64 > MAX_FILE_BYTES {
             return Err(Problem::in_file(
@@ -71,13 +139,35 @@ impl Source {
             self.text += text;
             return Ok(());
         }
+        let open = [open, &[text]].concat();
         for (line, number) in text.split_inclusive('\n').zip(1..) {
-            let Some(name) = included(line) else {
+            let Some((name, is_quoted)) = included(line) else {
                 self.text += line;
                 continue;
             };
             let here = |message: String| Problem::at_line(path, number, message);
-            if depth == MAX_INCLUDE_DEPTH {
+            let places = is_quoted.then(|| path.with_file_name(name)).into_iter();
+            let places = places.chain(search.folders.iter().map(|folder| folder.join(name)));
+            let is_absent = |problem: &Problem| problem.line.is_none() && !problem.is_shortage;
+            let read = places.map(|header| search.files.source(&header).map(|text| (header, text)));
+            let (header, text) = match read.min_by_key(|read| read.as_ref().is_err_and(is_absent)) {
+                Some(Ok((header, text))) => (header, with_guard(&text).unwrap_or(text)),
+                Some(Err(problem)) if !is_absent(&problem) => return Err(problem),
+                Some(Err(problem)) if search.missing == Missing::Refuse => {
+                    return Err(here(format!("{problem}; a header of the compiler's is included as <{name}>")));
+                }
+                _ => {
+                    self.text += line;
+                    continue;
+                }
+            };
+            // A header with a guard is empty within itself.
+            let first = text.lines().find(|line| line.trim_start().starts_with('#')).unwrap_or_default();
+            if (directive(first, "ifndef").is_some() || text.contains(GUARD)) && open.contains(&text.as_str()) {
+                self.text += "\n";
+                continue;
+            }
+            if open.len() > MAX_INCLUDE_DEPTH {
                 return Err(here(format!(
                     "includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}; does a file include itself?"
                 )));
@@ -85,19 +175,9 @@ impl Source {
             if self.stretches.len() > 2 * MAX_INCLUDES {
                 return Err(here(format!("the source has more than the limit of {MAX_INCLUDES} includes")));
             }
-            let header = path.with_file_name(name);
-            match files.source(&header) {
-                Ok(text) => {
-                    self.append(files, &header, &text, missing, depth + 1)?;
-                    self.text += if self.text.ends_with('\n') { "" } else { "\n" };
-                    self.stretches.push((self.text.len(), path.to_owned(), number + 1));
-                }
-                Err(problem) if problem.line.is_some() || problem.is_shortage => return Err(problem),
-                Err(_) if missing == Missing::Leave => self.text += line,
-                Err(problem) => {
-                    return Err(here(format!("{problem}; a header of the compiler's is included as <{name}>")));
-                }
-            }
+            self.append(search, &header, &text, &open)?;
+            self.text += if self.text.ends_with('\n') { "" } else { "\n" };
+            self.stretches.push((self.text.len(), path.to_owned(), number + 1));
         }
         Ok(())
     }
@@ -115,12 +195,16 @@ impl Source {
     /// A program named after this file.
     pub fn program(&self, kind: Kind, text: String) -> Program {
         let stem = name_from(&self.path().file_stem().unwrap_or_default().to_string_lossy());
-        Program {
+        declared::complete(Program {
             name: format!("{stem}.{}", kind.extension),
             language: kind.language,
             stage: kind.stage,
-            source: text.into(),
+            source: self.module.clone().unwrap_or_else(|| text.into()),
             ..Program::default()
-        }
+        })
     }
+}
+
+fn lacks_magic(path: &Path, kind: Kind) -> Problem {
+    Problem::in_file(path, format!("does not start with the magic number of a .{} file", kind.extension))
 }

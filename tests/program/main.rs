@@ -5,6 +5,7 @@
 
 mod accept;
 mod amber;
+mod attached;
 mod baseline;
 mod blame;
 mod cards;

@@ -130,7 +130,10 @@ fn a_lone_source_is_a_test_that_it_compiles() {
     run("with", &["--", "-DGIVEN=1"]).exits(0);
     scratch.results("with").has("My_Kernel/compile.cl.gfx942@llvm-22", "pass");
     run("without", &[]).exits(1).says("GIVEN");
-    scratch.gauntlet(&["check", "--suite", "value.h"]).exits(2).says("its extension names no format or language");
+    scratch
+        .gauntlet(&["check", "--suite", "value.h"])
+        .exits(2)
+        .says("neither its extension nor its text tells its language");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Whose fault it is that code refers to a symbol which it does not define.
 
-use crate::job::{Language, Program, Stop};
+use crate::job::{Language, Program, Source, Stop};
 
 /// How the names in AMD's and NVIDIA's device libraries start.
 const VENDORS: &[&str] = &["__ocml_", "__ockl_", "__oclc_", "__nv_"];
@@ -45,8 +45,15 @@ pub(super) fn check(undefined: &[String], has_kernel: bool, program: &Program) -
     let is_declared = |symbol: &str| {
         let mut named = program.text().split('@').skip(1).filter_map(|rest| rest.strip_prefix(symbol));
         let goes_on = |next: char| next.is_ascii_alphanumeric() || "_.$-".contains(next);
-        program.language == Language::LlvmIr && named.any(|rest| !rest.starts_with(goes_on))
+        match &program.source {
+            Source::Bitcode(module) => module.windows(symbol.len().max(1)).any(|name| name == symbol.as_bytes()),
+            _ => program.language == Language::LlvmIr && named.any(|rest| !rest.starts_with(goes_on)),
+        }
     };
+    // Such a source is one translation unit of a program that the harness does not have.
+    if let (Some(symbol), Language::C | Language::Mir) = (undefined.first(), program.language) {
+        return Ok(Some(format!("the source only declares {symbol}")));
+    }
     let (from_library, others): (Vec<_>, Vec<_>) = undefined.iter().partition(|name| is_from_library(name, program));
     let missing = others.iter().filter(|symbol| has_kernel || !is_declared(symbol));
     let errors: String = missing.map(|symbol| format!("error: undefined symbol: {symbol}\n")).collect();
@@ -60,7 +67,6 @@ pub(super) fn check(undefined: &[String], has_kernel: bool, program: &Program) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::job::Source;
 
     #[test]
     fn a_symbol_may_stay_undefined_only_for_a_library_or_another_module() {

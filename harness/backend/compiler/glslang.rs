@@ -5,7 +5,7 @@ use crate::backend::code::Code;
 pub use crate::backend::code::spirv::SPIRV_TOOLS;
 use crate::backend::tool::{self, Invocation, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, Language, Program, Source as ProgramSource, SpirvEnv, Stage, Stop};
+use crate::job::{CodeKind, EXTENSIONS, Language, Program, Source as ProgramSource, SpirvEnv, Stage, Standard, Stop};
 
 const PROGRAM: &str = "glslangValidator";
 
@@ -47,7 +47,7 @@ impl Compiler for Glslang {
         let invocation = invocation(&self.part, request)?;
         let module = match &request.program.source {
             ProgramSource::Spirv(module) => module.clone(),
-            ProgramSource::Text(_) => invocation.run()?,
+            _ => invocation.run()?,
         };
         Code::of(&invocation, module, recorder)
     }
@@ -72,7 +72,7 @@ impl Compiler for Glslang {
 }
 
 fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result<Invocation, Stop> {
-    let environment = program.spirv_env(SpirvEnv::default())?;
+    let (environment, flags) = environment(program)?;
     let (tool, mut args) = match program.language {
         Language::SpirvAsm => (part.validator(SPIRV_TOOLS, "spirv-as"), args!["--target-env", environment, "-"]),
         _ => (
@@ -80,8 +80,8 @@ fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result
             arguments(program, environment),
         ),
     };
-    args.extend(program.flags.iter().cloned());
-    let input = program.text().to_owned();
+    args.extend(flags);
+    let input = program.text().into();
     Ok(Invocation {
         tool,
         args,
@@ -93,17 +93,26 @@ fn invocation(part: &CompilerPart, &Request { program, .. }: &Request) -> Result
     })
 }
 
+/// The environment, which `--target-env` among the flags overrides, and the other flags.
+fn environment(program: &Program) -> Result<(SpirvEnv, Vec<String>), Stop> {
+    // Mesh shaders and ray tracing need SPIR-V 1.4.
+    let default = if program.stage >= Stage::Task { SpirvEnv::Vulkan(2) } else { SpirvEnv::default() };
+    let (mut environment, mut flags) = (program.spirv_env(default)?, program.flags.clone());
+    if let [at] = (0..flags.len()).filter(|&at| flags[at].starts_with("--target-env")).collect::<Vec<_>>()[..] {
+        let joined = flags[at].strip_prefix("--target-env=");
+        let last = at + usize::from(joined.is_none());
+        if let Some(Ok(Standard::Spirv(named))) = joined.or(flags.get(last).map(String::as_str)).map(str::parse) {
+            environment = named;
+            flags.drain(at..=last);
+        }
+    }
+    Ok((environment, flags))
+}
+
 fn arguments(program: &Program, environment: SpirvEnv) -> Vec<String> {
-    let stage = match program.stage {
-        Stage::Compute => "comp",
-        Stage::Vertex => "vert",
-        Stage::TessellationControl => "tesc",
-        Stage::TessellationEvaluation => "tese",
-        Stage::Geometry => "geom",
-        Stage::Fragment => "frag",
-        Stage::Task => "task",
-        Stage::Mesh => "mesh",
-    };
+    // glslang calls a stage by its extension.
+    let stage = EXTENSIONS.iter().find(|kind| (kind.1, kind.2) == (Language::Glsl, program.stage));
+    let stage = stage.expect("GLSL has every stage").0;
     let mut args = args!["-V", "--quiet", "--target-env", format!("vulkan1.{}", environment.vulkan())];
     args.extend(args!["--target-env", format!("spirv1.{}", environment.spirv()), "--stdin", "-S", stage]);
     match (program.language, program.entry.as_deref()) {

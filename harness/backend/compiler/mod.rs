@@ -1,6 +1,7 @@
 //! What a compiler is, and the offline ones. hiprtc and NVRTC lie beside their runtimes.
 
 pub(super) mod glslang;
+pub(super) mod headers;
 pub(super) mod llvm;
 
 use std::path::Path;

@@ -6,7 +6,8 @@ use std::ptr;
 use super::release::Release;
 use crate::backend::Recorder;
 use crate::backend::code::{Code, ptx_kernels, stats};
-use crate::backend::hip_cuda::{Handle, RUNTIME_HEADER, Rtc, c_string, compile_failure, text_of};
+use crate::backend::compiler::headers;
+use crate::backend::hip_cuda::{Handle, Rtc, c_string, compile_failure, text_of};
 use crate::backend::library::{self, functions};
 use crate::input::digest;
 use crate::job::{Artifact, CodeKind, Program, Stop};
@@ -97,9 +98,12 @@ impl Functions {
 }
 
 impl Rtc for Nvrtc {
-    fn compile(&self, source: &Program, arch: Option<&str>, _: &mut Recorder) -> Result<Code, Stop> {
+    fn compile(&self, source: &Program, arch: Option<&str>, recorder: &mut Recorder) -> Result<Code, Stop> {
         let (nvrtc, version) = (&self.functions, self.release.version);
         let architecture = self.release.architecture(arch, self.has_card).map_err(Stop::Unsupported)?;
+        if arch.is_none() {
+            recorder.seen.assumed_processor = Some(architecture.clone());
+        }
         let mut options = vec![format!("--gpu-architecture={architecture}")];
         // nvcc and hiprtc need no flag for `__int128`.
         options.extend((version >= [11, 5]).then(|| "--device-int128".to_owned()));
@@ -135,19 +139,11 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(nvrtc: &'a Functions, source: &Program) -> Result<Self, Stop> {
-        let (text, name, mut handle) = (c_string(source.text())?, c_string(&source.name)?, ptr::null_mut());
-        let (header, header_name) = ([c"".as_ptr()], [RUNTIME_HEADER.as_ptr()]);
-        // SAFETY: the strings outlive the call, which copies them, and each list has one entry.
-        let status = unsafe {
-            (nvrtc.nvrtcCreateProgram)(
-                &raw mut handle,
-                text.as_ptr(),
-                name.as_ptr(),
-                1,
-                header.as_ptr(),
-                header_name.as_ptr(),
-            )
-        };
+        let (text, name) = (c_string(&headers::for_nvrtc(source))?, c_string(&source.name)?);
+        let (mut handle, none) = (ptr::null_mut(), ptr::null());
+        // SAFETY: the strings outlive the call, which copies them, and there are no headers.
+        let status =
+            unsafe { (nvrtc.nvrtcCreateProgram)(&raw mut handle, text.as_ptr(), name.as_ptr(), 0, none, none) };
         called("nvrtcCreateProgram", status).map(|()| Self { nvrtc, handle })
     }
 

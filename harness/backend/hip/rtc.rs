@@ -7,7 +7,8 @@ use super::api::{Comgr, Rtc, static_text};
 use super::code_object;
 use crate::backend::Recorder;
 use crate::backend::code::Code;
-use crate::backend::hip_cuda::{self, Handle, RUNTIME_HEADER, c_string, compile_failure, text_of};
+use crate::backend::compiler::headers;
+use crate::backend::hip_cuda::{self, Handle, c_string, compile_failure, text_of};
 use crate::job::{Phase, Program, Stop};
 
 /// That of the other offline compilers.
@@ -33,7 +34,11 @@ impl hip_cuda::Rtc for Hiprtc {
         if !self.processors.iter().any(|known| known == processor) {
             return Err(Stop::Unsupported(format!("hiprtc does not know {processor}")));
         }
-        let mut options = vec![format!("--offload-arch={target_id}")];
+        if arch.is_none() {
+            recorder.seen.assumed_processor = Some(DEFAULT_ARCH.into());
+        }
+        // The host's headers may play no part.
+        let mut options = vec![format!("--offload-arch={target_id}"), "-nostdlibinc".into()];
         options.extend(source.opt.map(|level| format!("-O{level}")));
         options.extend(source.flags.iter().cloned());
         let image = Unit::new(&self.rtc, source)?.compile(source, &options)?;
@@ -50,20 +55,11 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn new(rtc: &'a Rtc, source: &Program) -> Result<Self, Stop> {
-        // hiprtc makes a file of this name, so it is not the scenario's. It refuses an empty header.
-        let (name, header, header_name) = (c"kernel.hip".as_ptr(), c"\n".as_ptr(), RUNTIME_HEADER.as_ptr());
-        let (text, mut handle) = (c_string(&format!("{}\n", source.text()))?, ptr::null_mut());
-        // SAFETY: the strings outlive the call, which copies them, and each list has one entry.
-        let code = unsafe {
-            (rtc.hiprtcCreateProgram)(
-                &raw mut handle,
-                text.as_ptr(),
-                name,
-                1,
-                &raw const header,
-                &raw const header_name,
-            )
-        };
+        let (text, mut handle) = (c_string(&headers::for_hiprtc(source))?, ptr::null_mut());
+        // hiprtc makes a file of this name, so it is not the scenario's.
+        let (name, none) = (c"kernel.hip".as_ptr(), ptr::null());
+        // SAFETY: the strings outlive the call, which copies them, and there are no headers.
+        let code = unsafe { (rtc.hiprtcCreateProgram)(&raw mut handle, text.as_ptr(), name, 0, none, none) };
         check(rtc, "hiprtcCreateProgram", code).map(|()| Self { rtc, handle })
     }
 

@@ -6,19 +6,16 @@ mod signature;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 
 pub(super) use self::card::{Card, Function, Handle, Limits, Shape, failure};
 pub(super) use self::launch::within;
 pub(super) use self::signature::{Packed, kernel_of};
 use super::code::Code;
-use super::compiler::{Compiler, Request};
+use super::compiler::{Compiler, Request, headers};
 use super::executor::Executor;
 use super::{Identity, Recorder, messages};
 use crate::job::{Command, Language, PORTABLE_FEATURES, Program, Stop, Work};
-
-/// Both compilers have this header's contents built in, and may not find the file. They are given an empty one.
-pub(super) const RUNTIME_HEADER: &CStr = c"hip/hip_runtime.h";
 
 /// hiprtc or NVRTC.
 pub(super) trait Rtc {
@@ -31,9 +28,12 @@ pub(super) struct RuntimeCompiler {
     rtc: Box<dyn Rtc>,
     /// A card's processor as the compiler is told it, which may have options after its name.
     target_id: Option<String>,
-    /// The last program, with its processor. Cases that share a source come one after another.
-    last: RefCell<Option<(Program, Option<String>, Code)>>,
+    /// The last compile. Cases that share a source come one after another.
+    last: RefCell<Option<Compiled>>,
 }
+
+/// A program, the processor that was named for it, the one that was assumed, and its code.
+type Compiled = (Program, Option<String>, Option<String>, Code);
 
 impl RuntimeCompiler {
     pub(super) fn new(identity: Identity, rtc: impl Rtc + 'static, target_id: Option<String>) -> Self {
@@ -53,9 +53,16 @@ impl Compiler for RuntimeCompiler {
         check_features(&self.identity, work)?;
         let arch = self.target_id.as_deref().or(arch);
         let kept =
-            self.last.take().filter(|(built, built_for, _)| built.serves_for(program) && built_for.as_deref() == arch);
-        let code = kept.map_or_else(|| self.rtc.compile(program, arch, recorder), |(.., code)| Ok(code))?;
-        self.last.replace(Some((program.clone(), arch.map(str::to_owned), code.clone())));
+            self.last.take().filter(|(built, built_for, ..)| built.serves_for(program) && built_for.as_deref() == arch);
+        let code = match kept {
+            Some((.., assumed, code)) => {
+                recorder.seen.assumed_processor = assumed;
+                code
+            }
+            None => self.rtc.compile(program, arch, recorder)?,
+        };
+        let assumed = recorder.seen.assumed_processor.clone();
+        self.last.replace(Some((program.clone(), arch.map(str::to_owned), assumed, code.clone())));
         for command in &work.commands {
             if let Command::Launch(launch) = command
                 && work.programs[launch.program] == *program
@@ -128,6 +135,7 @@ pub(super) fn compile_failure(status: u32, log: &str, source: &Program) -> Optio
         1 => Some(Stop::Incomplete("the compiler ran out of memory".into())),
         _ if let shortage @ Some(_) = messages::shortage(log, source.text().as_bytes()) => shortage,
         5 => Some(messages::unknown_flag(log)),
+        6 if let skip @ Some(_) = headers::lack(log, source) => skip,
         6 if !log.is_empty() => Some(messages::refusal(log)),
         6 => Some(Stop::Crashed { how: "the compiler failed with no message".into(), output: String::new() }),
         _ => None,

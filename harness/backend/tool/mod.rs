@@ -24,7 +24,7 @@ pub struct Invocation {
     /// The flag before the output file.
     pub output_flag: &'static str,
     /// The prelude, if the language has one, and the source.
-    pub input: String,
+    pub input: Vec<u8>,
     /// SPIR-V is binary, and the others are assembly.
     pub makes: CodeKind,
     /// The environment that SPIR-V is for.
@@ -55,16 +55,21 @@ impl Invocation {
         Self { args: args.map(String::from).collect(), ..self.clone() }
     }
 
+    /// Runs it only for what it prints.
+    pub(super) fn messages(&self) -> Result<String, Stop> {
+        Ok(child::run(&self.argv("-"), &self.input, child::Stdout::Output)?.messages)
+    }
+
     /// Runs it, and returns its output.
     pub(super) fn run(&self) -> Result<Vec<u8>, Stop> {
         if self.makes != CodeKind::Spirv {
-            let ended = child::run(&self.argv("-"), self.input.as_bytes(), child::Stdout::Output)?;
+            let ended = child::run(&self.argv("-"), &self.input, child::Stdout::Output)?;
             return ending::judge(&ended, &self.asked).map(|()| ended.output);
         }
         // glslang prints its messages on standard output, so SPIR-V goes to a file.
         let folder = tempfile::tempdir().map_err(unusable_folder)?;
         let file = folder.path().join("output.spv");
-        let ended = child::run(&self.argv(&file.to_string_lossy()), self.input.as_bytes(), child::Stdout::Messages)?;
+        let ended = child::run(&self.argv(&file.to_string_lossy()), &self.input, child::Stdout::Messages)?;
         // On a full disk glslang and spirv-as leave a short file, and may not say why.
         fs::write(folder.path().join("probe"), [0]).map_err(unusable_folder)?;
         ending::judge(&ended, &self.asked)?;

@@ -143,7 +143,7 @@ fn with_keys(
     let lists = [list("flags", program.flags.iter()), list("requires", job.work.features())];
     keys.extend(lists.into_iter().filter(|list| !list.items().is_empty()));
     keys.extend(others.into_iter().filter(|node| is_rejected || *node.key != *"diagnostic"));
-    Ok(vec![(source, program.text().into()), ("scenario.toml".into(), document(title, bugs, &keys).into())])
+    Ok(vec![(source, program.source.bytes().into()), ("scenario.toml".into(), document(title, bugs, &keys).into())])
 }
 
 fn text(key: &str, text: &str) -> Node {

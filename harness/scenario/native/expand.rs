@@ -179,7 +179,8 @@ fn inputs(template: &Template, scope: &mut Scope) -> Result<(Vec<Input>, Vec<Inp
     let is_pipeline = template.get("draw").is_some() || template.flag("link", scope)? == Some(true);
     for node in template.get("source").into_iter().flat_map(Node::items) {
         let path = scope.text(node)?;
-        let own = kind(node, path.rsplit_once('.').map_or("", |(_, extension)| extension));
+        let last = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let own = Kind::of_name(Path::new(&path)).map_or_else(|| kind(node, last), Ok);
         let input = |kind| Input { node: node.clone(), path: path.clone(), kind };
         match own {
             Ok(kind) if is_pipeline && EARLIER_STAGES.contains(&kind.extension) => companions.push(input(kind)),

@@ -63,9 +63,9 @@ impl Recipe {
         let standard = word(template, "standard", scope)?.zip(template.get("standard"));
         let standard = standard.map(|(word, node)| word.parse::<Standard>().map_err(|error| node.fault(error)));
         Ok(Program {
-            entry: word(template, "entry", scope)?,
+            entry: word(template, "entry", scope)?.or(program.entry),
             opt: self.variant.opt,
-            standard: standard.transpose()?,
+            standard: standard.transpose()?.or(program.standard),
             flags: texts(template, "flags", scope)?,
             compiles: template.get("repeat").map_or(Ok(1), |node| scope.whole(node, 1..=MAX_REPEAT))?,
             ..program
@@ -94,7 +94,7 @@ fn texts(template: &Template, key: &str, scope: &mut Scope) -> Result<Vec<String
 /// Puts a `#define` for each upper-case name before the source, or after its `#version`. The name of a
 /// specialisation constant sets that constant instead.
 fn with_macros(mut text: String, language: Language, scope: &mut Scope) -> Result<String, Fault> {
-    if matches!(language, Language::LlvmIr | Language::SpirvAsm) {
+    if matches!(language, Language::LlvmIr | Language::Mir | Language::SpirvAsm) {
         return Ok(text);
     }
     let mut macros = String::new();

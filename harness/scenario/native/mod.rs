@@ -80,7 +80,7 @@ pub(super) fn load(
         return Err(problems);
     }
 
-    expander.sources.values().for_each(|source| fingerprint.add(&source.text));
+    expander.sources.values().for_each(|source| fingerprint.add(source.bytes()));
     expander.data.values().for_each(|bytes| fingerprint.add(bytes));
     let texts = |key| {
         root.get(key).into_iter().flat_map(Node::items).filter_map(Node::text).map(str::to_owned).collect::<Vec<_>>()

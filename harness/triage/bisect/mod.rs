@@ -186,7 +186,8 @@ fn first_bad_pass(job: &Job, failure: &Finding, attempt: &dyn Fn(&Job) -> Option
     let limited = |limit: i32| {
         let mut job = job.clone();
         for program in &mut job.work.programs {
-            program.flags.extend((program.language != Language::LlvmIr).then(|| "-mllvm".to_owned()));
+            let is_for_llc = matches!(program.language, Language::LlvmIr | Language::Mir);
+            program.flags.extend((!is_for_llc).then(|| "-mllvm".to_owned()));
             program.flags.push(format!("-opt-bisect-limit={limit}"));
         }
         let Attempt { finding, log, .. } =

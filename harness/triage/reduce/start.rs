@@ -160,6 +160,7 @@ impl Goal<'_> {
     pub(super) fn lowered(&self, job: &Job) -> Option<Loaded> {
         let [source] = &job.work.programs[..] else { return None };
         let glslang = self.guards.compilers.iter().find(|other| other.name == SPIRV_TOOLS);
+        let is_bitcode = matches!(source.source, Source::Bitcode(_));
         let (front_end, language) = match source.language {
             Language::OpenclC | Language::Hip | Language::Cuda if self.target.parts.api() == Api::Toolchain => {
                 (self.target, Language::LlvmIr)
@@ -168,14 +169,21 @@ impl Goal<'_> {
                 (glslang?, Language::SpirvAsm)
             }
             _ if matches!(source.source, Source::Spirv(_)) => (glslang?, Language::SpirvAsm),
+            _ if is_bitcode => (self.target, Language::LlvmIr),
             _ => return None,
         };
         let mut asked = Job { work: job.work.clone(), ..Job::default() };
         asked.work.wants_code = true;
+        if is_bitcode {
+            // clang prints the module as it is.
+            let triple = source.flags.iter().map(String::as_str).filter(|flag| flag.starts_with("-mtriple="));
+            let flags = ["-cc1", "-x", "ir", "-disable-llvm-passes"].into_iter().chain(triple).map(String::from);
+            asked.work.programs[0] = Program { language: Language::C, flags: flags.collect(), ..source.clone() };
+        }
         asked.work.programs[0].flags.extend((language == Language::LlvmIr).then(|| "-emit-llvm".to_owned()));
         let text = self.attempt(front_end, &asked)?.seen.artifacts.pop()?.text;
         // The other flags are for the front end alone.
-        let is_for_back_end = |flag: &&String| flag.starts_with("-mattr=") || flag.starts_with("-O");
+        let is_for_back_end = |flag: &&String| is_bitcode || flag.starts_with("-mattr=") || flag.starts_with("-O");
         let flags = source.flags.iter().filter(is_for_back_end).filter(|_| language == Language::LlvmIr);
         let (flags, standard) = (flags.cloned().collect(), source.standard.filter(|_| language == Language::SpirvAsm));
         let mut lowered = job.clone();

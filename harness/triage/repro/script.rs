@@ -63,6 +63,7 @@ impl<'a> Script<'a> {
         let (job, identity, parts) = (self.job, failure.record.identity.as_ref(), &failure.target.parts);
         let mut work = job.work.clone();
         parts.add_flags(&mut work);
+        work.programs.iter_mut().for_each(|program| program.remove_flags(&failure.attempt.seen.unknown_flags));
         let arch = identity.and_then(|identity| identity.arch.as_deref()).or(parts.arch()).or(job.work.arch.as_deref());
         for (index, program) in work.programs.iter().enumerate() {
             let Some((_, part)) = parts.compiler_for(program) else { continue };
@@ -79,7 +80,7 @@ impl<'a> Script<'a> {
                 let (undefined, bitcode) = (&failure.attempt.seen.linked_symbols, "library.bc");
                 if let Some(Linking { library, program }) = part.linking(&work, index, arch, undefined, bitcode) {
                     if let Some(library) = library {
-                        let source = self.add_input("library", index, "cl", library.input.clone().into());
+                        let source = self.add_input("library", index, "cl", library.input.clone());
                         self.command(&library.argv(bitcode), &source, deadline(failure));
                     }
                     self.command(&program.argv(&output), &input, deadline(failure));
@@ -141,7 +142,7 @@ impl<'a> Script<'a> {
                 if matches!(program.language, Language::Hip | Language::Cuda)
                     && failure.attempt.finding.phase == Phase::Compile =>
             {
-                let input = self.add_source(program, 0, program.text());
+                let input = self.add_source(program, 0, program.source.bytes());
                 let (tool, flags, flag) = match target.parts.api() {
                     Api::Cuda => ("nvcc", "-x cu -cubin", "-arch"),
                     _ => ("hipcc", "-x hip -include hip/hip_runtime.h --genco", "--offload-arch"),
@@ -157,7 +158,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn add_source(&mut self, program: &Program, index: usize, text: &str) -> String {
+    fn add_source(&mut self, program: &Program, index: usize, text: &[u8]) -> String {
         self.add_input("input", index, program.extension().unwrap_or("txt"), text.into())
     }
 

@@ -52,8 +52,8 @@ pub(super) fn link(Linking { library, program }: &Linking, bitcode: &Path) -> Re
     };
     match run() {
         Ok(assembly) => Ok(Some(String::from_utf8_lossy(&assembly).into())),
-        // It took the same source without them.
-        Err(Stop::Rejected(_)) => Ok(None),
+        // It took the same source without them. But an illegal instruction is one that the back end chose itself.
+        Err(Stop::Rejected(message)) if !message.contains("Illegal instruction detected") => Ok(None),
         Err(stop) => Err(stop),
     }
 }
@@ -63,7 +63,8 @@ pub(super) fn link(Linking { library, program }: &Linking, bitcode: &Path) -> Re
 pub(super) fn plan(llvm: &Llvm, request: &Request, undefined: &[String], bitcode: &Path) -> Option<Linking> {
     let program = request.program;
     let called: Vec<_> = undefined.iter().filter(|symbol| is_from_library(symbol, program)).collect();
-    if called.is_empty() || llvm.version < FIRST_WITH_LIBRARIES || program.language == Language::LlvmIr {
+    let has_library = matches!(program.language, Language::OpenclC | Language::Hip | Language::Cuda);
+    if called.is_empty() || llvm.version < FIRST_WITH_LIBRARIES || !has_library {
         return None;
     }
     let (compile, processor) = (invocation(llvm, request).ok()?, &Processor::of(request.arch, program));
@@ -130,12 +131,12 @@ fn library(llvm: &Llvm, processor: &Processor, program: &Program, sections: &str
     ];
     let args = [standalone("cl", processor), ptx_version(llvm, processor), extensions(llvm, processor), own].concat();
     let start =
-        concat!("#include <opencl-c-base.h>\n", include_str!("prelude/opencl.h"), include_str!("library/shared.h"));
+        concat!("#include <opencl-c-base.h>\n", include_str!("../headers/opencl.h"), include_str!("library/shared.h"));
     let compile = Invocation {
         tool: llvm.clang.clone(),
         args: clang(args, processor, &Program { language: Language::OpenclC, flags, ..Program::default() }),
         output_flag: "-o",
-        input: format!("{start}\n{sections}"),
+        input: format!("{start}\n{sections}").into(),
         makes: CodeKind::Other,
         ..Invocation::default()
     };

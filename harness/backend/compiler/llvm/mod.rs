@@ -1,26 +1,28 @@
 //! LLVM: llc and clang.
 
+mod bitcode;
+mod cc1;
+mod hlsl;
 mod library;
 mod object;
 mod processor;
+mod skip;
 
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use self::processor::Processor;
-use super::{Compiler, CompilerEntry, Request, Source};
+use super::{Compiler, CompilerEntry, Request, Source, headers};
 use crate::backend::code::{Code, amdgpu, ptxas};
 use crate::backend::part::major;
 use crate::backend::tool::{self, Invocation, LACKS, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, Command, Language, Phase, Program, SpirvEnv, Stage, Standard, Stop, Work};
+use crate::job::{CodeKind, Command, Language, Phase, Program, SpirvEnv, Standard, Stop, Work};
 
 /// The first clang that compiles HLSL resources to SPIR-V.
 const FIRST_WITH_HLSL: u32 = 20;
 /// The first clang that compiles HIP to assembly with no ROCm beside it.
 const FIRST_WITH_HIP: u32 = 13;
-/// The first LLVM that reads `ptr` by default.
-const FIRST_WITH_OPAQUE_POINTERS: u32 = 15;
 
 pub const ENTRY: CompilerEntry = CompilerEntry {
     api: Api::Toolchain,
@@ -45,8 +47,9 @@ fn languages(source: Source) -> Vec<Language> {
     let has_clang = source.has("clang", "clang");
     let has_hlsl = source.pin().and_then(|pin| major(&pin.version)).is_none_or(|major| major >= FIRST_WITH_HLSL);
     let mut languages = Vec::from_iter((has_clang || source.has("llc", "llvm-tools")).then_some(Language::LlvmIr));
+    languages.extend(source.has("llc", "llvm-tools").then_some(Language::Mir));
     if has_clang {
-        languages.extend([Language::OpenclC, Language::Hip, Language::Cuda]);
+        languages.extend([Language::OpenclC, Language::Hip, Language::Cuda, Language::C]);
         languages.extend(has_hlsl.then_some(Language::Hlsl));
     }
     languages
@@ -59,7 +62,8 @@ fn flags_for(flags: &[String], language: Language) -> Vec<String> {
             || flag.starts_with("-O")
             || flag.starts_with("-mattr=")
     };
-    let flags = flags.iter().enumerate().filter(|flag| language != Language::LlvmIr || is_for_back_end(flag));
+    let is_ir = matches!(language, Language::LlvmIr | Language::Mir);
+    let flags = flags.iter().enumerate().filter(|flag| !is_ir || is_for_back_end(flag));
     flags.map(|(_, flag)| flag.clone()).collect()
 }
 
@@ -74,8 +78,16 @@ impl Compiler for Started {
     }
 
     fn compile(&self, request: &Request, recorder: &mut Recorder) -> Result<Code, Stop> {
+        let (processor, mut program) = (Processor::of(request.arch, request.program), request.program.clone());
+        if program.is_cc1() {
+            recorder.seen.unknown_flags = cc1::unknown_flags(&self.llvm, &processor, &program)?;
+            program.remove_flags(&recorder.seen.unknown_flags);
+        } else if processor.is_assumed && program.language != Language::Hlsl {
+            recorder.seen.assumed_processor = processor.name;
+        }
+        let request = &Request { program: &program, ..*request };
         let invocation = invocation(&self.llvm, request)?;
-        let output = invocation.run().map_err(|stop| reclassify_as_skip(&self.llvm, &invocation, stop))?;
+        let output = invocation.run().map_err(|stop| skip::reclassify(&self.llvm, &invocation, &program, stop))?;
         let mut code = Code::of(&invocation, output, recorder)?;
         if !matches!(invocation.makes, CodeKind::Amdgcn | CodeKind::Ptx) {
             return Ok(code);
@@ -141,31 +153,41 @@ impl Llvm {
 
 fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result<Invocation, Stop> {
     if program.language == Language::Hlsl {
-        return hlsl(llvm, program);
+        return hlsl::invocation(llvm, program);
     }
     let processor = Processor::of(arch, program);
+    if program.is_cc1() {
+        return Ok(cc1::invocation(llvm, &processor, program));
+    }
     let features =
         program.flags.iter().filter_map(|flag| flag.strip_prefix("-mattr=")).flat_map(|list| list.split(','));
-    let (tool, args, prelude) = match (program.language, &llvm.llc) {
-        (Language::LlvmIr, Some(llc)) => (llc, for_llc(&processor, program), String::new()),
-        (Language::LlvmIr, None) => (&llvm.clang, clang(as_llc(&processor), &processor, program), String::new()),
+    let source = || program.source.bytes().to_vec();
+    let (tool, args, input) = match (program.language, &llvm.llc) {
+        (Language::LlvmIr | Language::Mir, Some(llc)) => (llc, for_llc(&processor, program), source()),
+        (Language::LlvmIr, None) => (&llvm.clang, clang(as_llc(&processor), &processor, program), source()),
+        (Language::Mir, None) => return Err(Stop::Unsupported("only llc reads MIR".into())),
+        (Language::C, _) => (&llvm.clang, clang(standalone("c", &processor), &processor, program), source()),
         (Language::OpenclC, _) => {
             let args =
                 [opencl(&processor, program), ptx_version(llvm, &processor), library::extensions(llvm, &processor)]
                     .concat();
-            (&llvm.clang, clang(args, &processor, program), opencl_prelude(llvm, work, program)?)
+            let input = format!("{}#line 1\n{}", opencl_prelude(llvm, work, program)?, program.text());
+            (&llvm.clang, clang(args, &processor, program), input.into())
         }
         _ => {
             let args = [offload(llvm, &processor)?, ptx_version(llvm, &processor)].concat();
-            (&llvm.clang, clang(args, &processor, program), include_str!("prelude/hip.h").to_owned())
+            let input = headers::for_clang(program, processor.wave_size(program));
+            (&llvm.clang, clang(args, &processor, program), input.into())
         }
     };
+    // With these flags llc writes MIR.
+    let stops_early = |flag: &String| ["run-pass", "stop-"].iter().any(|name| flag_name(flag).starts_with(name));
     Ok(Invocation {
         tool: tool.clone(),
         args,
         output_flag: "-o",
-        input: without_runtime_header(with_prelude(&prelude, program)),
-        makes: processor.kind,
+        input,
+        makes: if program.flags.iter().any(stops_early) { CodeKind::Other } else { processor.kind },
         // The triple may be OpenCL's as well as Vulkan's.
         environment: match processor.kind {
             CodeKind::Spirv if program.language == Language::LlvmIr => program.spirv_env(SpirvEnv::Spirv(6))?,
@@ -176,15 +198,8 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
     })
 }
 
-fn with_prelude(prelude: &str, program: &Program) -> String {
-    if prelude.is_empty() { program.text().to_owned() } else { format!("{prelude}#line 1\n{}", program.text()) }
-}
-
-/// The prelude stands in for HIP's and CUDA's headers. Lines keep their numbers.
-fn without_runtime_header(input: String) -> String {
-    ["hip/hip_runtime.h", "cuda_runtime.h"]
-        .iter()
-        .fold(input, |text, name| text.replace(&format!("#include <{name}>"), ""))
+fn flag_name(flag: &str) -> &str {
+    flag.trim_start_matches('-').split('=').next().unwrap_or_default()
 }
 
 /// The flags that [`Processor::of`] has not taken.
@@ -201,8 +216,17 @@ fn for_llc(processor: &Processor, program: &Program) -> Vec<String> {
     let mut args = args![format!("-mtriple={}", processor.triple)];
     args.extend(processor.name.iter().map(|name| format!("-mcpu={name}")));
     args.extend((processor.kind == CodeKind::Spirv).then(|| "-filetype=obj".into()));
+    args.extend((program.language == Language::Mir).then(|| "-x=mir".into()));
     args.extend(level(program));
-    args.extend(other_flags(program).cloned());
+    // An old llc refuses a flag that comes twice, as it does where the user repeats one of a `RUN` line.
+    let flags: Vec<_> = other_flags(program).collect();
+    let replaces = |later: &str, flag: &str| match flag_name(flag) {
+        _ if flag.starts_with("-O") => later.starts_with("-O"),
+        "mattr" | "run-pass" => later == flag,
+        name => flag.starts_with('-') && flag_name(later) == name,
+    };
+    let is_last = |at: usize| !flags[at + 1..].iter().any(|later| replaces(later, flags[at]));
+    args.extend((0..flags.len()).filter(|&at| is_last(at)).map(|at| flags[at].clone()));
     args
 }
 
@@ -210,6 +234,9 @@ fn for_llc(processor: &Processor, program: &Program) -> Vec<String> {
 fn clang(mut args: Vec<String>, processor: &Processor, program: &Program) -> Vec<String> {
     // Every version takes this older name of `-nogpulib`.
     args.extend(args!["-nocudalib", "-Qunused-arguments", if processor.kind == CodeKind::Spirv { "-c" } else { "-S" }]);
+    // Neither the host's headers nor its CUDA toolkit, whose version would change the PTX, may play a part.
+    args.push("-nostdlibinc".into());
+    args.extend((processor.kind == CodeKind::Ptx).then(|| "--cuda-path=/nonexistent".into()));
     args.extend(level(program));
     for flag in other_flags(program) {
         match flag.strip_prefix("-mattr=") {
@@ -282,7 +309,7 @@ fn opencl_prelude(llvm: &Llvm, work: &Work, program: &Program) -> Result<String,
         let applies = if extension.starts_with("cl_") { "1" } else { "__OPENCL_C_VERSION__ >= 300" };
         let _ = writeln!(prelude, "#if {applies} && !defined({extension})\n#error {LACKS} {extension}\n#endif");
     }
-    Ok(prelude + include_str!("prelude/opencl.h"))
+    Ok(prelude + include_str!("../headers/opencl.h"))
 }
 
 /// HIP and CUDA are one language here: the processor decides which clang is told.
@@ -315,81 +342,4 @@ fn ptx_version(llvm: &Llvm, processor: &Processor) -> Vec<String> {
         (CodeKind::Ptx, ..) => feature("+ptx63"),
         _ => Vec::new(),
     }
-}
-
-fn hlsl(llvm: &Llvm, program: &Program) -> Result<Invocation, Stop> {
-    llvm.at_least(FIRST_WITH_HLSL, "compiling HLSL to SPIR-V")?;
-    let profile = match program.stage {
-        Stage::Compute => "cs",
-        Stage::Vertex => "vs",
-        Stage::TessellationControl => "hs",
-        Stage::TessellationEvaluation => "ds",
-        Stage::Geometry => "gs",
-        Stage::Fragment => "ps",
-        Stage::Task => "as",
-        Stage::Mesh => "ms",
-    };
-    // clang has no environment before Vulkan 1.2.
-    let environment = SpirvEnv::Vulkan(program.spirv_env(SpirvEnv::Vulkan(3))?.vulkan().max(2));
-    let mut args = args![
-        "--driver-mode=dxc",
-        "--no-default-config",
-        "-hlsl-no-stdinc",
-        "-spirv",
-        // Leaves validation to the pinned spirv-val, whatever is on the search path.
-        "-Vd",
-        "-Qunused-arguments",
-        format!("-fspv-target-env={environment}"),
-        format!("-T{profile}_6_5"),
-        format!("-E{}", program.entry.as_deref().filter(|entry| !entry.is_empty()).unwrap_or("main")),
-    ];
-    // Without a list, clang uses SPIR-V extensions that Vulkan or its drivers do not have. Clang 21 does not know the
-    // list called DXC, and gets one harmless extension instead.
-    let extensions = if llvm.version >= 22 { "DXC" } else { "SPV_KHR_non_semantic_info" };
-    args.extend((llvm.version >= 21).then(|| format!("-fspv-extension={extensions}")));
-    args.extend(program.opt.map(|level| format!("-O{level}")));
-    args.extend(program.flags.iter().cloned());
-    args.push("-".into());
-    Ok(Invocation {
-        tool: llvm.clang.clone(),
-        args,
-        output_flag: "-Fo",
-        input: with_prelude(include_str!("prelude/hlsl.h"), program),
-        makes: CodeKind::Spirv,
-        environment,
-        ..Invocation::default()
-    })
-}
-
-/// Turns a failure into a skip where the compiler declares that it lacks what the case needs.
-fn reclassify_as_skip(llvm: &Llvm, compiler: &Invocation, stop: Stop) -> Stop {
-    let is_llc = compiler.name() == "llc";
-    let is_old = llvm.version < FIRST_WITH_OPAQUE_POINTERS;
-    let may_lack_processor = match &stop {
-        Stop::Rejected(message) if is_llc && is_old && stops_at_ptr(message) => {
-            return Stop::Unsupported(format!("reading `ptr` takes LLVM {FIRST_WITH_OPAQUE_POINTERS} or later"));
-        }
-        // TeraScale cannot call, and a mangled name that is left undefined is one of OpenCL's built-ins.
-        Stop::Rejected(message)
-            if !is_llc && compiler.makes == CodeKind::R600 && message.contains("unsupported call to function _Z") =>
-        {
-            return Stop::Unsupported("clang has no library of OpenCL's built-in functions".into());
-        }
-        // llc reads its input before it looks at the processor.
-        Stop::Rejected(_) => is_llc,
-        // It goes on without a processor that it does not know, and often crashes for that reason alone.
-        Stop::Crashed { output, .. } => tool::ignored(output, &compiler.asked).is_some(),
-        _ => false,
-    };
-    // The failure stands unless the compiler declares the lack on an empty module, and survives that.
-    match may_lack_processor.then(|| Invocation { input: String::new(), ..compiler.clone() }.run()) {
-        Some(Err(cause @ (Stop::Unsupported(_) | Stop::Incomplete(_)))) => cause,
-        _ => stop,
-    }
-}
-
-/// Whether the IR parser stopped at the type `ptr`.
-fn stops_at_ptr(message: &str) -> bool {
-    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && !"%@._".contains(c));
-    (message.contains("expected type") || message.contains("opaque-pointers")) && words.any(|word| word == "ptr")
 }

@@ -31,7 +31,7 @@ fn object(llvm: &Llvm, compile: &Invocation, assembly: String, program: &Program
         // A flag may change the object in a way that the assembly does not state. Up to LLVM 9 the assembler
         // counts too many user SGPRs for the kernel's descriptor.
         (Some(_), Some(directly)) if !program.flags.is_empty() || llvm.version <= 9 => directly.run(),
-        (Some(assembler), directly) => match (Invocation { input: assembly, ..assembler }.run(), directly) {
+        (Some(assembler), directly) => match (Invocation { input: assembly.into(), ..assembler }.run(), directly) {
             (Err(Stop::Rejected(_) | Stop::Crashed { .. } | Stop::Unsupported(_)), Some(directly)) => directly.run(),
             (assembled, _) => assembled,
         },
@@ -59,10 +59,11 @@ pub(super) fn assembler(llvm: &Llvm, processor: &Processor) -> Vec<String> {
 /// The same compile, to an object.
 fn directly(llvm: &Llvm, compile: &Invocation, program: &Program) -> Option<Invocation> {
     match program.language {
-        Language::LlvmIr if llvm.llc.is_some() => {
+        _ if program.is_cc1() => Some(compile.replacing("-S", &["-emit-obj"])),
+        Language::LlvmIr | Language::Mir if llvm.llc.is_some() => {
             Some(Invocation { args: [compile.args.clone(), args!["-filetype=obj"]].concat(), ..compile.clone() })
         }
-        Language::LlvmIr | Language::OpenclC => Some(compile.replacing("-S", &["-c"])),
+        Language::LlvmIr | Language::OpenclC | Language::C => Some(compile.replacing("-S", &["-c"])),
         _ => (llvm.version >= FIRST_WITH_HIP_OBJECTS)
             .then(|| compile.replacing("-S", &["-c", "-fhip-emit-relocatable", "--no-gpu-bundle-output"])),
     }

@@ -1,6 +1,7 @@
 //! Which triple and processor a program is compiled for.
 
-use crate::job::{CodeKind, Language, Program};
+use super::bitcode::{self, Declared};
+use crate::job::{CodeKind, Language, Program, Source};
 
 /// LLVM's names for the TeraScale chips.
 const R600: &[&str] = &[
@@ -14,13 +15,20 @@ pub(super) struct Processor {
     pub triple: String,
     /// `None` for a triple that is no GPU's, or has no processors.
     pub name: Option<String>,
+    /// Whether the name is only the default.
+    pub is_assumed: bool,
 }
 
 impl Processor {
     /// The triple comes from the flags, the file, or else the processor; and each triple has a default processor.
+    /// An empty `-mcpu=`, or a `-cc1` command that names none, leaves the processor to the compiler.
     pub fn of(arch: Option<&str>, program: &Program) -> Self {
-        let arch = flag_value(program, "-mcpu=").or(arch).map(str::to_lowercase);
-        let given = flag_value(program, "-mtriple=").or_else(|| triple_in(program));
+        let declared = declared(program);
+        let given = flag_value(program, "-mtriple=").or(declared.triple.as_deref());
+        let flag = flag_value(program, "-mcpu=");
+        let arch = flag.filter(|name| !name.is_empty()).or(arch);
+        let is_open = flag.is_none() && !program.is_cc1();
+        let arch = arch.or(declared.processor.as_deref().filter(|_| is_open)).map(str::to_lowercase);
         let kind = match (given, arch.as_deref()) {
             (Some(triple), _) => kind_of_triple(triple),
             (None, Some(arch)) if arch.starts_with("sm_") => CodeKind::Ptx,
@@ -37,7 +45,16 @@ impl Processor {
         };
         // HSA has no graphics shaders.
         let triple = if kind == CodeKind::Amdgcn && defines_shader(program) { "amdgcn--" } else { triple };
-        Self { kind, triple: given.unwrap_or(triple).to_owned(), name: arch.or(default.map(String::from)) }
+        let default = default.filter(|_| is_open && arch.is_none()).map(String::from);
+        Self { kind, triple: given.unwrap_or(triple).to_owned(), is_assumed: default.is_some(), name: arch.or(default) }
+    }
+
+    /// The threads of a warp. From GFX10 it has 32, unless a flag asks for 64.
+    pub fn wave_size(&self, program: &Program) -> u32 {
+        let name = self.name.as_deref().unwrap_or_default().split(':').next().unwrap_or_default();
+        let is_wide = |flag: &String| flag == "-mwavefrontsize64" || flag.contains("+wavefrontsize64");
+        let is_narrow = name.starts_with("gfx1") && !program.flags.iter().any(is_wide);
+        if self.kind == CodeKind::Ptx || is_narrow { 32 } else { 64 }
     }
 }
 
@@ -45,14 +62,24 @@ fn flag_value<'a>(program: &'a Program, flag: &str) -> Option<&'a str> {
     program.flags.iter().rev().find_map(|given| given.strip_prefix(flag))
 }
 
+/// MIR may start with a module of IR.
 fn ir_lines(program: &Program) -> impl Iterator<Item = &str> {
-    program.text().lines().take_while(|_| program.language == Language::LlvmIr).map(str::trim_start)
+    let is_ir = matches!(program.language, Language::LlvmIr | Language::Mir);
+    program.text().lines().take_while(move |_| is_ir).map(str::trim_start)
 }
 
-fn triple_in(program: &Program) -> Option<&str> {
+fn declared(program: &Program) -> Declared {
+    if let Source::Bitcode(module) = &program.source {
+        return bitcode::declared(module);
+    }
     let declares =
         |line: &&str| line.strip_prefix("target").is_some_and(|rest| rest.trim_start().starts_with("triple"));
-    ir_lines(program).find(declares)?.split('"').nth(1).filter(|triple| !triple.is_empty())
+    let quoted = |text: &str| text.split('"').nth(1).filter(|name| !name.is_empty()).map(String::from);
+    let attribute = |line: &str| quoted(line.split(';').next()?.split_once("\"target-cpu\"=")?.1);
+    Declared {
+        triple: ir_lines(program).find(declares).and_then(quoted),
+        processor: ir_lines(program).find_map(attribute),
+    }
 }
 
 fn defines_shader(program: &Program) -> bool {

@@ -71,6 +71,12 @@ fn stage_name(stage: Stage) -> &'static str {
         Stage::Fragment => "fragment",
         Stage::Task => "task",
         Stage::Mesh => "mesh",
+        Stage::RayGeneration => "ray_generation",
+        Stage::Intersection => "intersection",
+        Stage::AnyHit => "any_hit",
+        Stage::ClosestHit => "closest_hit",
+        Stage::Miss => "miss",
+        Stage::Callable => "callable",
     }
 }
 

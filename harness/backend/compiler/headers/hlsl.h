@@ -1,7 +1,4 @@
 // The part of HLSL's library that the suite's shaders use, for a clang that was packaged without hlsl.h.
-#if __has_include(<hlsl.h>)
-#include <hlsl.h>
-#else
 
 typedef unsigned int uint;
 typedef int int32_t;
@@ -95,5 +92,3 @@ __CONVERGENT(hlsl_wave_active_count_bits) uint WaveActiveCountBits(bool);
 template <typename T> __CONVERGENT(hlsl_wave_read_lane_at) T WaveReadLaneAt(T, uint);
 template <typename T> __CONVERGENT(hlsl_wave_active_sum) T WaveActiveSum(T);
 template <typename T> __CONVERGENT(hlsl_wave_active_max) T WaveActiveMax(T);
-
-#endif

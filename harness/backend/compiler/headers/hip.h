@@ -8,6 +8,7 @@
 #define __noinline__ __attribute__((noinline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __BUILT_IN static __device__ __forceinline__
+#define __BOTH __host__ __device__ __forceinline__
 
 typedef __SIZE_TYPE__ size_t;
 
@@ -15,9 +16,9 @@ typedef __SIZE_TYPE__ size_t;
   struct __align__(2 * sizeof(T)) name##2 { T x, y; }; \
   struct name##3 { T x, y, z; }; \
   struct __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; }; \
-  __BUILT_IN name##2 make_##name##2(T x, T y) { return {x, y}; } \
-  __BUILT_IN name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
-  __BUILT_IN name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+  static __BOTH name##2 make_##name##2(T x, T y) { return {x, y}; } \
+  static __BOTH name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+  static __BOTH name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 __VECTORS(char, signed char) __VECTORS(uchar, unsigned char) __VECTORS(short, short) __VECTORS(ushort, unsigned short)
 __VECTORS(int, int) __VECTORS(uint, unsigned) __VECTORS(longlong, long long) __VECTORS(ulonglong, unsigned long long)
 __VECTORS(float, float) __VECTORS(double, double)
@@ -55,8 +56,8 @@ __BUILT_IN void __threadfence_system() { __nvvm_membar_sys(); }
 
 #define __ATOMIC(name, T, builtin) __BUILT_IN T atomic##name(T *at, T value) { return builtin(at, value, __ATOMIC_RELAXED); }
 #define __INTEGER(T) \
-  __BUILT_IN T min(T a, T b) { return a < b ? a : b; } \
-  __BUILT_IN T max(T a, T b) { return a > b ? a : b; } \
+  static __BOTH T min(T a, T b) { return a < b ? a : b; } \
+  static __BOTH T max(T a, T b) { return a > b ? a : b; } \
   __ATOMIC(Add, T, __atomic_fetch_add) __ATOMIC(Sub, T, __atomic_fetch_sub) __ATOMIC(Exch, T, __atomic_exchange_n) \
   __ATOMIC(And, T, __atomic_fetch_and) __ATOMIC(Or, T, __atomic_fetch_or) __ATOMIC(Xor, T, __atomic_fetch_xor) \
   __BUILT_IN T atomicCAS(T *at, T old, T value) { \
