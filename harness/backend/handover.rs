@@ -20,7 +20,8 @@ pub(super) fn once(
     recorder: &mut Recorder,
     build: impl FnOnce(&mut Recorder) -> Result<Code, Stop>,
 ) -> Result<Code, Stop> {
-    let key = postcard::to_stdvec(&(&compiler.name, program, arch, &work.requires)).map(digest);
+    // A prelude is made for the work: for its requirements, and for the dimensions of its launches.
+    let key = postcard::to_stdvec(&(&compiler.name, program, arch, &work.requires, &work.commands)).map(digest);
     let open = |key| File::options().read(true).append(true).create(true).open(folder.join(key)).ok();
     // While the other target holds the lock it is compiling, and waiting could outlast this test's deadline.
     let Some(mut file) = key.ok().and_then(open).filter(|file| file.try_lock().is_ok()) else { return build(recorder) };

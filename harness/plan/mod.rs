@@ -68,7 +68,10 @@ pub fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>>
     let fits = match (&needs.arch, &parts.executor) {
         _ if parts.is_emulated() && !needs.launches => false,
         (None, Some(emulator)) if parts.is_emulated() => {
-            let defaults = emulator.default_processors.iter().filter(|name| parts.emulates(name, language));
+            // A processor that the user names and the emulator lacks gives a skip, which says so.
+            let is_unknown = |name| emulated::processors().all(|(known, _)| known != name);
+            let defaults = emulator.default_processors.iter();
+            let defaults = defaults.filter(|name| parts.emulates(name, language) || is_unknown(name.as_str()));
             // CUDA may hold inline PTX.
             let defaults = defaults.filter(|name| language != Language::Cuda || name.starts_with("sm_"));
             return defaults.map(|name| Some(name.as_str())).collect();

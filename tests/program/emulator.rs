@@ -29,6 +29,8 @@ fn a_test_is_named_after_its_processor_and_never_counts_as_hardware() {
     let run = |more: &[&str]| scratch.gauntlet(&[&["run", "--suite", "suite", "--target", TARGET], more].concat());
     run(&["--require", "executed"]).exits(0).says("emulated").says("Values checked: 2 tests");
     run(&["--require", "hardware"]).exits(1);
+    run(&["--arch", "gfx1100,gfx1102", "--output", "out"]).exits(0);
+    scratch.results("out").has("right.cl.gfx1100", "pass").has("right.cl.gfx1102", "skip");
 }
 
 #[test]
@@ -45,6 +47,7 @@ fn what_a_card_shows_only_sometimes_is_a_failure_with_its_place() {
         let name = |case: &str| format!("{case}.cl.{processor}");
         results.has(&name("beyond"), "device-lost").has(&name("unwritten"), "wrong").has(&name("endless"), "hang");
         assert_eq!(results.of(&name("barrier"))["signature"], "some threads never reach a barrier");
+        assert!(results.of(&name("barrier"))["detail"].as_str().unwrap().contains("thread [40, 0, 0]"));
         let fault = results.of(&name("beyond"));
         assert!(fault["signature"].as_str().unwrap().contains("out of bounds"), "{fault}");
         let detail = fault["detail"].as_str().unwrap();
@@ -64,11 +67,45 @@ fn a_program_is_compiled_once_for_a_compiler_and_its_emulator() {
 }
 
 #[test]
+fn code_is_not_handed_to_a_launch_of_other_dimensions() {
+    let scratch = Scratch::new();
+    scratch.write("suite/s/k.cl", "kernel void k(global uint *out) { *out = get_work_dim(); }");
+    let case = |sizes: &str, dimensions: u32| {
+        format!(
+            "[[case]]\nname = 'in-{dimensions}'\nsource = 'k.cl'\narch = 'sm_80'\ngroups = {sizes}\nthreads = {sizes}\n\
+             arg = [{{ type = 'u32', expect = [{dimensions}] }}]\n"
+        )
+    };
+    scratch.write("suite/s/scenario.toml", format!("title = 't'\n{}{}", case("[1]", 1), case("[1, 1]", 2)));
+    let targets = format!("llvm-22,{TARGET}");
+    let run = scratch.gauntlet(&["run", "--suite", "suite", "--target", &targets, "--jobs", "1"]);
+    run.exits(0).says("Values checked: 2 tests");
+}
+
+#[test]
+fn a_wave_of_64_permutes_across_its_halves_only_where_the_card_does() {
+    let scratch = Scratch::new();
+    let body = "uint i = get_local_id(0); out[i] = __builtin_amdgcn_ds_bpermute(4 * (63 - i), i);";
+    scratch.write("suite/s/k.cl", format!("kernel void k(global uint *out) {{ {body} }}"));
+    let case = |arch: &str, expect: &str| {
+        format!(
+            "[[case]]\nname = 'on-{arch}'\nsource = 'k.cl'\narch = '{arch}'\nflags = ['-mwavefrontsize64']\n\
+             threads = [64]\narg = [{{ type = 'u32', count = 64, expect = '{expect}' }}]\n"
+        )
+    };
+    let cases = [case("gfx900", "63 - i"), case("gfx1100", "i ^ 31"), case("gfx1201", "63 - i")];
+    scratch.write("suite/s/scenario.toml", format!("title = 't'\n{}", cases.concat()));
+    scratch.gauntlet(&["run", "--suite", "suite", "--target", TARGET]).exits(0).says("Values checked: 3 tests");
+}
+
+#[test]
 fn a_plain_bisect_finds_a_wrong_value_and_its_report_repeats_it() {
     let scratch = kernels(&[("wrong", "out[i] = i + (i == 7);")]);
     let test = format!("s/wrong.cl.gfx942@{TARGET}");
     scratch.gauntlet(&["repro", &test, "--suite", "suite", "--output", "bug"]).exits(0);
     crate::support::Ran::from(&mut scratch.program("bug/repro.sh", &[])).exits(1).says("gfx942").says("wrong values");
+    let report = scratch.read("bug/report.md");
+    assert!(report.contains("emulator, not on a card") && !report.contains("driver"), "{report}");
     let bisect = scratch.gauntlet(&["bisect", "sign-bytes-in-or/arithmetic-shift.cl.gfx900"]);
     bisect.exits(0).says("Fails on llvm-18+emulator to llvm-22+emulator");
 }

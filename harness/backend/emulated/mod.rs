@@ -31,7 +31,7 @@ pub const DISASSEMBLER: &str = "llvm-objdump";
 pub const DEFAULT_PROCESSORS: [&str; 2] = ["gfx1100", "sm_90"];
 
 const NVIDIA_PROCESSORS: &str = "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_89 \
-    sm_90 sm_90a sm_100 sm_100a sm_120 sm_120a";
+    sm_90 sm_90a sm_100 sm_100a sm_103 sm_103a sm_110 sm_110a sm_120 sm_120a";
 /// The limits of a group that the cards of both vendors share.
 const MOST_THREADS: u64 = 1024;
 const MOST_SHARED_BYTES: u64 = 64 << 10;

@@ -137,7 +137,12 @@ mod tests {
             |first| format!("[[case]]\narg = [{{ expect = {first} }}, {{ expect = 'bug' }}, {{ input = 1 }}]\n");
         for (edit, file, text, left) in [
             (Edit::Uncheck, "scenario.toml", &*arguments("[1]"), &*arguments("\"any\"")),
-            (Edit::UncheckElement, "a.toml", "x = 'bug'\nexpect = [1, 2]\n", "x = 'bug'\nexpect = [\"any\", \"any\"]\n"),
+            (
+                Edit::UncheckElement,
+                "a.toml",
+                "x = 'bug'\nexpect = [1, 2]\n",
+                "x = 'bug'\nexpect = [\"any\", \"any\"]\n",
+            ),
             (Edit::Remove, "a.amber", "EXPECT a \\\n 1\nEXPECT bug\nEND\n  RUN p\n", "EXPECT bug\nEND\n"),
             (Edit::Uncheck, "a.cl", "arg_out: 0 bug\narg_out: 1 x tolerance 2\n", "arg_out: 0 bug\narg_in: 1 x\n"),
         ] {

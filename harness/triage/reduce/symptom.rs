@@ -19,7 +19,8 @@ pub struct Symptom {
 impl Symptom {
     pub fn of(Attempt { finding, seen, .. }: &Attempt) -> Self {
         // A script names a check by its line, which moves, and fewer elements are checked as right ones go.
-        static MOVING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" at line \d+| of \d+, #").expect("the pattern is valid"));
+        static MOVING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r" at line \d+| of \d+, #").expect("the pattern is valid"));
         let site = match &seen.stop {
             // A message says more than a function does.
             Some(Stop::Crashed { how, output }) if finding.signature.starts_with(how) => crash_site(output),

@@ -92,17 +92,23 @@ impl Failure<'_> {
     fn report(&self, script: &Script, test: &TestFiles, log: &str, private: &Private) -> String {
         let Attempt { finding, depth, .. } = &self.attempt;
         let whole = self.record.identity.clone().unwrap_or_default();
-        let at_fault = whole.compilers.iter().find(|named| self.compiler().is_some_and(|part| part.name == named.name));
+        // What goes wrong on the emulator is reported to those who make the compiler.
+        let parts = &self.target.parts;
+        let suspect = self.compiler().or(parts.compilers.first().filter(|_| parts.is_emulated()));
+        let at_fault = whole.compilers.iter().find(|named| suspect.is_some_and(|part| part.name == named.name));
         let identity = at_fault.map_or(&whole, |named| &named.identity);
         let mut report = format!("# {}: {}\n\n", line(&identity.description), code_span(&finding.to_string()));
         let kind = match (depth, whole.hardware) {
             (Depth::Compiled, _) => "compiled, not executed",
+            (Depth::Executed, _) if parts.is_emulated() => "executed on gpu-gauntlet's emulator, not on a card",
             (Depth::Executed, true) => "executed on hardware",
             (Depth::Executed, false) => "executed on a software driver",
         };
         let driver = format!("{} {}", identity.driver, identity.version);
         let arch = self.subject.job.work.arch.as_ref().or(whole.arch.as_ref());
-        let component = self.component().unwrap_or("not known: the compiler or the driver").to_owned();
+        let executor = if parts.is_emulated() { "emulator" } else { "driver" };
+        let component =
+            self.component().map_or_else(|| format!("not known: the compiler or the {executor}"), String::from);
         let programs = self.subject.job.work.programs.iter();
         let used: Vec<_> =
             programs.filter_map(|program| Some(&self.target.parts.compiler_for(program)?.1.name)).collect();

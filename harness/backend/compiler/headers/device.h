@@ -100,6 +100,11 @@ template <class T> __BUILT_IN T __ldg(const T *at) { return *at; }
 //: __trap
 __BUILT_IN void __trap() { __builtin_trap(); }
 
+//: virtual
+// The table of a class with a pure or deleted virtual function points to these.
+extern "C" __device__ __attribute__((weak)) void __cxa_pure_virtual() { __builtin_trap(); }
+extern "C" __device__ __attribute__((weak)) void __cxa_deleted_virtual() { __builtin_trap(); }
+
 //: __byte_perm
 __BUILT_IN unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
   unsigned long long both = (unsigned long long)high << 32 | low;

@@ -129,6 +129,8 @@ impl<'a> Decoder<'a> {
         };
         // On GFX9 the 16-bit instructions that came from GFX8 clear the upper half.
         let from_gfx8 = encoding == Encoding::Suffixed || ["legacy", "madak", "madmk"].iter().any(|s| name.contains(s));
+        // So does gfx950's packing shift, in AMD's own emulator and in the code that LLVM puts around it.
+        let clears = self.processor.generation == 9 && (from_gfx8 || name.contains("ashr_pk"));
         let destination = if encoding == Encoding::Sdwa {
             let (shift, bits) = self.sdwa("dst_sel")?;
             let within = Destination::within(register, shift, bits);
@@ -139,10 +141,10 @@ impl<'a> Decoder<'a> {
                 "UNUSED_PRESERVE" => within,
                 _ => return None,
             }
-        } else if kind.bits() == 16 && (half.is_some() || self.processor.generation > 9 || !from_gfx8) {
+        } else if kind.bits() == 16 && (half.is_some_and(|shift| shift != 0) || !clears) {
             Destination::within(register, half.unwrap_or(0), 16)
         } else {
-            half.is_none().then(|| Destination::whole(register, kind))?
+            (half.is_none() || kind.bits() == 16).then(|| Destination::whole(register, kind))?
         };
         let used = Use::vector(register, count);
         self.uses.push(if destination.keep == 0 { used } else { used.bits(destination.shift, kind.bits()) });

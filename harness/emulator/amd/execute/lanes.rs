@@ -45,8 +45,8 @@ impl Unit<'_> {
         let [values, selectors, upper_selectors] = &self.sources;
         let exec = wave.exec();
         let is_active = |lane: usize| exec >> lane & 1 != 0;
-        // RDNA's LDS permutes each half of a wave of 64 by itself.
-        let span = if self.code.processor.generation >= 10 { 32 } else { 64 };
+        // The LDS of GFX10 and GFX11 permutes each half of a wave of 64 by itself.
+        let span = if matches!(self.code.processor.generation, 10 | 11) { 32 } else { wave.lanes };
         let addressed =
             |lane: usize, offset: u64| lane / span * span + ((selectors[lane] + offset) / 4) as usize % span;
         let mut scattered: Row = [0; 64];

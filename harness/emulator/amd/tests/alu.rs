@@ -64,6 +64,8 @@ fn integers() {
         "gfx950",
         &[
             ("v_bitop3_b32 v0, v1, v2, v3 bitop3:0x6c", &[0xf0, 0xcc, 0xaa], 0x6c),
+            ("v_ashr_pk_u8_i32 v0, v1, v2, 2", &[MINUS, 520], 0x8200),
+            ("v_ashr_pk_i8_i32 v0, v1, v2, 2 op_sel:[0,0,0,1]", &[MINUS, 520], 0x7f80_bbbb),
             ("v_dot2c_i32_i16_e32 v0, v1, v2", &[0xffff_0001, 0x0003_0001], 0xaaaa_bbb9),
             ("v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]", &[0, 2, 3], 3),
             ("s_set_gpr_idx_on 1, gpr_idx(SRC0)@100; v_mov_b32_e32 v0, v1; s_set_gpr_idx_off", &[1, 2], 2),

@@ -15,8 +15,6 @@ pub struct Barriers([Option<Meeting>; 16]);
 /// A barrier at which some warps have arrived.
 struct Meeting {
     first: Arrival,
-    /// The warp of the first arrival.
-    first_warp: usize,
     warps: u32,
     /// The mask of the warps that wait.
     waiting: u32,
@@ -27,7 +25,6 @@ struct Meeting {
 #[derive(Clone, Copy)]
 struct Arrival {
     at: Place,
-    lane: usize,
     barrier: Barrier,
     name: u32,
     threads: Option<u32>,
@@ -81,21 +78,13 @@ impl Barriers {
         for path in &mut paths {
             let (at, lane, barrier) = (path.at, path.first_lane(), barrier_at(warp, path.at));
             let operand = |slot| warp.get(slot, at, lane) as u32;
-            let arrival =
-                Arrival { at, lane, barrier, name: operand(barrier.name), threads: barrier.threads.map(operand) };
+            let arrival = Arrival { at, barrier, name: operand(barrier.name), threads: barrier.threads.map(operand) };
             let fault = |what| warp.fault(at, lane, what, None);
             if arrival.threads.is_some_and(|threads| threads == 0 || !threads.is_multiple_of(LANES as u32)) {
                 return Err(fault("a barrier's thread count is not a multiple of 32"));
             }
             let entry = self.0.get_mut(arrival.name as usize).ok_or_else(|| fault("a barrier's number is above 15"))?;
-            let meeting = entry.get_or_insert(Meeting {
-                first: arrival,
-                first_warp: index,
-                warps: 0,
-                waiting: 0,
-                voters: 0,
-                votes: 0,
-            });
+            let meeting = entry.get_or_insert(Meeting { first: arrival, warps: 0, waiting: 0, voters: 0, votes: 0 });
             meeting.warps += u32::from(first_of_warp.is_none());
             let in_warp = arrival.conflict(first_of_warp.get_or_insert(arrival), true);
             if let Some(what) = in_warp.or(arrival.conflict(&meeting.first, false)) {
@@ -117,9 +106,11 @@ impl Barriers {
 
 impl Meeting {
     fn release(self, warps: &mut [Warp]) -> Result<()> {
-        let Arrival { at, lane, barrier, threads, .. } = self.first;
-        if barrier.aligned && threads.is_none() && warps.iter().any(|warp| warp.live != warp.launched) {
-            return Err(warps[self.first_warp].fault(at, lane, NEVER_REACHED, None));
+        let Arrival { at, barrier, threads, .. } = self.first;
+        let needs_all = barrier.aligned && threads.is_none();
+        if let Some(warp) = warps.iter().find(|warp| needs_all && warp.live != warp.launched) {
+            let exited = (warp.launched & !warp.live).trailing_zeros();
+            return Err(warp.fault(at, exited as usize, NEVER_REACHED, None));
         }
         let result = match barrier.kind {
             BarrierKind::All => (self.votes == self.voters).into(),
