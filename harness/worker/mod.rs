@@ -127,7 +127,7 @@ impl Worker {
         let mut progress = Progress::default();
         progress.enter(Phase::Compile, Part::Executor);
         let mut seen = match self.exchange(&Request::Perform(Cow::Borrowed(work)), &mut progress, deadlines) {
-            Ok(Reply::Performed(seen)) => seen,
+            Ok(Reply::Performed(seen)) => *seen,
             other => {
                 let (phase, part, stop) =
                     (progress.phase, progress.part, Some(other.err().unwrap_or_else(out_of_turn)));
@@ -262,7 +262,7 @@ fn converse(mut link: Link, request: &Request) -> io::Result<Reply> {
         match protocol::receive(&mut socket)? {
             Reply::Entered(phase, part) => socket.get_mut().progress.enter(phase, part),
             Reply::Readback(length) => readbacks.push(protocol::receive_bytes(&mut socket, length)?.into()),
-            Reply::Performed(seen) => return Ok(Reply::Performed(Observation { readbacks, ..seen })),
+            Reply::Performed(seen) => return Ok(Reply::Performed(Box::new(Observation { readbacks, ..*seen }))),
             answer => return Ok(answer),
         }
     }

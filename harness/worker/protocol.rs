@@ -31,7 +31,7 @@ pub enum Reply {
     /// Answers `Enumerate`, and `Open` with the one device that was opened.
     Devices(Result<Listing, Stop>),
     /// Answers `Perform`, after its readbacks.
-    Performed(Observation),
+    Performed(Box<Observation>),
     /// The worker ran out of memory or threads, and exits.
     Shortage(String),
 }

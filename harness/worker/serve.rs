@@ -66,7 +66,7 @@ fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
                     send(&Reply::Readback(bytes.len()))?;
                     (&*socket).write_all(&bytes)?;
                 }
-                Reply::Performed(seen)
+                Reply::Performed(Box::new(seen))
             }
         };
         let _ = io::stdout().flush();

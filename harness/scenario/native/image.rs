@@ -128,7 +128,8 @@ pub fn sampler(table: &Node, image: Option<&Image>, scope: &mut Scope) -> Result
     }
     let clamps = sampler.address.iter().all(|mode| [edge, SamplerAddressMode::CLAMP_TO_BORDER.into()].contains(mode));
     let is_simple = mag_filter == min_filter && sampler.mip_filter == Filter::default() && sampler.compare.is_none();
-    if !sampler.normalized && !(clamps && is_simple && image.is_none_or(|image| image.levels == 1)) {
+    let takes_texels = clamps && is_simple && image.is_none_or(|image| image.levels == 1);
+    if !sampler.normalized && !takes_texels {
         return Err(
             table.fault("with `normalized = false` it must clamp, and has one filter, one level and no `compare`")
         );
