@@ -182,7 +182,7 @@ fn what_would_be_ignored_or_misread_is_refused() {
         ("matrix.X = ['a/b']", "give it a named row"),
         ("define.i = 1", "set by the harness"),
         ("like = 'later'", "unknown earlier case"),
-        ("standard = { c = 'x' }", "unknown extension `c`"),
+        ("standard = { h = 'x' }", "unknown extension `h`"),
         ("arch = '-o/tmp/x'", "not the name of a processor"),
         ("entry = '--help'", "must be one word"),
         ("standard = 'CL1.3'", "unknown standard `CL1.3`"),

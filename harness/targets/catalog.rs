@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn a_compiler_composes_with_an_executor_that_loads_its_code() {
-        use crate::job::Language::{Cuda, Glsl, Hip, Hlsl, LlvmIr, OpenclC};
+        use crate::job::Language::{C, Cuda, Glsl, Hip, Hlsl, LlvmIr, Mir, OpenclC};
         let catalog = catalog();
         let target = |name: &str| match name {
             "cuda" => catalog.probe(Api::Cuda),
@@ -168,7 +168,7 @@ mod tests {
         let languages = |first, second| compose(first, second).unwrap().parts.compilers.remove(0).languages;
         assert_eq!(languages("llvm-21", "lavapipe-26"), [Hlsl]);
         assert_eq!(languages("glslang-13", "lavapipe-26"), [Glsl]);
-        assert_eq!(languages("llvm-22", "cuda"), [LlvmIr, OpenclC, Hip, Cuda]);
+        assert_eq!(languages("llvm-22", "cuda"), [LlvmIr, Mir, OpenclC, Hip, Cuda, C]);
         for (first, second) in [("llvm-15", "lavapipe-26"), ("llvm-21", "pocl-7"), ("hiprtc-6", "cuda")] {
             assert!(compose(first, second).unwrap_err().to_string().contains("makes no code"));
         }

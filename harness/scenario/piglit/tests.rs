@@ -145,10 +145,11 @@ fn a_job_that_is_written_for_piglit_keeps_its_launch_and_its_answers() {
         let again = jobs(&load(&[("t.cl", &text)])).remove(0).1;
         let essence = |job: &Job| {
             let (launch, checks) = parts(job);
-            let args = launch
-                .args
-                .iter()
-                .map(|arg| if let Arg::Local(_) | Arg::Null = arg { String::new() } else { format!("{arg:?}") });
+            let args = launch.args.iter().map(|arg| match arg {
+                Arg::Local(_) | Arg::Null => String::new(),
+                Arg::Value(bytes, _) => format!("{bytes:?}"),
+                other => format!("{other:?}"),
+            });
             let inputs: Vec<_> = job.work.buffers.iter().map(|buffer| buffer.bytes.clone()).collect();
             let unchecked: Vec<_> = checks.iter().map(|check| check.unchecked.clone()).collect();
             (launch.groups.clone(), launch.threads.clone(), args.collect::<Vec<_>>(), inputs, unchecked)
