@@ -63,7 +63,7 @@ impl Machine {
             ("too-many-threads", "skip", "2048 threads in a group"),
             ("too-much-shared", "skip", "80000 bytes of shared memory"),
             ("too-few-arguments", "error", "takes 3 arguments, but the case gives 1"),
-            ("too-wide-argument", "error", "argument 1 takes 4 bytes, but the case gives 8"),
+            ("too-wide-argument", "error", "argument 1 takes i32, but the case gives i64"),
             ("refused", "rejected", ""),
         ] {
             let result = results.has(case, outcome).of(case);

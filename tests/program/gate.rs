@@ -11,7 +11,7 @@ fn known(case: &str, signature: &str) -> String {
 fn a_regression_comes_with_its_signature_its_log_and_a_command_that_repeats_it() {
     let lab = lab(&[("a", PASS), ("b", &crash("boom"))]);
     let ran = lab.run(&[]);
-    ran.exits(1).says("REGRESSED s/b.ll@fake\n  crash: boom\n  log:    out/logs/");
+    ran.exits(1).says("REGRESSED s/b.ll@fake\n  crash: boom\n  Note: No processor").says("\n  log:    out/logs/");
     assert_eq!(lab.verdicts(), "a=ok b=regressed");
     let result = lab.results("out").of("s/b").clone();
     assert_eq!((&result["phase"], &result["depth"]), (&"compile".into(), &"compiled".into()));
