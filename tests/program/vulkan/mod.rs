@@ -168,7 +168,7 @@ fn a_draw_that_is_written_wrongly_is_refused_with_its_line() {
         ("a.frag", "expect = 1, size = 0", "0 is outside the limits"),
         ("a.frag", "expect = 1, size = 4096", "more than the limit"),
         ("a.frag", "expect = 1, format = 'R8G8B8A8_UNROM'", "did you mean `R8G8B8A8_UNORM`?"),
-        ("a.frag", "expect = 1, absolute = nan", "a tolerance is a finite number"),
+        ("a.frag", "expect = 1, absolute = nan", "a tolerance is finite and not negative"),
         ("a.frag", "expect = 1, vertices = 6", "needs a `.vert`"),
     ];
     for (source, keys, message) in table {
