@@ -84,7 +84,9 @@ pub fn list(input: &[u8]) -> bool {
         return false;
     };
     if path.ends_with("config.toml") {
-        return Cache::locate().is_ok_and(|cache| Catalog::new(cache, &[], Some(&path)).is_ok());
+        return Cache::locate().is_ok_and(|cache| {
+            Catalog::new(cache, crate::targets::OwnBuilds { config: Some(&path), ..Default::default() }).is_ok()
+        });
     }
     if path.ends_with("llvm-20.toml") {
         let identity = Identity { version: "20.1.8".into(), ..Identity::default() };

@@ -4,20 +4,22 @@ use std::io::{self, Write};
 
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::plan::exists;
 use crate::report::terminal::table;
 use crate::report::text::line;
-use crate::targets::TargetName;
-use crate::triage::bisect::{Sought, Status, conclusion, map, map_on_any_processor, packaged_versions};
+use crate::targets::{Origin, TargetName};
+use crate::triage::bisect::{Sought, Status, conclusion, in_each_build, map, map_on_any_processor, packaged_versions};
 
 /// Show which versions fail a test, how, and in which pass
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Without --target or --toolchain it tries every packaged version.
+#[command(after_help = "Without --target, --toolchain or --mesa it tries every packaged version.
 
 Examples:
   gauntlet bisect crash.ll --arch gfx942
   gauntlet bisect hlsl/add-uint64/reported-carry.hlsl@llvm-21 --json
   gauntlet bisect wrong-values.amber
-  gauntlet bisect crash.ll --toolchain may=builds/may --toolchain june=builds/june")]
+  gauntlet bisect crash.ll --toolchain may=builds/may --toolchain june=builds/june
+  gauntlet bisect shader.frag --mesa old=build-25.0 --mesa new=build")]
 pub struct Args {
     /// A part of the signature of the failure sought [default: that on the test's target, or else the commonest]
     #[arg(long, value_name = "TEXT")]
@@ -32,11 +34,14 @@ pub struct Args {
 pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error> {
     let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let own = flags.targets.own.toolchain.iter().map(|(name, _)| name.clone());
+    let named_target = flags.named_target();
     let unnamed = |own: &String| {
         !flags.targets.target.iter().any(|name| TargetName::from(name.as_str()).parts().any(|part| part == own))
     };
     let mut names: Vec<_> = flags.targets.target.iter().cloned().chain(own.filter(unnamed)).collect();
-    let named_target = flags.named_target();
+    if flags.targets.target.is_empty() {
+        names.extend(in_each_build(&catalog, named_target.as_deref()));
+    }
     if names.is_empty() {
         let named = flags.resolve(&catalog, named_target.as_slice())?.pop();
         // What fails in the driver of one chip is looked for in LLVM, for that chip.
@@ -44,7 +49,8 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
             subject.job.work.arch.take().or_else(|| named.as_ref()?.parts.arch().map(str::to_owned));
         names = packaged_versions(&catalog, &subject, named.as_ref());
     }
-    let targets = flags.resolve(&catalog, &names)?;
+    let mut targets = flags.resolve(&catalog, &names)?;
+    targets.retain(|target| target.origin != Origin::Mesa || exists(&subject.case.needs, target));
     let sought = match (&signature, &named_target) {
         (Some(part), _) => Sought::Signature(part),
         (None, Some(target)) => Sought::On(target),

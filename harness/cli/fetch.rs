@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
-    let catalog = Catalog::new(Cache::locate()?, &[], None)?;
+    let catalog = Catalog::new(Cache::locate()?, Default::default())?;
     let pins = pins_of(&catalog, &args.targets)?;
     install(&catalog.cache, &pins, args.offline)?;
     let mut out = std::io::stdout();

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
+use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags, named_folder};
 use super::setup::{Selected, Setup};
 use super::{Error, Exit, fetch};
 use crate::expectation::Verdict;
@@ -43,7 +43,7 @@ const LOG_SHOWN: usize = 8 << 10;
 /// ```
 ///
 /// `GAUNTLET_TARGETS`, `GAUNTLET_REQUIRE`, `GAUNTLET_CONFIG`, `GAUNTLET_DEVICE`, `GAUNTLET_TIMEOUT`,
-/// `GAUNTLET_REFERENCE` and `GAUNTLET_OFFLINE` do what the flags of `gauntlet run` do.
+/// `GAUNTLET_MESA`, `GAUNTLET_REFERENCE` and `GAUNTLET_OFFLINE` do what the flags of `gauntlet run` do.
 #[derive(Debug)]
 #[must_use = "nothing happens until `run` is called"]
 pub struct Tests {
@@ -60,6 +60,19 @@ struct Environment {
     require: RequireFlags,
     #[command(flatten)]
     work: WorkFlags,
+}
+
+impl Environment {
+    fn read() -> Result<Self, Error> {
+        let mut read = Self::try_parse_from(["cargo test"]).map_err(Error::usage)?;
+        // Before there is a build to be the default, so that `GAUNTLET_TARGETS` can choose among its targets.
+        read.targets.target = read.targets.names();
+        if let Some(build) = std::env::var("GAUNTLET_MESA").ok().filter(|build| !build.is_empty()) {
+            let build = named_folder(&build).map_err(|why| Error::usage(format!("GAUNTLET_MESA: {why}")))?;
+            read.targets.own.mesa.push(build);
+        }
+        Ok(read)
+    }
 }
 
 impl Tests {
@@ -89,8 +102,7 @@ impl Tests {
     }
 
     fn try_run(self, arguments: &Arguments) -> Result<ExitCode, Error> {
-        let Environment { mut targets, require, work } =
-            Environment::try_parse_from(["cargo test"]).map_err(Error::usage)?;
+        let Environment { mut targets, require, work } = Environment::read()?;
         // nextest starts a process for each test, which must load only that scenario and target.
         let exact = arguments.filter.as_deref().filter(|name| arguments.exact && *name != REQUIREMENTS);
         match exact.map(|name| TestName::from(name).target()) {

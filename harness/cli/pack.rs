@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     if args.output.symlink_metadata().is_ok() && !is_pack(&args.output, gzip) {
         return Err(Problem::in_file(&args.output, "is there already, and is not a pack; choose another name").into());
     }
-    let catalog = Catalog::new(Cache::locate()?, &[], None)?;
+    let catalog = Catalog::new(Cache::locate()?, Default::default())?;
     let pins = pins_of(&catalog, &args.target)?;
     let stage = tempfile::tempdir()?;
     stage_files(&args, stage.path())?;

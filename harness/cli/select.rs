@@ -11,8 +11,8 @@ use crate::input::Files;
 use crate::journal::Requirement;
 use crate::pins::Cache;
 use crate::scenario::{LoneSource, Root, Suite};
-use crate::targets::catalog::{Catalog, Set};
-use crate::targets::{Target, is_recorded};
+use crate::targets::catalog::Catalog;
+use crate::targets::{OwnBuilds, Target, is_recorded};
 use crate::worker::Deadlines;
 
 /// The folders that `paths` name. `builtin`, or no path at all, is the shipped `folder`.
@@ -124,8 +124,11 @@ impl ExpectationFlags {
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct CatalogFlags {
     /// Your own LLVM build, with DIR/bin/llc or DIR/bin/clang, as the target NAME
-    #[arg(long, value_name = "NAME=DIR", value_parser = toolchain, help_heading = "Targets")]
+    #[arg(long, value_name = "NAME=DIR", value_parser = named_folder, help_heading = "Targets")]
     pub toolchain: Vec<(String, PathBuf)>,
+    /// Your own Mesa, as the set NAME: a build folder, an install prefix or an unpacked distribution
+    #[arg(long, value_name = "NAME=DIR", value_parser = named_folder, help_heading = "Targets")]
+    pub mesa: Vec<(String, PathBuf)>,
     /// A file that names your own drivers as targets
     #[arg(long, value_name = "FILE", env = "GAUNTLET_CONFIG", help_heading = "Targets")]
     pub config: Option<PathBuf>,
@@ -142,19 +145,26 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-fn toolchain(text: &str) -> Result<(String, PathBuf), &'static str> {
+pub fn named_folder(text: &str) -> Result<(String, PathBuf), &'static str> {
     text.split_once('=').map(|(name, folder)| (name.to_owned(), folder.into())).ok_or("write NAME=DIR")
 }
 
 impl CatalogFlags {
     pub fn load(&self) -> Result<Catalog, Error> {
-        Ok(Catalog::new(Cache::locate()?, &self.toolchain, self.config.as_deref())?)
+        let own = OwnBuilds { toolchains: &self.toolchain, mesa: &self.mesa, config: self.config.as_deref() };
+        Ok(Catalog::new(Cache::locate()?, own)?)
+    }
+
+    /// Each build of `--toolchain` and `--mesa`: its flag, its name and its folder.
+    pub fn builds(&self) -> impl Iterator<Item = (&'static str, &String, &PathBuf)> {
+        let toolchains = self.toolchain.iter().map(|(name, folder)| ("--toolchain", name, folder));
+        toolchains.chain(self.mesa.iter().map(|(name, folder)| ("--mesa", name, folder)))
     }
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TargetFlags {
-    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: those of --toolchain, or of GAUNTLET_TARGETS, or every device and the default toolchain]
+    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: those of --toolchain and --mesa, or of GAUNTLET_TARGETS, or every device and the default toolchain]
     #[arg(long, value_name = "TARGET", value_parser = not_blank, value_delimiter = ',', help_heading = "Targets")]
     pub target: Vec<String>,
     #[command(flatten)]
@@ -171,11 +181,11 @@ pub struct TargetFlags {
 }
 
 impl TargetFlags {
-    /// The targets and sets that were asked for: those of `--target`, of `--toolchain`, or of `GAUNTLET_TARGETS`.
+    /// The targets and sets that were asked for: those of `--target`, of `--toolchain` and `--mesa`, or of `GAUNTLET_TARGETS`.
     pub fn names(&self) -> Vec<String> {
         let mut names = self.target.clone();
         if names.is_empty() {
-            names.extend(self.own.toolchain.iter().map(|(name, _)| name.clone()));
+            names.extend(self.own.builds().map(|(_, name, _)| name.clone()));
         }
         if names.is_empty() {
             let listed = std::env::var("GAUNTLET_TARGETS").unwrap_or_default();
@@ -209,7 +219,7 @@ impl TargetFlags {
         let resolve = |name: &String| {
             let found = Self { target: vec![name.clone()], ..self.clone() }.select(catalog, &[])?.targets;
             // One of identical cards is enough.
-            match found.into_iter().next().filter(|_| Set::named(name).is_none()) {
+            match found.into_iter().next().filter(|_| !catalog.is_set(name)) {
                 Some(target) if target.parts.executes() => Ok(target),
                 Some(_) => Err(Error::usage(format!("--reference: {name} only compiles, so it gives no values"))),
                 None => Err(Error::usage(format!("--reference takes the name of a target, which `{name}` is not"))),
@@ -220,14 +230,15 @@ impl TargetFlags {
 
     /// All but `--target`.
     pub fn spelled(&self) -> Vec<String> {
-        let toolchains = self.own.toolchain.iter().map(|(name, folder)| format!("{name}={}", folder.display()));
+        let builds =
+            self.own.builds().flat_map(|(flag, name, folder)| spelled(flag, [format!("{name}={}", folder.display())]));
         let config = self.own.config.iter().map(|path| path.display());
         // Any other value may be a secret, so whoever repeats the command must set it.
         let variable =
             |(name, value): &(String, String)| if is_recorded(name) { format!("{name}={value}") } else { name.clone() };
         let variables = spelled("--env", self.env.iter().map(variable));
         let choices = [spelled("--device", &self.device), spelled("--reference", &self.reference)].concat();
-        [spelled("--toolchain", toolchains), spelled("--config", config), variables, choices].concat()
+        [builds.collect(), spelled("--config", config), variables, choices].concat()
     }
 }
 

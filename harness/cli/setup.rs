@@ -18,7 +18,7 @@ use crate::plan::TestName;
 use crate::plan::{Filter, Plan, Shard, exists};
 use crate::run::Runner;
 use crate::scenario::{Scenario, Suite};
-use crate::targets::catalog::{Catalog, Set};
+use crate::targets::catalog::Catalog;
 use crate::targets::{Origin, Target, picks_cards, user_variables};
 
 /// All that a run was asked for, before its filters and its shard.
@@ -62,9 +62,9 @@ impl Setup {
             (root.path, name.to_string_lossy().split_whitespace().collect::<Vec<_>>().join(" "))
         });
         let (mut sets, named): (Vec<_>, Vec<_>) =
-            target_flags.names().into_iter().partition(|name| Set::named(name).is_some());
+            target_flags.names().into_iter().partition(|name| catalog.is_set(name));
         if sets.is_empty() && named.is_empty() {
-            sets.push(if require.contains(&Requirement::Hardware) { "default-hardware" } else { "default" }.into());
+            sets.push(SelectionRecord::DEFAULT_SETS[usize::from(require.contains(&Requirement::Hardware))].into());
         }
         let some_cards = target_flags.device.is_some() || user_variables().keys().any(|name| picks_cards(name));
         let mistakes =

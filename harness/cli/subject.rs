@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::select::{CatalogFlags, SuiteFlags, TargetFlags, WorkFlags, roots};
+use super::select::{SuiteFlags, TargetFlags, WorkFlags, roots};
 use super::{Error, fetch};
 use crate::backend::emulated;
 use crate::expectation::Expectations;
@@ -109,9 +109,9 @@ impl SubjectFlags {
 
     /// The flags that define the user's own targets, with paths that hold in any folder.
     pub fn own_targets(&self) -> io::Result<Vec<String>> {
-        let CatalogFlags { toolchain, config } = &self.targets.own;
-        let toolchains = toolchain.iter().map(|(name, folder)| (format!("--toolchain={name}="), folder));
-        let paths = toolchains.chain(config.iter().map(|file| ("--config=".to_owned(), file)));
+        let own = &self.targets.own;
+        let builds = own.builds().map(|(flag, name, folder)| (format!("{flag}={name}="), folder));
+        let paths = builds.chain(own.config.iter().map(|file| ("--config=".to_owned(), file)));
         let paths = paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display())));
         let (env, reference) = (self.targets.env.clone(), self.targets.reference.clone());
         let variables = TargetFlags { env, reference, ..TargetFlags::default() }.spelled();
@@ -132,12 +132,15 @@ impl SubjectFlags {
         Ok(targets)
     }
 
-    /// The one target: that of `--target`, of the test's name, or of `--toolchain`; or else the default toolchain.
+    /// The one target: that of `--target`, of the test's name, or of `--toolchain` or `--mesa`; or else the default toolchain.
     pub fn target(&self, catalog: &Catalog) -> Result<Target, Error> {
-        let own = self.targets.own.toolchain.first().map(|(name, _)| name.clone());
+        let own = self.targets.own.builds().next().map(|(_, name, _)| name.clone());
         let other = || self.named_target().or(own).unwrap_or_else(|| catalog.default_toolchain());
         let names = if self.targets.target.is_empty() { vec![other()] } else { self.targets.target.clone() };
-        let targets: [_; 1] = self.resolve(catalog, &names)?.try_into().map_err(|_| Error::usage("name one target"))?;
+        let targets: [_; 1] = self.resolve(catalog, &names)?.try_into().map_err(|several: Vec<Target>| {
+            let names: Vec<_> = several.iter().map(|target| target.name.as_str()).collect();
+            Error::usage(format!("name one target of these with --target: {}", names.join(", ")))
+        })?;
         Ok(targets.into_iter().next().expect("there is one"))
     }
 

@@ -151,7 +151,7 @@ impl Finder<'_> {
     }
 }
 
-fn enumerate(target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
+pub(super) fn enumerate(target: &Target, deadlines: Deadlines) -> Result<Listing, Stop> {
     if target.parts.is_emulated() {
         return Ok(Listing::default());
     }

@@ -1,6 +1,7 @@
 //! Turns the names that a user gives into targets, asking workers which devices the machine has.
 
 mod cards;
+mod mesa;
 mod pins;
 mod visibility;
 
@@ -153,12 +154,20 @@ impl<'a> Finder<'a> {
             }
             Some(Set::All) => {
                 let devices = self.chosen(Api::EXECUTORS).into_iter().map(|device| device.target);
-                let drivers = self.each_on_its_cards(present).into_iter().chain(devices).collect();
+                let mut drivers = self.each_on_its_cards(present.filter(|target| target.origin != Origin::Mesa));
+                drivers.extend(catalog.builds().iter().flat_map(|build| self.members_of(build)).chain(devices));
                 let mut targets = self.with_composed(drivers)?;
                 targets.extend(self.history()?);
                 Ok(targets)
             }
-            None => self.named(name),
+            None => match catalog.build(name).map(|build| self.members_of(build)) {
+                Some(members) if members.is_empty() => Err(format!(
+                    "no driver of `{name}` has a device: there is no card for them here, and no drm-shim in their \
+                     folder; configure Mesa with -Dtools=drm-shim"
+                )),
+                Some(members) => Ok(members),
+                None => self.named(name),
+            },
         }
     }
 
@@ -200,7 +209,7 @@ impl<'a> Finder<'a> {
     /// The catalog's targets, each of the user's own drivers once for each of its cards.
     pub fn each_on_its_cards<'t>(&mut self, targets: impl IntoIterator<Item = &'t Target>) -> Vec<Target> {
         let on_cards = |target: &Target| {
-            if target.origin == Origin::Own { self.on_its_cards(target) } else { vec![target.clone()] }
+            if target.origin.is_own() { self.on_its_cards(target) } else { vec![target.clone()] }
         };
         targets.into_iter().flat_map(on_cards).collect()
     }

@@ -8,18 +8,22 @@ use crate::plan::{Test, exists};
 use crate::scenario::{Case, Scenario};
 use crate::targets::Target;
 use crate::targets::catalog::Catalog;
+use crate::targets::mesa::releases;
 
-/// A target whose identity the lock file gives, with what is known of it.
+/// A pin or a release of Mesa, whose identity is known without starting it, with what is known of it.
 pub struct PinnedTarget<'a> {
     pub target: Target,
     pub listed: TargetExpectations<'a>,
     /// Whether it is in the set `history`, which CI runs.
-    pub in_history: bool,
+    in_history: bool,
+    /// Whether it is of a stable release of Mesa, on which CI runs the proofs.
+    is_stable_mesa: bool,
+    pub driver: String,
     /// The major version of its compiler or driver; of a composed target, that of its clang.
     pub major: Option<u32>,
 }
 
-/// Every pin, and the composed targets of `history`, in the lock's order.
+/// Mesa's releases, and then every pin and the composed targets of `history`, in the lock's order.
 pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<PinnedTarget<'a>> {
     let history = catalog.history();
     let composed = history
@@ -30,12 +34,30 @@ pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> 
         let identity = target.parts.pinned_identity()?;
         let listed = expectations.about(&target.name, &identity);
         let major = target.parts.llvm_version().or_else(|| identity.version.split('.').next()?.parse().ok());
-        Some(PinnedTarget { in_history: history.iter().any(|name| target.name == *name), major, listed, target })
+        let in_history = history.iter().any(|name| target.name == *name);
+        Some(PinnedTarget { in_history, is_stable_mesa: false, driver: identity.driver, major, listed, target })
     };
-    catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(pin).collect()
+    let mesa = releases().into_iter().map(|release| PinnedTarget {
+        listed: expectations.about(&release.target.name, &release.identity),
+        in_history: false,
+        is_stable_mesa: release.is_stable,
+        major: release.identity.version.split('.').next().and_then(|major| major.parse().ok()),
+        driver: release.identity.driver,
+        target: release.target,
+    });
+    mesa.chain(catalog.entries.iter().map(|entry| entry.target.clone()).chain(composed).filter_map(pin)).collect()
 }
 
 impl PinnedTarget<'_> {
+    /// Whether a failure here and a pass on `other` prove a case.
+    fn proves_with(&self, other: &Self) -> bool {
+        let is_run = |target: &Self| target.in_history || target.is_stable_mesa;
+        // To compile is not to pass a test that fails when it is executed.
+        let is_as_deep = self.target.parts.executes() == other.target.parts.executes();
+        let is_same_driver = self.driver == other.driver && !other.target.parts.is_composed();
+        is_run(self) && is_run(other) && is_as_deep && (self.in_history && other.in_history || is_same_driver)
+    }
+
     /// Whether a case is known to fail here. `None` if it does not run here.
     pub fn fails(&self, scenario: &Scenario, case: &Case) -> Option<bool> {
         let test = Test::new(scenario, case, &self.target);
@@ -58,11 +80,11 @@ pub struct Proof {
     pub example: Option<Example>,
     /// The targets on which a case is known to fail.
     pub fails: Vec<String>,
-    /// The other targets of `history` on which such a case passes.
+    /// The other targets that CI runs on which such a case passes.
     pub passes: Vec<String>,
 }
 
-/// A case that is a known failure on one target of `history`, and passes on another.
+/// A case that is a known failure on one target of `history` or release of Mesa, and passes on another.
 #[derive(Debug, serde::Serialize)]
 pub struct Example {
     case: String,
@@ -93,17 +115,17 @@ impl Proof {
             fails.extend(those(true));
             pairs.extend(those(true).flat_map(|bad| those(false).map(move |good| (case, bad, good))));
         }
-        // To compile is not to pass a test that fails when it is executed.
-        pairs.retain(|&(_, bad, good)| {
-            let (bad, good) = (&pinned_targets[bad], &pinned_targets[good]);
-            bad.in_history && good.in_history && bad.target.parts.executes() == good.target.parts.executes()
-        });
+        pairs.retain(|&(_, bad, good)| pinned_targets[bad].proves_with(&pinned_targets[good]));
         // An older version may not know the processor, which only running it shows. So later ones are named where there are any.
         if pairs.iter().any(|(_, bad, good)| good > bad) {
             pairs.retain(|(_, bad, good)| good > bad);
         }
         let name = |index: usize| pinned_targets[index].target.name.to_string();
-        let example = pairs.iter().min_by_key(|(_, bad, good)| bad.abs_diff(*good)).map(|&(case, bad, good)| {
+        let is_outside_history = |index: usize| !pinned_targets[index].in_history;
+        let distance = |&&(_, bad, good): &&(_, usize, usize)| {
+            (is_outside_history(bad) || is_outside_history(good), bad.abs_diff(good))
+        };
+        let example = pairs.iter().min_by_key(distance).map(|&(case, bad, good)| {
             let expected = pinned_targets[bad].listed.expected(&case_name(scenario, case));
             let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();
             Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }

@@ -125,3 +125,20 @@ pub enum CodeKind {
     #[default]
     Other,
 }
+
+/// LLVM's names for the TeraScale chips.
+const R600: &[&str] = &[
+    "barts", "caicos", "cayman", "cedar", "cypress", "juniper", "r600", "r630", "redwood", "rs880", "rv670", "rv710",
+    "rv730", "rv770", "sumo", "turks",
+];
+
+impl CodeKind {
+    /// The code of a processor, where its name tells.
+    pub fn of_processor(name: &str) -> Option<Self> {
+        match name {
+            _ if name.starts_with("gfx") => Some(Self::Amdgcn),
+            _ if name.starts_with("sm_") => Some(Self::Ptx),
+            _ => R600.contains(&name).then_some(Self::R600),
+        }
+    }
+}

@@ -81,7 +81,10 @@ impl Scope<'_> {
             return !*some_cards && sets.iter().any(|set| baseline.sets.contains(set));
         }
         let is_named = named.iter().any(|name| *name == baseline.target());
-        let takes_cards = sets.iter().any(|set| !matches!(Set::named(set), Some(Set::Software | Set::History)));
+        let finds_cards = |set: &String| {
+            matches!(Set::named(set), Some(Set::Hardware | Set::All)) || SelectionRecord::DEFAULT_SETS.contains(&&**set)
+        };
+        let takes_cards = sets.iter().any(finds_cards);
         !*some_cards && (takes_cards || is_named) && present.iter().all(|target| target.origin == Origin::Discovered)
     }
 }

@@ -120,6 +120,11 @@ pub struct TargetRecord {
     pub is_faulty: bool,
 }
 
+impl SelectionRecord {
+    /// What stands among the sets for a run with no `--target`: without `--require hardware`, and with it.
+    pub const DEFAULT_SETS: [&str; 2] = ["default", "default-hardware"];
+}
+
 impl TargetRecord {
     /// Whether every part of it is a pin, so that it never changes.
     pub fn is_pinned(&self) -> bool {
@@ -128,7 +133,7 @@ impl TargetRecord {
 
     /// Whether it is or has a build of the user's own.
     pub fn is_own(&self) -> bool {
-        self.origin == Origin::Own || self.name.compiler().is_some_and(|compiler| Pin::named(compiler).is_none())
+        self.origin.is_own() || self.name.compiler().is_some_and(|compiler| Pin::named(compiler).is_none())
     }
 
     /// `None` if it never started.

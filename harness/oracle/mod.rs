@@ -8,10 +8,12 @@ mod pixels;
 pub mod signature;
 pub mod snapshot;
 mod tally;
+mod validators;
 mod values;
 
 pub use arrays::SavedArray;
 
+pub use self::validators::complaint;
 use crate::job::Role;
 use crate::job::{Check, Job, Mismatch, Observation, Outcome, Phase, Stop, StrayWrite, Unchecked};
 
@@ -172,7 +174,8 @@ pub fn left_out(
     arch: Option<&str>,
 ) -> Option<String> {
     let shows_code = !isa::shown(seen).is_empty();
-    let is_meant = |check: &Check| matches!(check, Check::Isa(rule) if !executed || isa::is_for(rule, arch));
+    let is_meant =
+        |check: &Check| matches!(check, Check::Isa(rule) if !executed && arch.is_none() || isa::is_for(rule, arch));
     let why = finding.unchecked.iter().find_map(|kind| match kind {
         Unchecked::Values if expects_only_to_complete(job) => None,
         Unchecked::Values => executed.then_some("the test checks nothing: it expects no value or pixel"),

@@ -206,7 +206,7 @@ mod tests {
     #[test]
     fn a_test_exists_where_language_and_chip_fit() {
         let cache = Cache { root: "/cache".into(), has_pins: true };
-        let catalog = crate::targets::catalog::Catalog::new(cache, &[], None).unwrap();
+        let catalog = crate::targets::catalog::Catalog::new(cache, Default::default()).unwrap();
         let targets = ["llvm-22", "clover-cayman", "pocl-7"].map(|name| catalog.get(&name.into()).unwrap());
         let opencl = Needs { language: Some(Language::OpenclC), ..Needs::default() };
         for (needs, on_compiler_chip_and_cpu) in [

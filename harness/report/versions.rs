@@ -13,7 +13,8 @@ pub fn series(column: &Column) -> String {
         Some(identity) if !on_shim => {
             let compiler = compiler_family(target);
             let api = if target.is_device { identity.api.word() } else { "" };
-            let words = [&compiler, api, &identity.driver, &identity.device];
+            let chip = identity.arch.as_ref().filter(|_| target.origin == Origin::Mesa).unwrap_or(&identity.device);
+            let words = [&compiler, api, &identity.driver, chip];
             words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
         }
         _ => target.name.to_string(),

@@ -6,7 +6,7 @@ use super::card::{self, Suspect};
 use super::pool::Pool;
 use super::started::{StartedTarget, reported};
 use crate::backend::Api;
-use crate::job::{Depth, Job, Observation, Outcome, Phase, Stop};
+use crate::job::{Depth, Job, Observation, Outcome, Part, Phase, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
 use crate::worker::Deadlines;
 use crate::worker::Incomplete;
@@ -77,6 +77,12 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
     }
     let executes = device.executes() && !job.work.commands.is_empty();
     let mut finding = oracle::examine(job, &seen, executes, options.stored);
+
+    // A crash that follows a complaint is only its effect.
+    let is_silent = matches!(finding.outcome, Outcome::Pass | Outcome::Crash);
+    if let Some(complaint) = oracle::complaint(&log).filter(|_| is_silent && seen.part == Part::Executor) {
+        finding = complaint;
+    }
 
     // ROCm and Intel's runtime abort the process when the card faults.
     let aborted = turn.is_some() && seen.phase == Phase::Execute && finding.outcome == Outcome::Crash;

@@ -1,8 +1,7 @@
 //! The targets that have a name before any driver is asked.
 
-use std::path::{Path, PathBuf};
-
-use super::config::Config;
+use super::config::{Config, OwnBuilds};
+use super::mesa::Build;
 use super::{Origin, Target, TargetName, pinned, system};
 use crate::backend::{Api, DeviceChoice, ExecutorPart, Identity};
 use crate::input::Problem;
@@ -53,11 +52,10 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// `toolchains` are the `--toolchain NAME=DIR` pairs, and `config` is the `--config` file.
-    pub fn new(cache: Cache, toolchains: &[(String, PathBuf)], config: Option<&Path>) -> Result<Self, Vec<Problem>> {
+    pub fn new(cache: Cache, own: OwnBuilds) -> Result<Self, Vec<Problem>> {
         let mut entries = pinned::entries(&cache);
         entries.extend(system::entries(&cache));
-        let config = Config::read(&cache, toolchains, config, &entries)?;
+        let config = Config::read(&cache, own, &entries)?;
         entries.extend(config.targets.iter().map(|target| Entry { target: target.clone(), missing: None }));
         for entry in &mut entries {
             config.add_reset(&mut entry.target);
@@ -69,6 +67,19 @@ impl Catalog {
     pub fn with_variables(mut self, variables: &[(String, String)]) -> Self {
         self.entries.iter_mut().for_each(|entry| entry.target.add_variables(variables));
         Self { variables: variables.to_vec(), ..self }
+    }
+
+    /// Those of `--mesa`.
+    pub fn builds(&self) -> &[Build] {
+        &self.config.builds
+    }
+
+    pub fn build(&self, name: &str) -> Option<&Build> {
+        self.builds().iter().find(|build| build.name == name)
+    }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        Set::named(name).is_some() || self.build(name).is_some()
     }
 
     /// The members of a set that are known before any driver is asked, and that this machine can have.
@@ -145,7 +156,7 @@ mod tests {
     use super::*;
 
     fn catalog() -> Catalog {
-        Catalog::new(Cache { root: "/cache".into(), has_pins: true }, &[], None).unwrap()
+        Catalog::new(Cache { root: "/cache".into(), has_pins: true }, Default::default()).unwrap()
     }
 
     #[test]

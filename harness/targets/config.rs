@@ -1,4 +1,4 @@
-//! The user's own builds: `--toolchain NAME=DIR`, and the config file.
+//! The user's own builds: `--toolchain NAME=DIR`, `--mesa NAME=DIR`, and the config file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::catalog::{Entry, Set};
 use super::environment::{only_driver, opencl_library};
-use super::{Origin, Target, TargetName};
+use super::{Origin, Target, TargetName, mesa};
 use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart, Source};
 use crate::input::{Files, Problem, parse_toml};
 use crate::pins::Cache;
@@ -67,9 +67,18 @@ struct Reset {
     command: Vec<String>,
 }
 
+/// What the user names on the command line. A build is a name and a folder.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OwnBuilds<'a> {
+    pub toolchains: &'a [(String, PathBuf)],
+    pub mesa: &'a [(String, PathBuf)],
+    pub config: Option<&'a Path>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Config {
     pub targets: Vec<Target>,
+    pub builds: Vec<mesa::Build>,
     resets: Vec<(GlobMatcher, Vec<String>)>,
 }
 
@@ -77,8 +86,7 @@ impl Config {
     /// `known` are the targets whose names are taken.
     pub fn read(
         cache: &Cache,
-        toolchains: &[(String, PathBuf)],
-        file: Option<&Path>,
+        OwnBuilds { toolchains, mesa, config: file }: OwnBuilds,
         known: &[Entry],
     ) -> Result<Self, Vec<Problem>> {
         let mut config = Self::default();
@@ -88,6 +96,10 @@ impl Config {
             let added = config.add_target(own, Path::new(""), cache, known);
             problems
                 .extend(added.err().map(|cause| Problem::in_file(Path::new(&format!("--toolchain {name}")), cause)));
+        }
+        for (name, dir) in mesa {
+            let added = config.add_mesa(name, dir, cache, known);
+            problems.extend(added.err().map(|cause| Problem::in_file(Path::new(&format!("--mesa {name}")), cause)));
         }
         if let Some(path) = file {
             let text = Files::Disk.text(path).map_err(|problem| vec![problem])?;
@@ -117,15 +129,29 @@ impl Config {
     }
 
     fn add_target(&mut self, own: Own, folder: &Path, cache: &Cache, known: &[Entry]) -> Result<(), String> {
-        let name = own.name.as_str();
+        self.check_name(&own.name, known)?;
+        self.targets.push(own.into_target(folder, cache)?);
+        Ok(())
+    }
+
+    fn add_mesa(&mut self, name: &str, folder: &Path, cache: &Cache, known: &[Entry]) -> Result<(), String> {
+        self.check_name(name, known)?;
+        let (build, targets) = mesa::read(name, folder, cache)?;
+        targets.iter().try_for_each(|target| self.check_name(&target.name, known))?;
+        self.targets.extend(targets);
+        self.builds.push(build);
+        Ok(())
+    }
+
+    fn check_name(&self, name: &str, known: &[Entry]) -> Result<(), String> {
         if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(TargetName::is_letter) {
             return Err(format!("the name {name:?} must start with a letter or digit, and hold only those and `._-`"));
         }
         let mut targets = known.iter().map(|entry| &entry.target).chain(&self.targets);
-        if Set::named(name).is_some() || targets.any(|target| target.name == name) {
+        let is_set = Set::named(name).is_some() || self.builds.iter().any(|build| build.name == name);
+        if is_set || targets.any(|target| target.name == name) {
             return Err(format!("the name {name} is taken; choose another"));
         }
-        self.targets.push(own.into_target(folder, cache)?);
         Ok(())
     }
 

@@ -21,7 +21,7 @@ pub fn user_variables() -> BTreeMap<String, String> {
 impl Target {
     /// Whether the project chose its driver and chip, which its name then stands for.
     fn is_built_in(&self) -> bool {
-        matches!(self.origin, Origin::Pinned | Origin::System)
+        matches!(self.origin, Origin::Pinned | Origin::System | Origin::Mesa)
     }
 
     /// Whether its workers get this variable from the user's environment.
@@ -98,7 +98,7 @@ pub(super) fn opencl_library(manifest: &Path) -> Result<PathBuf, Problem> {
 pub(super) fn only_driver(api: Api, icd: &Path) -> BTreeMap<String, String> {
     let path = &*icd.to_string_lossy();
     // A manifest may give a bare name, which the dynamic loader looks up.
-    let is_library = icd.is_file() || icd.is_relative();
+    let is_library = icd.is_file() || icd.is_relative() || icd.extension().is_some_and(|last| last == "so");
     match api {
         // A loader before 1.3.207 knows only the second name, and without it would test the system's driver instead.
         Api::Vulkan => variables(&[("VK_DRIVER_FILES", path), ("VK_ICD_FILENAMES", path)]),

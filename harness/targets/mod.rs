@@ -4,11 +4,13 @@ mod build;
 pub mod catalog;
 mod config;
 mod environment;
+pub mod mesa;
 mod name;
 mod pinned;
 mod system;
 mod variables;
 
+pub use config::OwnBuilds;
 pub use environment::user_variables;
 pub use name::TargetName;
 pub use variables::{is_recorded, picks_cards};
@@ -35,6 +37,15 @@ words! {
         Pinned = "pinned",
         /// Named by `--toolchain` or a config file.
         Own = "own",
+        /// Found in a folder of `--mesa`.
+        Mesa = "mesa",
+    }
+}
+
+impl Origin {
+    /// Whether it is a build of the user's own.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Own | Self::Mesa)
     }
 }
 
@@ -99,8 +110,10 @@ impl Target {
         let kind = part.api.entry().and_then(|entry| entry.front_end);
         let front_end = kind.map(|kind| CompilerPart::new(front_end_name, kind, source, cache));
         let env = environment::without_disk_caches(part.api);
-        let executor = Some(ExecutorPart { name: name.into(), front_end, ..part });
-        Self { name: name.into(), origin, env, parts: Parts { compilers: Vec::new(), executor }, ..Self::default() }
+        let driver = part.device.driver.clone().unwrap_or_default();
+        let parts =
+            Parts { compilers: Vec::new(), executor: Some(ExecutorPart { name: name.into(), front_end, ..part }) };
+        Self { name: name.into(), origin, env, parts, ..Self::default() }.with_validators(&driver)
     }
 
     /// Keeps to the one driver that `icd` names.
@@ -109,6 +122,14 @@ impl Target {
         if self.parts.api() == Api::Vulkan {
             // The system's implicit layers are no part of the driver.
             self.env.insert("VK_LOADER_LAYERS_DISABLE".into(), "~implicit~".into());
+        }
+        self
+    }
+
+    /// Turns on the validators that a release build of this driver has. NIR's runs in every debug build.
+    fn with_validators(mut self, driver: &str) -> Self {
+        if matches!(driver, "radv" | "rusticl") {
+            self.env.insert("ACO_DEBUG".into(), "validateir,validatera".into());
         }
         self
     }

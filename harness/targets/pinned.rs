@@ -6,19 +6,26 @@ use crate::backend::{Api, CompilerKind, CompilerPart, DeviceChoice, ExecutorPart
 use crate::pins::{Cache, LOCK, Pin};
 
 /// The pinned drivers: how their names start, their API and driver, and within the pin their loader and manifest.
-const DRIVERS: [(&str, Api, &str, &str, &str); 2] = [
+const DRIVERS: [(&str, Api, &str, &str, &str); 3] = [
     ("lavapipe-", Api::Vulkan, "llvmpipe", "lib/libvulkan.so.1", "share/vulkan/icd.d/lvp_icd.x86_64.json"),
     ("pocl-", Api::Opencl, "pocl", "lib/libOpenCL.so.1", "etc/OpenCL/vendors"),
+    ("intel-opencl-", Api::Opencl, "intel", "lib/libOpenCL.so.1", "lib/intel-ocl-cpu/libintelocl.so"),
 ];
 
 pub(super) fn entries(cache: &Cache) -> Vec<Entry> {
-    let missing = (!cache.has_pins).then(|| Missing {
-        why: "pins do not run on this host".into(),
-        install: "gauntlet run --toolchain NAME=DIR".into(),
-    });
-    let targets = LOCK.pins.iter().filter_map(|pin| compiler(pin, cache).or_else(|| driver(pin, cache)));
-    let emulator = Entry { target: emulator(cache), missing: None };
-    targets.map(|target| Entry { target, missing: missing.clone() }).chain([emulator]).collect()
+    let entry = |pin| {
+        Some(Entry { target: compiler(pin, cache).or_else(|| driver(pin, cache))?, missing: missing(pin, cache) })
+    };
+    LOCK.pins.iter().filter_map(entry).chain([Entry { target: emulator(cache), missing: None }]).collect()
+}
+
+fn missing(pin: &Pin, cache: &Cache) -> Option<Missing> {
+    if !cache.has_pins {
+        let install = "gauntlet run --toolchain NAME=DIR".into();
+        return Some(Missing { why: "pins do not run on this host".into(), install });
+    }
+    let variable = pin.declined_by()?;
+    Some(Missing { why: format!("{variable} declines its licence"), install: format!("unset {variable}") })
 }
 
 /// Like a pin, it changes only with the program.

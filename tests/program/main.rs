@@ -32,6 +32,7 @@ mod layers;
 mod libraries;
 mod loadable;
 mod made_up;
+mod mesa;
 mod mutation;
 mod opencl;
 mod pack;

@@ -32,6 +32,7 @@ fn probe() -> Vec<(&'static str, bool)> {
         ("doubles", program("g++") && file("/usr/include/hip/hiprtc.h")),
         ("mesa-drm-shim", shims),
         ("mesa-opencl-icd", opencl("mesa") && opencl("rusticl")),
+        ("mesa-trixie", file("target/mesa-trixie")),
         ("mesa-vulkan-drivers", vulkan("lvp")),
         ("oclgrind", library("oclgrind/liboclgrind-rt-icd.so")),
         ("piglit", file(&format!("/usr/lib/{ARCH}-linux-gnu/piglit"))),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::support::{Ran, Scratch, repository};
+use crate::support::{Ran, Scratch, repository, trixie};
 
 /// Each core bug: its scenario, how it fails and where, and where that test passes.
 const CORE: [(&str, &str, &str, &str); 4] = [
@@ -56,6 +56,23 @@ fn proven_is_derived_from_the_expectations() {
         .says("FrameIndex");
 }
 
+/// The results of both tests of each proof that has a target outside `history`.
+fn proofs_on_mesas_releases(scratch: &Scratch) -> Vec<Value> {
+    let history = scratch.gauntlet(&["list", "--target", "history"]).stdout;
+    let mut words = ["run", "--output", "mesa", &trixie()].map(String::from).to_vec();
+    for scenario in scenarios().iter().filter(|scenario| scenario["status"] == "proven") {
+        let proof = |key: &str| scenario["proof"][key].as_str().unwrap();
+        for target in
+            [proof("fails"), proof("passes")].iter().filter(|target| !history.contains(&format!("@{target}\n")))
+        {
+            words.push(format!("{}/{}@{target}", scenario["scenario"].as_str().unwrap(), proof("case")));
+            words.push(format!("--target={target}"));
+        }
+    }
+    scratch.gauntlet(&words.iter().map(String::as_str).collect::<Vec<_>>()).exits(0);
+    scratch.results("mesa").0
+}
+
 #[test]
 #[ignore = "slow: runs the whole suite on every target of `history`"]
 fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
@@ -71,6 +88,7 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     let results =
         [mutated, run("others", &["*@llvm-{9,10,15,20,21,23}", "*@llvm-{9,10,15,20,21,23}+emulator"])].concat();
     assert_eq!(results.len(), scratch.gauntlet(&["list", "--target", "history"]).stdout.lines().count());
+    let results = [results, proofs_on_mesas_releases(&scratch)].concat();
     let mut cases = BTreeMap::<_, Vec<_>>::new();
     for result in &results {
         cases.entry(result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).or_default().push(result);

@@ -14,6 +14,11 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The flag for the Mesa that `ci/install-packages mesa` unpacks.
+pub fn trixie() -> String {
+    format!("--mesa=trixie={}", repository("target/mesa-trixie"))
+}
+
 /// A temporary folder, which is the program's working folder.
 pub struct Scratch(tempfile::TempDir);
 
@@ -58,7 +63,7 @@ impl Scratch {
         command.args(args).current_dir(self.0.path());
         let folder = Path::new(PROGRAM).parent().unwrap().display();
         command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap_or_default()));
-        for name in ["GAUNTLET_TARGETS", "GAUNTLET_REQUIRE", "GAUNTLET_CONFIG", "GAUNTLET_REFERENCE"] {
+        for name in ["GAUNTLET_TARGETS", "GAUNTLET_REQUIRE", "GAUNTLET_CONFIG", "GAUNTLET_REFERENCE", "GAUNTLET_MESA"] {
             command.env_remove(name);
         }
         command

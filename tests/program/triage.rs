@@ -400,6 +400,7 @@ fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
             proof("fails"),
             "--target",
             proof("passes"),
+            &crate::support::trixie(),
             "--json",
         ]));
         assert_eq!(column(&versions, "status"), ["bad", "good"], "{test}: {versions:?}");

@@ -16,16 +16,16 @@ pub(super) const NO_DISK_CACHE: (&str, &str) = ("CUDA_CACHE_DISABLE", "1");
 pub(super) const COMPILER: CompilerEntry = CompilerEntry {
     api: Api::Cuda,
     driver: "nvidia",
-    pins: &[],
+    pins: &["nvrtc-"],
     programs: &[],
-    library: None,
+    library: Some("lib"),
     languages: |_| vec![Language::Hip, Language::Cuda],
     makes: |_| &[CodeKind::Ptx],
     flags_for: |flags, _| flags.to_vec(),
     invocation: None,
     linking: |_, _, _, _| None,
     open: |part| {
-        let nvrtc = Nvrtc::offline().map_err(Stop::Error)?;
+        let nvrtc = Nvrtc::offline(part.path.as_deref()).map_err(Stop::Error)?;
         Ok(Box::new(RuntimeCompiler::new(of_compiler(&nvrtc, part.arch.as_deref()), nvrtc, None)))
     },
 };

@@ -1,6 +1,7 @@
 //! Compiles CUDA, and HIP as CUDA, with NVRTC.
 
 use std::ffi::{c_char, c_int, c_uint};
+use std::path::{Path, PathBuf};
 use std::ptr;
 
 use super::release::Release;
@@ -53,19 +54,27 @@ fn called(function: &str, status: c_uint) -> Result<(), Stop> {
 }
 
 impl Nvrtc {
-    /// The first that is installed.
-    pub(super) fn offline() -> Result<Self, String> {
-        Self::find(false, |_| Ok(()))
+    /// The library at `path`, or the first in that folder, or else the first that is installed.
+    pub(super) fn offline(path: Option<&Path>) -> Result<Self, String> {
+        let libraries = match path {
+            Some(file) if file.is_file() => vec![file.to_owned()],
+            _ => LIBRARIES.map(|name| path.unwrap_or(Path::new("")).join(name)).into(),
+        };
+        Self::find(libraries, false, |_| Ok(()))
     }
 
     /// The first whose code runs on a card of this processor, under a driver for this major version of CUDA.
     pub(super) fn for_card(arch: &str, driver_major: c_int) -> Result<Self, String> {
-        Self::find(true, |release| release.serves(arch, driver_major))
+        Self::find(LIBRARIES.map(PathBuf::from).into(), true, |release| release.serves(arch, driver_major))
     }
 
-    fn find(has_card: bool, fits: impl Fn(&Release) -> Result<(), String>) -> Result<Self, String> {
+    fn find(
+        libraries: Vec<PathBuf>,
+        has_card: bool,
+        fits: impl Fn(&Release) -> Result<(), String>,
+    ) -> Result<Self, String> {
         let mut reasons = Vec::new();
-        for library in library::installed(LIBRARIES) {
+        for library in library::installed(libraries) {
             let functions = Functions::of(library?).map_err(|why| format!("NVRTC 11.2 or later is needed: {why}"))?;
             let release = functions.release().ok_or("NVRTC does not give its version and its processors")?;
             match fits(&release) {

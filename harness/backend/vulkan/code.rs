@@ -14,9 +14,15 @@ use crate::input::digest;
 use crate::job::pipeline::Pipeline;
 use crate::job::{Artifact, CodeKind, Stop};
 
-/// RADV's statistics that other compilers report too, with the name that they all get.
-const SHARED_NAMES: &[(&str, &str)] =
-    &[("scratch-size", "scratch-bytes"), ("code-size", "code-bytes"), ("lds-size", "lds-bytes")];
+/// The statistics that several drivers and compilers report, with the name that they all get.
+const SHARED_NAMES: &[(&str, &str)] = &[
+    ("scratch-size", "scratch-bytes"),
+    ("scratch", "scratch-bytes"),
+    ("slm-size", "scratch-bytes"),
+    ("code-size", "code-bytes"),
+    ("lds-size", "lds-bytes"),
+    ("instruction-count", "instructions"),
+];
 
 /// An artifact for each executable of `handle` that comes from one of the job's programs.
 pub(super) fn of(
@@ -69,8 +75,9 @@ fn statistics(api: &Executables, info: &vk::PipelineExecutableInfoKHR) -> Result
     let named = counts.map(|statistic| {
         let name = text(statistic.name_as_c_str()).to_lowercase().replace(' ', "-");
         let name = SHARED_NAMES.iter().find(|pair| pair.0 == name).map_or(name, |pair| pair.1.to_owned());
+        let is_in_words = name == "code-bytes" && text(statistic.description_as_c_str()).contains("dwords");
         // SAFETY: the format says which member of the union was written.
-        (name, unsafe { statistic.value.u64 })
+        (name, unsafe { statistic.value.u64 } * if is_in_words { 4 } else { 1 })
     });
     Ok(named.filter(|(name, _)| !name.contains("hash")).collect())
 }

@@ -7,6 +7,7 @@ use crate::expectation::proof::PinnedTarget;
 use crate::plan::case_name;
 use crate::report::text::{code_cell, line};
 use crate::scenario::Scenario;
+use crate::targets::Origin;
 
 /// The cases of one scenario that fail in one way.
 #[derive(Default)]
@@ -17,10 +18,11 @@ struct Row<'a> {
 
 pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String {
     let newest = newest(pinned_targets);
-    let names: Vec<_> = newest.iter().map(|pin| format!("`{}`", pin.target.name)).collect();
+    let pins = newest.iter().filter(|pin| pin.target.origin != Origin::Mesa);
+    let names: Vec<_> = pins.map(|pin| format!("`{}`", pin.target.name)).collect();
     let mut page = format!(
         "# Failures that remain on the newest versions\n\n\
-         `gauntlet list --known` makes this page from the expectations of {}.\n\
+         `gauntlet list --known` makes this page from the expectations of {}, and of [Debian sid's Mesa](mesa.md).\n\
          \"None found\" means that a search of the project's tracker gave no report, not that there is none.\n\n\
          | input | version | symptom | public report |\n| --- | --- | --- | --- |\n",
         names.join(", ")
@@ -49,7 +51,11 @@ pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String 
 fn newest<'a, 'b>(pinned_targets: &'a [PinnedTarget<'b>]) -> Vec<&'a PinnedTarget<'b>> {
     let family = |pin: &PinnedTarget| {
         let is_glslang = pin.target.parts.compiler(crate::backend::CompilerKind::Glslang).is_some();
-        if is_glslang { "glslang".into() } else { pin.target.name.replace(|c: char| c.is_ascii_digit(), "") }
+        match pin.target.origin {
+            _ if is_glslang => "glslang".into(),
+            Origin::Mesa => format!("mesa {} {}", pin.driver, pin.target.parts.arch().unwrap_or_default()),
+            _ => pin.target.name.replace(|c: char| c.is_ascii_digit(), ""),
+        }
     };
     let mut families = BTreeMap::<_, Vec<_>>::new();
     pinned_targets.iter().for_each(|pin| families.entry(family(pin)).or_default().push(pin));

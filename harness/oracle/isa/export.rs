@@ -126,7 +126,17 @@ mod tests {
     }
 
     #[test]
-    fn what_cannot_be_followed_is_a_skip() {
+    fn what_is_not_known_does_not_matter_if_every_way_exports() {
+        let constant_mask = "s_mov_b32 s4, 0x55555555 | s_mov_b32 s5, 0x55555555 | s_andn2_b64 s[0:1], exec, s[4:5] \
+            | s_wqm_b64 exec, s[0:1] | s_cbranch_execz BB1";
+        for start in [constant_mask, "BB0: | s_cmp_eq_u32 s0, 0 | s_cbranch_scc0 \"\""] {
+            let code = |other_way| format!("{start} | {DONE} | s_endpgm | BB1: | {other_way} | s_endpgm");
+            assert_eq!((outcome(&code(DONE)), outcome(&code("s_nop 0"))), (Outcome::Pass, Outcome::Error), "{start}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_followed_is_an_error() {
         for code in [
             "s_mov_b64 exec, s[8:9] | s_endpgm",
             "s_mov_b64 s[0:1], exec | s_mov_b32 s1, s7 | s_mov_b64 exec, s[0:1] | s_endpgm",

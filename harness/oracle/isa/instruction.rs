@@ -1,6 +1,6 @@
 //! AMD's assembly, as far as it steers a wave: that of llc, and the disassembly of ACO and of RADV's LLVM.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::text;
 use crate::job::CodeKind;
@@ -49,7 +49,7 @@ pub struct Instruction<'a> {
 #[derive(Default)]
 pub struct Shader<'a> {
     pub code: Vec<Instruction<'a>>,
-    labels: HashMap<&'a str, usize>,
+    labels: BTreeMap<&'a str, usize>,
     /// Whether a lane mask takes a pair of registers.
     wave64: bool,
 }
@@ -76,9 +76,13 @@ impl<'a> Shader<'a> {
         shaders
     }
 
-    /// The index of the instruction that follows a label.
-    pub fn place_of(&self, label: &str) -> Option<usize> {
-        self.labels.get(plain_label(label)).copied()
+    /// The index of the instruction that follows a label. With LLVM 19, RADV prints `""` for every label in a branch,
+    /// which may then be any of them.
+    pub fn places_of(&self, label: &str) -> Vec<usize> {
+        match label {
+            "\"\"" => self.labels.values().copied().collect(),
+            _ => self.labels.get(plain_label(label)).copied().into_iter().collect(),
+        }
     }
 
     pub fn exec(&self) -> Registers {

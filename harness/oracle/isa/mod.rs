@@ -30,11 +30,7 @@ pub(super) fn check(check: &IsaCheck, seen: &Observation) -> Option<Checked> {
 
 /// Whether a rule is about the code of a device with this processor.
 pub(super) fn is_for(check: &IsaCheck, arch: Option<&str>) -> bool {
-    let kind = arch.map(|arch| match arch {
-        _ if arch.starts_with("gfx") => CodeKind::Amdgcn,
-        _ if arch.starts_with("sm_") => CodeKind::Ptx,
-        _ => CodeKind::R600,
-    });
+    let kind = arch.and_then(CodeKind::of_processor);
     match check {
         IsaCheck::Pattern { code, .. } => code.is_none() || *code == kind,
         IsaCheck::FinalExport => kind == Some(CodeKind::Amdgcn),

@@ -16,8 +16,9 @@ pub fn without_comments(kind: CodeKind, code: &str) -> impl Iterator<Item = &str
         let comment = line.bytes().enumerate().position(|(at, byte)| {
             quoted ^= byte == b'"' && !escaped;
             escaped = byte == b'\\' && !escaped;
-            // In PTX a semicolon ends a statement.
-            !quoted && (byte == b';' && kind != CodeKind::Ptx || byte == b'/' && line[at..].starts_with("//"))
+            // Elsewhere a semicolon may end a statement, or be part of an operand.
+            let has_semicolon_comments = matches!(kind, CodeKind::Amdgcn | CodeKind::R600 | CodeKind::Spirv);
+            !quoted && (byte == b';' && has_semicolon_comments || byte == b'/' && line[at..].starts_with("//"))
         });
         line[..comment.unwrap_or(line.len())].trim_end()
     })
@@ -51,6 +52,7 @@ mod tests {
         let plain = |kind, line| without_comments(kind, line).next().unwrap();
         assert_eq!(plain(CodeKind::Amdgcn, r#".ascii "a\";b" ; é"#), r#".ascii "a\";b""#);
         assert_eq!(plain(CodeKind::Ptx, "ret; // done"), "ret;");
+        assert_eq!(plain(CodeKind::Other, "mov(8) g2<1>F g4<8;8,1>F"), "mov(8) g2<1>F g4<8;8,1>F");
     }
 
     #[test]

@@ -49,14 +49,24 @@ impl Wave {
             return Step::Ended;
         }
         let next = if let Some(condition) = name.strip_prefix("s_cbranch_").or((*name == "s_branch").then_some("")) {
-            operands.first().and_then(|label| shader.place_of(label)).and_then(|to| self.branch(shader, condition, to))
+            let places = operands.first().map(|label| shader.places_of(label)).unwrap_or_default();
+            let wave = Self { guessed: self.guessed || places.len() > 1, ..self.clone() };
+            let ways = places.iter().map(|&to| wave.branch(shader, condition, to)).collect::<Option<Vec<_>>>();
+            ways.filter(|ways| !ways.is_empty()).map(|ways| ways.concat())
         } else if let Some(operation) = name.strip_prefix("s_") {
             self.scalar(shader, operation, operands)
         } else {
             self.vector(shader, name, operands)
         };
-        let followed = |waves: &Vec<Self>| waves.iter().all(|wave| wave.lanes(shader.exec()).is_some());
-        next.filter(followed).map_or(Step::Unknown, Step::Next)
+        next.map_or(Step::Unknown, |waves| Step::Next(waves.into_iter().flat_map(|it| it.with_exec(shader)).collect()))
+    }
+
+    /// An exec mask that was not followed, such as one made from a constant, may have any lanes.
+    fn with_exec(self, shader: &Shader) -> Vec<Self> {
+        match self.lanes(shader.exec()) {
+            Some(_) => vec![self],
+            None => Self { guessed: true, ..self }.decided(shader.exec(), BOTH),
+        }
     }
 
     fn lanes(&self, registers: Registers) -> Option<u8> {

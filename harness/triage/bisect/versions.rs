@@ -56,7 +56,7 @@ pub fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Ta
             // Any executor of the catalog serves. Those of a default run come first.
             let defaults = catalog.software_fallbacks();
             let mut executors = present.clone();
-            executors.retain(|target| target.parts.executes() && target.origin != Origin::Own);
+            executors.retain(|target| target.parts.executes() && !target.origin.is_own());
             let cannot_run = |target: &Target| {
                 let is_emulated = |arch: &str| emulated::processors().any(|(name, _)| name == arch);
                 target.parts.is_emulated() && !(work.arch.as_deref().is_none_or(is_emulated) && work.images.is_empty())
@@ -75,4 +75,17 @@ pub fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Ta
     }
     names.extend(named.map(|named| named.name.to_string()));
     names
+}
+
+/// The driver and chip of `named` in each build of Mesa that has them, or else each whole build.
+pub fn in_each_build(catalog: &Catalog, named: Option<&str>) -> Vec<String> {
+    let builds = || catalog.builds().iter();
+    let its_build = builds().find(|build| build.members.iter().any(|member| Some(member.name.as_str()) == named));
+    match its_build.zip(named).map(|(build, named)| &named[build.name.len()..]) {
+        Some(chip) => {
+            let names = builds().map(|build| format!("{}{chip}", build.name));
+            names.filter(|name| catalog.get(&name.as_str().into()).is_some()).collect()
+        }
+        None => builds().map(|build| build.name.clone()).collect(),
+    }
 }

@@ -36,7 +36,7 @@ impl Guards {
                 || target.parts.pins().contains(pin)
                 || *pin == default && target.parts.compiler(CompilerKind::Llvm).is_some()
         };
-        let is_at_hand = |other: &Target| other.origin != Origin::Own && other.parts.pins().iter().all(is_fetched);
+        let is_at_hand = |other: &Target| !other.origin.is_own() && other.parts.pins().iter().all(is_fetched);
         let present = catalog.entries.iter().filter(|entry| entry.missing.is_none());
         let present: Vec<_> = present.map(|entry| entry.target.clone()).filter(is_at_hand).collect();
         let is_pinned_compiler =

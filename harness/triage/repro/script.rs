@@ -104,10 +104,13 @@ impl<'a> Script<'a> {
 
     fn on_driver(&mut self, failure: &Failure, runner: &Runner) {
         let (job, target) = (self.job, failure.target);
-        let settings = failure.record.environment.iter();
+        let settings = failure.record.environment.iter().filter(|_| target.wrapper.is_empty());
         let settings: Vec<_> =
             settings.map(|(name, value)| format!("export {name}={}", self.tools.word(value))).collect();
-        self.tools.add("# The driver's settings, as they were. Leave them out to try the machine's own driver.".into());
+        if !settings.is_empty() {
+            let comment = "# The driver's settings, as they were. Leave them out to try the machine's own driver.";
+            self.tools.add(comment.into());
+        }
         self.tools.lines.extend(settings);
         let seen = &failure.attempt.seen;
         let written = match target.parts.api() {
@@ -123,6 +126,11 @@ impl<'a> Script<'a> {
         };
         let arch = job.work.arch.as_deref().or(target.parts.arch());
         match (written, job.work.programs.as_slice()) {
+            (Ok((file, text, ..)), _) if !target.wrapper.is_empty() => {
+                self.files.push((file.into(), text.into()));
+                self.commands.push(format!("# With the driver installed, {file} shows the same."));
+                self.run_scenario(failure, "the driver starts only through another program");
+            }
             (Ok((file, text, tool, how)), _) => {
                 let tool = self.tools.tool(tool);
                 self.files.push((file.into(), text.into()));

@@ -69,7 +69,7 @@ impl<'a> Tools<'a> {
 /// The conda packages that hold a pin's tools.
 fn specifications(pin: &'static Pin) -> String {
     const WANTED: &str = "llvm-tools clang glslang spirv-tools mesa-lavapipe pocl-cpu hip-runtime-amd lld \
-        rocm-device-libs cuda-nvcc-tools cuda-nvvm-tools";
+        rocm-device-libs cuda-nvcc-tools cuda-nvvm-tools cuda-nvrtc intel-opencl-rt";
     let specification = |file: &str| {
         let mut parts = file.rsplitn(3, '-').skip(1);
         let (version, name) = (parts.next()?, parts.next()?);

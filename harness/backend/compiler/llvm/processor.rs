@@ -3,12 +3,6 @@
 use super::bitcode::{self, Declared};
 use crate::job::{CodeKind, Language, Program, Source};
 
-/// LLVM's names for the TeraScale chips.
-const R600: &[&str] = &[
-    "barts", "caicos", "cayman", "cedar", "cypress", "juniper", "r600", "r630", "redwood", "rs880", "rv670", "rv710",
-    "rv730", "rv770", "sumo", "turks",
-];
-
 #[derive(Debug, PartialEq)]
 pub(super) struct Processor {
     pub kind: CodeKind,
@@ -31,10 +25,10 @@ impl Processor {
         let arch = arch.or(declared.processor.as_deref().filter(|_| is_open)).map(str::to_lowercase);
         let kind = match (given, arch.as_deref()) {
             (Some(triple), _) => kind_of_triple(triple),
-            (None, Some(arch)) if arch.starts_with("sm_") => CodeKind::Ptx,
-            (None, Some(arch)) if R600.contains(&arch) => CodeKind::R600,
+            // LLVM has other names too for AMD's older chips, such as `fiji`.
+            (None, Some(arch)) => CodeKind::of_processor(arch).unwrap_or(CodeKind::Amdgcn),
             (None, None) if program.language == Language::Cuda => CodeKind::Ptx,
-            (None, _) => CodeKind::Amdgcn,
+            (None, None) => CodeKind::Amdgcn,
         };
         let (triple, default) = match kind {
             CodeKind::Amdgcn => ("amdgcn-amd-amdhsa", Some("gfx900")),
