@@ -227,6 +227,8 @@ pub struct ValueCheck {
     pub unordered: bool,
     /// Whether each element started as its [`Self::poison`].
     pub poisoned: bool,
+    /// Whether `expected` is what a reference target read back, so that it may hold poison too.
+    pub is_adopted: bool,
     /// Turns the check round: some element must be wrong.
     pub must_differ: bool,
     /// Each of these must hold as well.
@@ -275,7 +277,8 @@ impl ValueCheck {
     pub fn poison(&self, index: usize) -> u64 {
         let spare = 64 - 8 * self.scalar.size();
         let usual = POISON >> spare;
-        if !self.accepts(index, usual) {
+        // A buffer is filled before the reference has given the values that its poison should avoid.
+        if self.is_adopted || !self.accepts(index, usual) {
             return usual;
         }
         let others = [!POISON, u64::MAX, 0, 1 << 63, u64::MAX >> 1].map(|bits| bits >> spare);

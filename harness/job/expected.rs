@@ -75,6 +75,24 @@ impl Check {
     }
 }
 
+impl ValueCheck {
+    /// Whether the reference left the poison in element `index`.
+    pub fn reference_has_poison(&self, index: usize) -> bool {
+        self.is_adopted && self.poisoned && self.scalar.element(&self.expected, index) == self.poison(index)
+    }
+
+    /// Whether an element must be unwritten on both targets or on neither. In a narrow type, the poison is too likely
+    /// to be a value that was written.
+    pub fn compares_writes(&self) -> bool {
+        self.is_adopted && self.poisoned && self.scalar.size() >= 4
+    }
+
+    /// Whether element `index` has no expected value, and must stay unwritten.
+    pub fn expects_no_write(&self, index: usize) -> bool {
+        self.compares_writes() && self.reference_has_poison(index)
+    }
+}
+
 impl Job {
     pub fn awaits_reference(&self) -> bool {
         self.checks.iter().any(Check::awaits_reference)
@@ -96,6 +114,7 @@ impl Job {
                         return Err(format!("{label} was never written"));
                     }
                     expected.copy_from_slice(bytes);
+                    check.is_adopted = true;
                     finish(check)?;
                 }
                 Check::Pixels(PixelCheck {

@@ -30,17 +30,25 @@ fn compare(check: &ValueCheck, actual: &[u8]) -> Checked {
     }
     let scalar = check.scalar;
     let mut squares = Squares::default();
+    let one_is_unwritten =
+        |index, bits| check.compares_writes() && check.reference_has_poison(index) != (bits == check.poison(index));
     if !check.aggregates.is_empty() {
-        let value = |bytes, index| scalar.number(scalar.element(bytes, index)).to_f64();
-        pairs(check, actual)
-            .for_each(|(place, index)| squares.add(value(&check.expected, index), value(actual, place)));
+        for (place, index) in pairs(check, actual) {
+            let (bits, expected) = (scalar.element(actual, place), scalar.element(&check.expected, index));
+            let both_are_unwritten = bits == expected && check.reference_has_poison(index);
+            if !both_are_unwritten && !one_is_unwritten(index, bits) {
+                squares.add(scalar.number(expected).to_f64(), scalar.number(bits).to_f64());
+            }
+        }
     }
     let (aggregates_hold, measured) = squares.judge(&check.aggregates);
-    let mut wrong = Wrong::among(check, actual, |index, bits| check.accepts(index, bits));
-    if wrong.tally.wrong == 0 {
-        if aggregates_hold {
-            return Ok(());
-        }
+    let is_right = |index, bits| !one_is_unwritten(index, bits) && check.accepts(index, bits);
+    let mut wrong = Wrong::among(check, actual, is_right);
+    if aggregates_hold && wrong.tally.wrong == 0 {
+        return Ok(());
+    }
+    // If no finite element is wrong by itself, all that differ share the blame for the aggregate.
+    if !aggregates_hold && wrong.largest[0].0.is_empty() {
         let equal = |index, bits| Comparison::Absolute(0.0).holds(scalar, bits, scalar.element(&check.expected, index));
         wrong = Wrong::among(check, actual, equal);
     }
@@ -64,6 +72,8 @@ fn pairs<'a>(check: &'a ValueCheck, actual: &[u8]) -> Box<dyn Iterator<Item = (u
 struct Wrong {
     tally: Tally,
     unwritten: usize,
+    /// Those that were written, though the reference left them unwritten.
+    surplus: usize,
     nans: usize,
     infinities: usize,
     /// As [`pairs`] gives them.
@@ -75,8 +85,15 @@ struct Wrong {
 impl Wrong {
     fn among(check: &ValueCheck, actual: &[u8], is_right: impl Fn(usize, u64) -> bool) -> Self {
         let (scalar, largest) = (check.scalar, std::array::from_fn(|_| Worst::new()));
-        let mut wrong =
-            Self { tally: Tally::new(), unwritten: 0, nans: 0, infinities: 0, worst: Worst::new(), largest };
+        let mut wrong = Self {
+            tally: Tally::new(),
+            unwritten: 0,
+            surplus: 0,
+            nans: 0,
+            infinities: 0,
+            worst: Worst::new(),
+            largest,
+        };
         for (place, index) in pairs(check, actual) {
             wrong.tally.checked += 1;
             let bits = scalar.element(actual, place);
@@ -87,6 +104,12 @@ impl Wrong {
             if check.poisoned && bits == check.poison(place) {
                 wrong.tally.add(index, Miss::NeverWritten);
                 wrong.unwritten += 1;
+                wrong.worst.add(f64::INFINITY, (place, index));
+                continue;
+            }
+            if check.expects_no_write(index) {
+                wrong.tally.add(index, Miss::Far);
+                wrong.surplus += 1;
                 wrong.worst.add(f64::INFINITY, (place, index));
                 continue;
             }
@@ -118,8 +141,12 @@ impl Wrong {
         if check.unordered {
             detail += " when both are sorted";
         }
-        let counts =
-            [(self.unwritten, "were never written"), (self.nans, "are NaN"), (self.infinities, "are infinite")];
+        let counts = [
+            (self.unwritten, "were never written"),
+            (self.surplus, "were never written by the reference"),
+            (self.nans, "are NaN"),
+            (self.infinities, "are infinite"),
+        ];
         detail.extend(counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {count} {what}")));
         detail += measured;
         let largest = ["absolute", "relative", "ULP"].iter().zip(&self.largest).filter_map(|(&kind, largest)| {
@@ -185,6 +212,9 @@ fn show(scalar: Scalar, bits: u64) -> String {
 
 /// What element `index` should have been, in words.
 fn wanted(check: &ValueCheck, index: usize) -> String {
+    if check.expects_no_write(index) {
+        return "no write, as on the reference".into();
+    }
     let answers = std::iter::once(&check.expected).chain(&check.also);
     let answers: Vec<_> = answers.map(|answer| show(check.scalar, check.scalar.element(answer, index))).collect();
     check.comparisons(index).fold(answers.join(" or "), |text, comparison| match comparison {

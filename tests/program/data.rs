@@ -55,6 +55,7 @@ fn a_wrong_buffer_is_saved_with_its_shape_and_serves_as_a_reference() {
         (with("formula-wide", "101", ", absolute = 'expected / 105'"), "pass"),
         (with("formula-tight", "101", ", absolute = 'expected / 106'"), "wrong"),
         (with("list-elsewhere", "101", ", absolute = [1, 1, 1, 1, 0, 1]"), "wrong"),
+        (with("list-infinite", "100", ", absolute = [1, 1, 1, 1, inf, 1]"), "error"),
         (with("from-file", "205", ", absolute = { file = 'out.npy' }"), "pass"),
         (with("nmse-wide", "101", ", nmse = 1e-4"), "pass"),
         (with("nmse-tight", "101", ", nmse = 8e-5"), "wrong"),
@@ -154,11 +155,13 @@ fn a_reference_target_gives_the_values_and_is_blamed_for_its_own_failures() {
         by_target("agrees", "7", "7", ""),
         by_target("differs", "6", "5", ", absolute = 'expected / 11'"),
         by_target("near", "6", "5", ", absolute = 'expected / 10'"),
+        by_target("partly", "1000", "0", ", nmse = 1e-7").replace("count = 6", "count = 7"),
+        by_target("one-left", "6", "5", ", absolute = 'expected / 10'").replace("count = 6", "count = 7"),
         by_target("broken", "0", "undeclared", ""),
     ];
     write(&scratch, &cases);
     let with = |more: &[&str]| run(&scratch, &[&ON_EMULATOR[..], more].concat());
-    with(&[]).exits(4).says("MISSING 4 tests").says("name a target with --reference");
+    with(&[]).exits(4).says("MISSING 6 tests").says("name a target with --reference");
     with(&["--resume", "--reference", "pocl-7"]).exits(2).says("--reference differs");
     with(&["--overwrite", "--reference", "llvm-22"]).exits(2).says("llvm-22 only compiles");
 
@@ -166,6 +169,7 @@ fn a_reference_target_gives_the_values_and_is_blamed_for_its_own_failures() {
     ran.says("reference: pocl-7").says("--reference pocl-7").says("the reference pocl-7 gave no values: rejected");
     let results = scratch.results("run");
     results.has("agrees", "pass").has("near", "pass").has("differs", "wrong");
+    results.has("/partly.", "wrong").has("one-left", "pass");
     assert_eq!(results.of("broken")["verdict"], "missing");
     assert_eq!(results.of("agrees")["reference"], "pocl-7");
 

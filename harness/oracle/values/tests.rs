@@ -122,3 +122,30 @@ fn unordered_elements_must_each_occur_as_often() {
     assert!(judge(&wanted, &[2, 1, 1]).is_none());
     assert!(judge(&wanted, &[2, 2, 1]).is_some());
 }
+
+#[test]
+fn a_nan_does_not_hide_the_elements_that_break_an_aggregate() {
+    let (aggregates, comparison) = (vec![Aggregate::Nmse(1e-7)], Comparison::Absolute(f64::INFINITY));
+    let wanted = ValueCheck { aggregates, comparison, ..floats(&[1.0; 3]) };
+    let places = |last: f32| judge(&wanted, &[1.0, f32::NAN, last].map(f32::to_bits)).unwrap().mismatches.len();
+    assert_eq!((places(9.0), places(1f32.next_up())), (2, 1));
+}
+
+#[test]
+fn what_a_reference_never_wrote_is_no_value() {
+    let none = f32::from_bits(0xcdcd_cdcd);
+    for (reference, actual, words) in [
+        ([1.0, none], [1.0001, none], None),
+        ([1.0, none], [1000.0, none], Some("1 of 2 f32 elements differ; the normalised")),
+        ([1.0, none], [1.0, 7.0], Some("1 were never written by the reference")),
+        ([1e20, 1.0], [1e20, none], Some("1 were never written;")),
+    ] {
+        let (aggregates, comparison) = (vec![Aggregate::Nmse(1e-7)], Comparison::Absolute(f64::INFINITY));
+        let wanted = ValueCheck { aggregates, comparison, poisoned: true, is_adopted: true, ..floats(&reference) };
+        let detail = judge(&wanted, &actual.map(f32::to_bits)).map(|finding| finding.detail);
+        assert_eq!(detail.is_some(), words.is_some(), "{actual:?}");
+        assert!(detail.iter().zip(words).all(|(detail, words)| detail.contains(words)), "{detail:?}");
+    }
+    let bytes = ValueCheck { scalar: Scalar::U8, comparison: Comparison::Absolute(1.0), ..expecting(&[0xcccd]) };
+    assert!(judge(&ValueCheck { poisoned: true, is_adopted: true, ..bytes }, &[0xcdcc]).is_none());
+}

@@ -109,7 +109,7 @@ fn add_tolerances(check: &mut ValueCheck, tolerances: &[(Tolerance, Kind)], layo
         }
         let (mut amount, mut each) = (tolerance.each(), tolerance.node().repeated(Comparison::Exact, check.count())?);
         for (index, place) in (0..layout.len()).map(|index| (index, layout.place(index))) {
-            if !check.unchecked.contains(place) {
+            if !check.unchecked.contains(place) && !check.expects_no_write(place) {
                 let expected = check.scalar.number(check.scalar.element(&check.expected, place));
                 each[place] = amount(index, expected)?.map_or(Comparison::Exact, kind);
             }

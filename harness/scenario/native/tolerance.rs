@@ -45,7 +45,8 @@ impl Tolerance {
         if let Amounts::Same(most) = self.amounts { Some(most) } else { None }
     }
 
-    /// Gives the amount for an element's index and its expected value. A NaN or an infinity gives no tolerance.
+    /// Gives the amount for an element's index and its expected value. A NaN or an infinity gives no tolerance,
+    /// and may be listed only for an expected value that is one too.
     pub fn each(&self) -> impl FnMut(usize, Number) -> Result<Option<f64>, Fault> {
         let mut formula = if let Amounts::Formula(formula) = &self.amounts { Some(formula.evaluator()) } else { None };
         move |index, expected| {
@@ -57,6 +58,9 @@ impl Tolerance {
             };
             if most < 0.0 {
                 return Err(here(format!("the tolerance {most} is negative")));
+            }
+            if !most.is_finite() && matches!(self.amounts, Amounts::Listed(_)) && expected.to_f64().is_finite() {
+                return Err(here(format!("the tolerance of a finite value is finite, unlike {most}")));
             }
             Ok(most.is_finite().then_some(most))
         }

@@ -25,6 +25,13 @@ pub fn extension(name: &str) -> &'static str {
     ["npy", "png"].into_iter().find(|known| own.eq_ignore_ascii_case(known)).unwrap_or("bin")
 }
 
+fn is_text(name: &str, bytes: &[u8]) -> bool {
+    let own = Path::new(name).extension().unwrap_or_default();
+    let is_plain = |letter: char| letter.is_whitespace() || !letter.is_control();
+    ["txt", "csv", "tsv"].iter().any(|known| own.eq_ignore_ascii_case(known))
+        && str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_plain))
+}
+
 /// A `{ file = "..." }` whose header has been read.
 pub struct Array<'a> {
     node: &'a Node,
@@ -63,6 +70,10 @@ impl<'a> Array<'a> {
             "png" => png::header(bytes).map(|(scalar, shape)| (scalar, shape, Body::Png(bytes))),
             _ if bytes.starts_with(npy::MAGIC) => Err("it has numpy's header, so its name must end in `.npy`".into()),
             _ if name.ends_with(".npz") => Err("it is an archive; save each array with `numpy.save`".into()),
+            // Bytes may be meant as characters.
+            _ if bare.size() > 1 && is_text(&name, bytes) => {
+                Err("it is text; load it with `numpy.loadtxt`, and save it with `numpy.save`".into())
+            }
             _ if convert.is_some() => Err("only a `.npy` or `.png` file has a type to convert from".into()),
             _ if bytes.len() % bare.size() != 0 => {
                 Err(format!("the file's {} bytes are not a whole number of {} elements", bytes.len(), bare.name()))
