@@ -62,11 +62,12 @@ impl Failure {
             _ => outcome.is_failure(),
         };
         let checks = if outcome == Outcome::Wrong { signature::checks(signature) } else { vec![signature] };
-        let is_named = |check: &&str| self.signatures.iter().any(|part| !is_bare_signal(part) && check.contains(part));
+        let is_named =
+            |check: &&str| self.signatures.iter().any(|part| !is_bare_signal(part) && signature::is_part(part, check));
         outcome_fits
             && self.max_wrong.is_none_or(|most| signature::wrong_elements(signature) <= most)
             && (self.signatures.is_empty()
-                || self.signatures.iter().any(|whole| whole == signature)
+                || self.signatures.iter().any(|whole| signature::is_whole(whole, signature))
                 || !self.exact && checks.iter().all(is_named))
     }
 

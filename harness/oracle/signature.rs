@@ -64,6 +64,11 @@ const VARYING: &[(&str, &str)] = &[
     (r"\s+", " "),
 ];
 
+/// The numbers of metadata and the names of IR values, which differ between versions of LLVM. They are apart from
+/// [`VARYING`] because a stored signature may have them, and the digest of its errors too.
+static IR_NAMES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(!)\d+\b|(%ir(?:-block)?\.)(?:"[^"]*"|[\w.$-]+)"#).expect("the pattern is valid"));
+
 /// Stands between the checks that failed.
 const AND: &str = "; ";
 /// How many failed checks a signature names. The rest are counted and hashed.
@@ -98,6 +103,24 @@ pub fn checks(signature: &str) -> Vec<&str> {
     checks
 }
 
+fn without_ir_names(text: &str) -> String {
+    IR_NAMES.replace_all(text, "${1}${2}_").into_owned()
+}
+
+/// Whether `stored` is all of `signature`.
+pub fn is_whole(stored: &str, signature: &str) -> bool {
+    // With its names, it was cut sooner.
+    let start = stored.split_once("...").filter(|(start, _)| IR_NAMES.is_match(start) && start.len() >= LONGEST);
+    let is_start =
+        |(start, counts): (&str, &str)| signature.starts_with(&without_ir_names(start)) && signature.ends_with(counts);
+    stored == signature || without_ir_names(stored) == signature || start.is_some_and(is_start)
+}
+
+/// Whether `stored` is a part of `signature`.
+pub fn is_part(stored: &str, signature: &str) -> bool {
+    signature.contains(stored) || signature.contains(&without_ir_names(stored)) || is_whole(stored, signature)
+}
+
 /// A signature that says which checks failed, but not in which elements.
 pub fn without_counts(signature: &str) -> String {
     COUNTS.replace_all(signature, "").into_owned()
@@ -128,12 +151,12 @@ pub fn is_about_code(part: &str) -> bool {
 pub(super) fn of(stop: &Stop, phase: Phase) -> String {
     let signature = match stop {
         Stop::Unsupported(reason) | Stop::Incomplete(reason) => reason.clone(),
-        Stop::Rejected(text) | Stop::Invalid(text) => stable(diagnostic(text)),
+        Stop::Rejected(text) | Stop::Invalid(text) => without_ir_names(&stable(diagnostic(text))),
         Stop::UnknownFlag(text) => {
             format!("the compiler does not accept its command line: {}", stable(diagnostic(text)))
         }
         Stop::Crashed { how, output } => match (crash_message(output), running_pass(output)) {
-            (Some(words), _) => stable(words),
+            (Some(words), _) => without_ir_names(&stable(words)),
             (None, Some(pass)) => format!("{how} in {pass}"),
             (None, None) => how.clone(),
         },
@@ -308,6 +331,19 @@ mod tests {
         let many = |last| of_checks([vec![parts[0]; 50], vec![last]].concat());
         assert_eq!((checks(&many(parts[2])).len(), wrong_elements(&many(parts[2]))), (NAMED_CHECKS + 1, 154));
         assert_ne!(many(parts[2]), many("c [4 of 4, #00000001]"));
+    }
+
+    #[test]
+    fn names_of_ir_are_left_out_and_a_stored_signature_that_has_them_still_fits() {
+        let crash = |words: &str| {
+            of(&Stop::Crashed { how: "SIGABRT".into(), output: format!("LLVM ERROR: {words}") }, Phase::Compile)
+        };
+        let short = "load<(load (s32) from %ir.to.addr, !tbaa !13)>";
+        assert_eq!(crash(short), "load<(load (s32) from %ir._, !tbaa !_)>");
+        assert!(is_whole(short, &crash(short)) && is_part("!tbaa !13", &crash(short)));
+        assert!(!is_whole(short, &crash(&short.replace("s32", "s64"))));
+        let long = short.repeat(9);
+        assert!(is_whole(&format!("{}...", &long[..LONGEST]), &crash(&long)));
     }
 
     #[test]
