@@ -1,11 +1,13 @@
 //! Users' files: reading and writing them, and errors that name their file and line.
 
+mod directives;
 mod problem;
 mod read;
 mod toml;
 mod write;
 
 pub use self::toml::*;
+pub use directives::*;
 pub use problem::*;
 pub use read::*;
 pub use write::*;

@@ -53,7 +53,8 @@ fn spirv(program: Program) -> Program {
     let (minor, model) = match &program.source {
         Source::Spirv(module) => (module.get(5).copied(), first_model(module)),
         _ => {
-            let header = program.text().lines().take_while(|line| line.starts_with(';') || line.trim().is_empty());
+            let header =
+                program.text().lines().map(str::trim).take_while(|line| line.starts_with(';') || line.is_empty());
             let minor = header.filter_map(|line| line.strip_prefix("; Version: 1.")?.trim().parse().ok()).next();
             let model = program.text().lines().find_map(|line| line.trim_start().strip_prefix("OpEntryPoint "));
             (minor, model.and_then(|rest| rest.split_whitespace().next()).map(str::to_owned))

@@ -67,7 +67,7 @@ impl Kind {
         let text = match source {
             Source::Spirv(_) => return Self::named("spv"),
             Source::Bitcode(_) => return Self::named("bc"),
-            Source::Text(text) if text.starts_with("; SPIR-V") => return Self::named("spvasm"),
+            Source::Text(text) if text.trim_start().starts_with("; SPIR-V") => return Self::named("spvasm"),
             Source::Text(text) => format!("\n{text}"),
         };
         let by_pragma = || {

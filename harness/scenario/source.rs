@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 pub use super::kind::Kind;
 use super::{declared, name_from};
-use crate::input::{Files, MAX_FILE_BYTES, Problem, digest, line_of, source_text};
+use crate::input::{Files, MAX_FILE_BYTES, Problem, digest, directive, included, line_of, source_text};
 use crate::job::{self, Language, Program};
 
 const MAX_INCLUDE_DEPTH: usize = 16;
@@ -32,20 +32,8 @@ pub struct Source {
 struct Search<'a> {
     files: Files,
     missing: Missing,
-    /// Those of `-I`.
+    /// Those of `-I` and its kin.
     folders: &'a [PathBuf],
-}
-
-/// What follows a directive of the preprocessor, if `line` is that directive.
-fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    Some(line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(name)?.trim())
-}
-
-/// The file that a line includes, and whether it is in quotes.
-fn included(line: &str) -> Option<(&str, bool)> {
-    let rest = directive(line, "include")?;
-    let between = |open, close| Some(rest.strip_prefix(open)?.split_once(close)?.0);
-    between('"', '"').map(|name| (name, true)).or_else(|| Some((between('<', '>')?, false)))
 }
 
 /// A header in which a guard does the work of `#pragma once`, which has no effect in a single text. Lines keep their

@@ -17,8 +17,14 @@ pub const PTXAS: &str = "ptxas";
 pub const LIBDEVICE: &str = "libdevice";
 /// The oldest processor that the pin assembles for. PTX for an older one is valid for it too.
 const OLDEST: u32 = 50;
-/// How ptxas refuses a version of PTX or a processor that came after it, or that it no longer serves.
-const OUT_OF_RANGE: &[&str] = &["Unsupported .version", "is not defined for option 'gpu-name'", "Unsupported .target"];
+/// How ptxas refuses a version of PTX, a processor or a size of pointers that came after it, or that it no longer serves.
+const OUT_OF_RANGE: &[&str] = &[
+    "Unsupported .version",
+    "is not defined for option 'gpu-name'",
+    "Unsupported .target",
+    "32-Bit compilation",
+    "32-Bit ABI",
+];
 
 static ERROR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^ptxas.*?(?:error|fatal) +: (.*)$").expect("a valid pattern"));

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::input::target_triple;
 use crate::job::Language;
 use crate::scenario::processor;
 
@@ -12,6 +13,8 @@ const BEFORE_DASHES: &[&str] = &["-mllvm", "-target-feature", "-aux-target-featu
 const FILE_FLAGS: &[&str] = &["file", "filename", "output", "dir", "path", "plugin", "load", "bitcode", "include"];
 /// The flags that choose the output, which the harness does, or that only a build with assertions has.
 const OUTPUT_FLAGS: &[&str] = &["-o", "-c", "-filetype", "-debug", "-debug-only", "-stats", "-main-file-name"];
+/// The flags of llc and opt that choose the triple and the processor.
+const TARGET_FLAGS: &[&str] = &["-march", "-mtriple", "-mcpu"];
 /// The flags with which clang makes no code.
 const NO_CODE: &[&str] = &["-E", "-###", "-verify", "-ast-dump", "-ast-print", "-emit-pch"];
 
@@ -40,7 +43,15 @@ impl Flag<'_> {
     }
 
     fn value(&self) -> &str {
-        self.values.first().copied().or(self.word.split_once('=').map(|(_, value)| value)).unwrap_or_default()
+        self.word.split_once('=').map(|(_, value)| value).or(self.values.first().copied()).unwrap_or_default()
+    }
+
+    /// Its name, and that of the flag which it hands on.
+    fn title(&self) -> String {
+        match self.values.first().filter(|_| BEFORE_DASHES.contains(&self.word)) {
+            Some(inner) => format!("{} {}", self.word, inner.split('=').next().unwrap_or_default()),
+            None => self.name().to_owned(),
+        }
     }
 
     fn words(&self) -> impl Iterator<Item = String> {
@@ -96,7 +107,7 @@ impl Compile {
         let is_cc1 = name == "clang_cc1" || flags.iter().any(|flag| flag.word == "-cc1");
         flags.retain(|flag| flag.word != "-cc1" && !OUTPUT_FLAGS.contains(&flag.name()));
         let (left_out, flags): (Vec<_>, Vec<_>) = flags.into_iter().partition(Flag::names_file);
-        compile.left_out = left_out.iter().map(|flag| flag.name().to_owned()).collect();
+        compile.left_out = left_out.iter().map(Flag::title).collect();
         compile.left_out.dedup();
         match language {
             Language::LlvmIr | Language::Mir if name == "llc" || name.starts_with("llc-") => compile.llc(&flags, text),
@@ -113,6 +124,15 @@ impl Compile {
         Ok(compile)
     }
 
+    /// A compile of IR that takes only the triple and the processor from `words`, if they name either.
+    pub fn for_target_in(words: &[String], text: &str) -> Option<Self> {
+        let (mut compile, mut flags) = (Self::default(), flags(words));
+        flags.retain(|flag| TARGET_FLAGS.contains(&flag.name()) && !flag.value().contains('%'));
+        compile.llc(&flags, text);
+        compile.flags.retain(|flag| flag != "-mcpu=");
+        (!flags.is_empty()).then_some(compile)
+    }
+
     pub fn is_cc1(&self) -> bool {
         self.flags.first().is_some_and(|flag| flag == "-cc1")
     }
@@ -127,7 +147,7 @@ impl Compile {
 
     fn llc(&mut self, flags: &[Flag], text: &str) {
         let given = |name: &str| flags.iter().rfind(|flag| flag.name() == name).map(Flag::value);
-        let declared = || text.split_once("target triple")?.1.split('"').nth(1);
+        let declared = || text.lines().find_map(target_triple);
         let triple = match (given("-march"), given("-mtriple")) {
             // It replaces only the first part of the triple.
             (Some(arch), triple) => {
@@ -139,7 +159,7 @@ impl Compile {
         self.flags.extend(triple.map(|triple| format!("-mtriple={triple}")));
         // An empty name leaves the choice to llc.
         self.set_processor(given("-mcpu").unwrap_or_default());
-        let others = flags.iter().filter(|flag| !["-march", "-mtriple", "-mcpu", "-x"].contains(&flag.name()));
+        let others = flags.iter().filter(|flag| !TARGET_FLAGS.contains(&flag.name()) && flag.name() != "-x");
         self.flags.extend(others.map(|flag| match flag.value() {
             "" => flag.name().to_owned(),
             level if flag.name() == "-O" => format!("-O{level}"),

@@ -11,16 +11,29 @@ const MAX_RUN_LINES: usize = 1000;
 /// Each compile, with the number of its line.
 pub type Compiles = Vec<(usize, Compile)>;
 
-/// The different compiles that the lines ask for, and a note on each other line.
+/// The different compiles that the lines ask for, and a note on each other line. If they ask for none, there is one
+/// for the first triple or processor that they name.
 pub fn read(file: &Path, text: &str, language: Language) -> Result<(Compiles, Vec<String>), Problem> {
     let (mut compiles, mut notes) = (Compiles::new(), Vec::new());
+    let mut named = None;
     for (line, command) in commands(file, text)? {
         let words = words(&command).map_err(|why| Problem::at_line(file, line, why))?;
+        if words.first().is_some_and(|program| program == "split-file") {
+            let advice = "the test is several files in one; run `split-file` on it, and name one of the parts";
+            return Err(Problem::at_line(file, line, advice));
+        }
+        if named.is_none() && matches!(language, Language::LlvmIr | Language::Mir) {
+            named = Compile::for_target_in(&words, text).map(|compile| (line, compile));
+        }
         match compile(&words, language, text) {
             Ok(compile) if compiles.iter().any(|(_, earlier)| *earlier == compile) => {}
             Ok(compile) => compiles.push((line, compile)),
             Err(why) => notes.push(format!("The RUN line at line {line} is not used: {why}")),
         }
+    }
+    if compiles.is_empty() {
+        notes.extend(named.iter().map(|(line, _)| format!("Only the triple and the processor come from line {line}")));
+        compiles.push(named.unwrap_or_default());
     }
     Ok((compiles, notes))
 }
@@ -87,6 +100,9 @@ mod tests {
             ("llc -mtriple=r600 \\\n; RUN: -run-pass none %s -o - > %t", "", "-mtriple=r600 -mcpu= -run-pass=none"),
             ("llc -mcpu=sm_70 -load a.so -pass-remarks-output=x -stats %s; touch x", "sm_70", ""),
             ("llc -mcpu=sm_70 %s -load a.so -info-output-file x -o %t && touch x", "sm_70", ""),
+            ("opt -O1 -S %s | llc -mtriple=nvptx64 -mcpu=sm_70 | FileCheck %s", "sm_70", "-mtriple=nvptx64"),
+            ("opt -mtriple r600 -S %s", "", "-mtriple=r600"),
+            ("llc -march=r600 %s\n; target triple = \"a-b-c\"", "", "-mtriple=r600-- -mcpu="),
             ("%clang_cc1 -triple amdgcn -target-feature -xnack %s", "", "-cc1 -mtriple=amdgcn -target-feature -xnack"),
         ] {
             let (compiles, _) = read(Path::new("a.ll"), &format!("; RUN: {line}\n"), Language::LlvmIr).unwrap();

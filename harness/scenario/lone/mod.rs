@@ -5,14 +5,14 @@ mod crash;
 mod lit;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use self::command::Compile;
 use super::kind::Kind;
 use super::source::{Missing, Source};
 use super::{Case, Fingerprint, Needs, native, processor, unknown};
-use crate::input::{Files, Problem};
+use crate::input::{Files, Problem, include_folders};
 use crate::job::{self, Check, EXTENSIONS, Job, Language, Program};
 
 /// How to compile a source file that is given without a scenario.
@@ -70,11 +70,8 @@ impl LoneSource {
         }
         let kind = self.kind(file, &contents)?;
         let text = if let job::Source::Text(text) = &contents { text.as_str() } else { "" };
-        let (mut compiles, notes) = lit::read(file, text, kind.language)?;
-        if compiles.is_empty() {
-            compiles.push(Default::default());
-        }
-        let source = Source::of(files, file, contents, Missing::Leave, &self.include_folders())?;
+        let (compiles, notes) = lit::read(file, text, kind.language)?;
+        let source = Source::of(files, file, contents, Missing::Leave, &include_folders(&self.flags).0)?;
         source.check_form(kind)?;
         Ok(Attached { source, kind, compiles, notes })
     }
@@ -93,28 +90,21 @@ impl LoneSource {
         kind.map_err(|message| Problem::in_file(file, message))
     }
 
-    /// The folders of `-I`.
-    fn include_folders(&self) -> Vec<PathBuf> {
-        let folder = |(at, flag): (usize, &String)| match flag.strip_prefix("-I")? {
-            "" => self.flags.get(at + 1).map(PathBuf::from),
-            folder => Some(folder.into()),
-        };
-        self.flags.iter().enumerate().filter_map(folder).collect()
-    }
-
     fn case(&self, attached: &Attached, program: Arc<Program>, line: usize, mut compile: Compile) -> Case {
         let Kind { extension, mut language, .. } = attached.kind;
         if compile.is_cc1() {
             // The command is the whole of how the source is compiled, and standard input has no extension.
             let own = [("cl", "cl"), ("hip", "hip"), ("cu", "cuda"), ("ll", "ir")];
             let own = own.iter().find(|(known, _)| *known == extension).map_or("c", |(_, name)| name);
-            compile.flags.splice(1..1, ["-x", own].map(String::from));
+            if !compile.flags.iter().any(|flag| flag == "-x") {
+                compile.flags.splice(1..1, ["-x", own].map(String::from));
+            }
             language = Language::C;
         }
         compile.flags.extend(self.flags.iter().cloned());
         let mut notes = attached.notes.clone();
         if !compile.left_out.is_empty() {
-            notes.push(format!("These flags name files, and were left out: {}", compile.left_out.join(" ")));
+            notes.push(format!("These flags name files, and were left out: {}", compile.left_out.join(", ")));
         }
         let stem = if attached.compiles.len() > 1 { format!("line-{line}") } else { "compile".into() };
         let arch = compile.arch.as_ref().map(|arch| format!(".{arch}")).unwrap_or_default();

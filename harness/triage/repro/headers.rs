@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::input::{Files, MAX_FILE_BYTES, without_dots};
+use crate::input::{Files, MAX_FILE_BYTES, directive, include_folders, without_dots};
 use crate::job::Job;
 use crate::scenario::TestFiles;
 
 /// Where the headers lie in a report's folder.
 pub const FOLDER: &str = "include";
-/// The flags that name a folder to search.
-const SEARCH: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 /// A header with more lines is not quoted in a report.
 const QUOTED_LINES: usize = 20;
 
@@ -21,24 +19,14 @@ const QUOTED_LINES: usize = 20;
 pub fn take_along(job: &mut Job) -> TestFiles {
     let (mut copies, mut room) = (BTreeMap::<PathBuf, Vec<u8>>::new(), MAX_FILE_BYTES as usize);
     for program in &mut job.work.programs {
-        let (mut folders, mut flags, mut given) = (Vec::new(), Vec::new(), program.flags.iter());
-        let mut forced = Vec::new();
-        while let Some(flag) = given.next() {
-            match SEARCH.iter().find_map(|search| flag.strip_prefix(search)) {
-                Some("") => folders.extend(given.next().map(PathBuf::from)),
-                Some(folder) => folders.push(folder.into()),
-                None if flag == "-include" => match given.next().map(Path::new) {
-                    Some(file) if file.is_file() => {
-                        let name = file.file_name().unwrap_or_default().display().to_string();
-                        forced.push(file.with_file_name("."));
-                        flags.extend([flag.clone(), name]);
-                    }
-                    other => flags.extend([flag.clone(), other.unwrap_or(Path::new("")).display().to_string()]),
-                },
-                None => flags.push(flag.clone()),
+        let (mut folders, mut flags) = include_folders(&program.flags);
+        for at in 1..flags.len() {
+            let file = PathBuf::from(&flags[at]);
+            if flags[at - 1] == "-include" && file.is_file() {
+                folders.push(file.with_file_name("."));
+                flags[at] = file.file_name().unwrap_or_default().display().to_string();
             }
         }
-        folders.extend(forced);
         let mut wanted = names(program.text());
         wanted.extend(flags.iter().flat_map(|flag| words(flag)));
         let mut is_used = false;
@@ -63,8 +51,7 @@ pub fn take_along(job: &mut Job) -> TestFiles {
 
 /// What may be the name of a file in the `#include` and `#define` lines of a source.
 fn names(source: &str) -> Vec<PathBuf> {
-    let directives = source.lines().filter_map(|line| Some(line.trim_start().strip_prefix('#')?.trim_start()));
-    directives.filter_map(|line| line.strip_prefix("include").or(line.strip_prefix("define"))).flat_map(words).collect()
+    source.lines().filter_map(|line| directive(line, "include").or(directive(line, "define"))).flat_map(words).collect()
 }
 
 fn words(text: &str) -> impl Iterator<Item = PathBuf> {

@@ -55,9 +55,14 @@ fn a_shader_gives_its_own_stage_and_version_under_any_name() {
         .write("sky.rmiss.glsl", format!("{miss}\nvoid main() {{}}"));
     make(&scratch, "spirv-tools", "glslangValidator", &["--target-env", "vulkan1.3", "dot.mesh", "-o", "dot.bin"]);
     make(&scratch, "spirv-tools", "spirv-dis", &["dot.bin", "-o", "dot.mesh.txt"]);
-    for (file, test) in
-        [("dot.glsl", ".mesh@"), ("sky.rmiss.glsl", ".rmiss@"), ("dot.bin", ".spv@"), ("dot.mesh.txt", ".spvasm@")]
-    {
+    scratch.write("quoted.txt", format!("\n{}", scratch.read("dot.mesh.txt")).replace('\n', "\n    "));
+    for (file, test) in [
+        ("quoted.txt", ".spvasm@"),
+        ("dot.glsl", ".mesh@"),
+        ("sky.rmiss.glsl", ".rmiss@"),
+        ("dot.bin", ".spv@"),
+        ("dot.mesh.txt", ".spvasm@"),
+    ] {
         run(&scratch, file, "spirv-tools", &[]).has(test, "pass");
     }
     says(&run(&scratch, "dot.bin", "spirv-tools", &["--", "--target-env", "vulkan1.1"]), "spv", "rejected", "1.6");
@@ -124,6 +129,12 @@ fn each_run_line_is_a_test_and_no_shell_sees_it() {
     scratch.write("good.mir", mir("S_ENDPGM 0")).write("bad.mir", mir("$vgpr0 = COPY $vgpr1"));
     run(&scratch, "good.mir", "llvm-15", &["--", "-verify-machineinstrs"]).has("compile.mir.gfx900", "pass");
     repeats(&scratch, "bad.mir", "llvm-22", "machine code errors");
+    scratch.write("new.mir", mir("S_ENDPGM 0").replace("-run-pass=none", "-passes=si-fold-operands"));
+    run(&scratch, "new.mir", "llvm-22", &[]).has("compile.mir.gfx900", "pass");
+    scratch.write("narrow.ll", "; RUN: llc -mtriple=nvptx -mcpu=sm_70 %s\ndefine void @f() { ret void }");
+    run(&scratch, "narrow.ll", "llvm-22", &[]).has("narrow", "pass");
+    scratch.write("parts.ll", "; RUN: split-file %s %t");
+    says(&run(&scratch, "parts.ll", "llvm-22", &[]), "parts", "error", "split-file");
     scratch.write("open.ll", "\n; RUN: llc '%s");
     says(&run(&scratch, "open.ll", "llvm-22", &[]), "open", "error", "quotation mark");
 }
@@ -140,6 +151,8 @@ fn the_pair_that_clang_writes_on_a_crash_runs_on_other_versions() {
     says(&results, "llvm-9", "crash", "does not know these flags");
     run(&scratch, &script.replace(".sh", ".c"), "llvm-21", &["--arch", "gfx900"]).has("gfx900", "pass");
     repeats(&scratch, &script, "llvm-13", "Cannot select");
+    Ran::from(&mut scratch.shell("for file in copy-*.c copy-*.sh; do mv $file $file.txt; done")).exits(0);
+    says(&run(&scratch, &script.replace(".sh", ".c.txt"), "llvm-21", &[]), "llvm-21", "crash", "Cannot select");
 }
 
 #[test]
@@ -153,10 +166,10 @@ fn whole_programs_compile_with_their_headers_and_host_code() {
 }
 
 #[test]
-fn warp_functions_and_short_floats_give_the_right_values() {
+fn warp_functions_vectors_and_short_floats_give_the_right_values() {
     let suite = repository("tests/program/attached/lanes");
     let ran = Scratch::new().gauntlet(&["run", "--suite", &suite, "--target", "llvm-22+emulator"]);
-    ran.exits(0).says("Values checked: 6 tests");
+    ran.exits(0).says("Values checked: 9 tests");
 }
 
 #[test]
@@ -168,6 +181,27 @@ fn what_the_prelude_lacks_is_a_skip_and_a_mistake_is_not() {
         ("unix.hip", "#include <unistd.h>".into(), "skip", "no header unistd.h"),
         ("match.cu", "__global__ void k() { __match_any_sync(1, 1); }".into(), "skip", "__match_any_sync"),
         ("list.hip", "#include <vector>\nint f(std::vector<int> v) { v.swap(v); }".into(), "skip", "swap"),
+        ("bessel.hip", "__global__ void k(float *p) { *p = j0f(*p); }".into(), "skip", "j0f"),
+        ("data.hip", "__global__ void k(float4 *p) { p->data[0] = 1; }".into(), "skip", "'data'"),
+        ("sum.hip", "struct S { float4 v; };\n__global__ void k(S *p) { *p += *p; }".into(), "rejected", "+="),
+        (
+            "own.hip",
+            "__device__ int2 operator-(int2 a) { return a; }\n__global__ void k(int2 *p) { *p = -*p; }".into(),
+            "pass",
+            "",
+        ),
+        (
+            "new.hip",
+            "#if HIP_VERSION >= 50700000 && !defined(CUDA_VERSION)\n#error kept\n#endif".into(),
+            "rejected",
+            "kept",
+        ),
+        (
+            "new.cu",
+            "#if CUDART_VERSION >= 11000 && !defined(HIP_VERSION)\n#error kept\n#endif".into(),
+            "rejected",
+            "kept",
+        ),
         ("typo.hip", "__global__ void k() { mistake(); }".into(), "rejected", "mistake"),
         ("lit.hlsl", shader("lit(1, 1, 1)"), "skip", "'lit'"),
         ("typo.hlsl", shader("mistake()"), "rejected", "mistake"),

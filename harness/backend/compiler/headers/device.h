@@ -160,7 +160,7 @@ __BUILT_IN void sincos(double x, double *sine, double *cosine) { *sine = sin(x),
 __BUILT_IN auto $0f(float x) { return __builtin_$0f(x); }
 __BUILT_IN auto $0(double x) { return __builtin_$0(x); }
 
-//: __expf __exp10f __logf __log2f __log10f __sinf __cosf __tanf __powf __fdividef __saturatef
+//: __expf __exp10f __logf __log2f __log10f __sinf __cosf __tanf __powf __fdividef fdividef __saturatef
 // The accurate functions are within the bounds of the fast ones.
 #define __expf expf
 #define __exp10f exp10f
@@ -172,6 +172,7 @@ __BUILT_IN auto $0(double x) { return __builtin_$0(x); }
 #define __tanf tanf
 #define __powf powf
 __BUILT_IN float __fdividef(float x, float y) { return x / y; }
+__BUILT_IN float fdividef(float x, float y) { return x / y; }
 __BUILT_IN float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
 //: __fadd_rn __fsub_rn __fmul_rn __fdiv_rn __dadd_rn __dsub_rn __dmul_rn __ddiv_rn __fmaf_rn __fma_rn __frcp_rn

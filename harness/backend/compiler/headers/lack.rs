@@ -1,6 +1,7 @@
 //! Tells a refusal that comes from what the prelude lacks from one that is the compiler's own.
 
-use super::{PRELUDE, STANDARD, holds, included};
+use super::{PRELUDE, STANDARD, holds};
+use crate::input::included;
 use crate::job::{Language, Program, Stop};
 
 /// How clang and NVRTC say that a name is not declared. The name follows in quotes.
@@ -11,6 +12,14 @@ const UNDECLARED: &[&str] =
 const VENDOR_STARTS: &str = "
     __ hip HIP cuda CUDA CU nv_ atomic unsafeAtomic safeAtomic make_ tex1D tex2D tex3D texture surf cooperative_groups
     nvcuda std clock wall_clock norm rnorm cyl_ half h2";
+
+/// Their other functions that the prelude lacks. Most have a twin that ends in `f`.
+const VENDOR_NAMES: &str = "
+    j0 j1 jn y0 y1 yn frexp modf remquo ilogb nan scalbln sincospi fdivide powi labs llabs umin umax llmin llmax ullmin
+    ullmax abort alloca malloc free memcpy memset";
+
+/// How clang refuses what HIP's vector types have, and the prelude's do not.
+const VECTOR_ERRORS: &[&str] = &["invalid operands", "to unary expression", "named 'data'", "subscript operator"];
 
 /// The names of HLSL's library, and how the others start.
 const HLSL_NAMES: &str = "
@@ -42,8 +51,10 @@ pub fn lack(messages: &str, program: &Program) -> Option<Stop> {
     let is_ours = |line: &str| {
         line.starts_with(PRELUDE) || line.contains("hiprtc_runtime.h") && line.contains("from __host__ function")
     };
-    let mut notes = lines.take_while(|line| !is_error(line)).filter(|line| is_ours(line));
-    let has_standard = || program.text().lines().filter_map(included).any(|header| holds(STANDARD, header));
+    // clang lists the operators of vectors as candidates for every other type too.
+    let is_idle = |line: &str| line.contains("candidate template ignored") && line.contains("__Vector<");
+    let mut notes = lines.take_while(|line| !is_error(line)).filter(|line| is_ours(line) && !is_idle(line));
+    let has_standard = || program.text().lines().filter_map(included).any(|(header, _)| holds(STANDARD, header));
     let starts = |starts: &str| starts.split_whitespace().any(|start| quoted.starts_with(start));
     let is_undeclared = UNDECLARED.iter().any(|words| first.contains(words)) && !quoted.starts_with("__builtin");
     let lacks = match program.language {
@@ -55,18 +66,22 @@ pub fn lack(messages: &str, program: &Program) -> Option<Stop> {
         }
         Language::Hlsl => is_undeclared && (holds(HLSL_NAMES, quoted) || starts(HLSL_STARTS)),
         _ if error.starts_with("reference to __") => messages.contains(PRELUDE),
-        _ if is_undeclared => starts(VENDOR_STARTS) || has_standard(),
+        _ if is_undeclared => {
+            let is_listed =
+                holds(VENDOR_NAMES, quoted) || holds(VENDOR_NAMES, quoted.strip_suffix('f').unwrap_or(quoted));
+            is_listed || starts(VENDOR_STARTS) || is_vector(quoted) || has_standard()
+        }
         // These are about a type of the prelude, such as a member or an operator that it does not have.
         _ => {
             ["std'", "std::", "'__half", "bfloat16", "__Device", "'dim3"].iter().any(|name| error.contains(name)) || {
-                error.starts_with("invalid operands") && is_vector(quoted)
+                VECTOR_ERRORS.iter().any(|words| error.contains(words)) && error.split('\'').any(is_vector)
             }
         }
     };
     lacks.then(|| Stop::Unsupported(format!("the harness's prelude lacks what the source needs: {error}")))
 }
 
-/// Whether a type is one such as `float4`, for which HIP has operators.
+/// Whether a type is one such as `float4`.
 fn is_vector(name: &str) -> bool {
     let element = name.trim_start_matches("const ").trim_start_matches('u').strip_suffix(['1', '2', '3', '4']);
     element.is_some_and(|element| holds("char short int long longlong float double", element))

@@ -8,6 +8,7 @@ mod sections;
 
 pub use self::lack::lack;
 use self::sections::{needed, words};
+use crate::input::included;
 use crate::job::{Language, Program};
 
 /// What a compiler calls the prelude in its messages.
@@ -25,7 +26,8 @@ const STANDARD: &str = "
     initializer_list iomanip iostream limits memory numeric random stdexcept string type_traits utility vector";
 
 /// What hiprtc has built in.
-const DEVICE: [&str; 2] = [include_str!("device.h"), include_str!("half.h")];
+const DEVICE: [&str; 3] = [include_str!("device.h"), include_str!("half.h"), include_str!("vector.h")];
+const MACROS: &str = include_str!("macros.h");
 const HOST: &str = include_str!("host.h");
 const LIBRARY: [&str; 2] = [include_str!("c.h"), include_str!("std.h")];
 
@@ -33,17 +35,11 @@ fn holds(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
-/// The header that a line includes.
-fn included(line: &str) -> Option<&str> {
-    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-    rest.trim_start().strip_prefix(['<', '"'])?.split(['>', '"']).next()
-}
-
 /// The text without the includes of these headers, and those that it had. Lines keep their numbers.
 fn without<'a>(text: &'a str, lists: &[&str]) -> (String, Vec<&'a str>) {
     let (mut rest, mut headers) = (String::new(), Vec::new());
     for line in text.split_inclusive('\n') {
-        match included(line).filter(|header| lists.iter().any(|list| holds(list, header))) {
+        match included(line).map(|(header, _)| header).filter(|header| lists.iter().any(|list| holds(list, header))) {
             Some(header) => {
                 headers.push(header);
                 rest.push('\n');
@@ -62,7 +58,11 @@ fn additions(program: &Program, device: &[&str]) -> (String, String) {
     let library = if is_whole { &LIBRARY[..] } else { &[] };
     let used = words(&text).chain(program.flags.iter().flat_map(|flag| words(flag))).chain(headers);
     let used = used.chain(text.contains("<<<").then_some("<<<")).chain(is_whole.then_some("<whole>"));
-    (needed(&[device, &[HOST], library].concat(), used), text)
+    (in_language(&needed(&[&[MACROS], device, &[HOST], library].concat(), used), program), text)
+}
+
+fn in_language(sections: &str, program: &Program) -> String {
+    sections.replace("$IS_CUDA", if program.language == Language::Cuda { "1" } else { "0" })
 }
 
 fn joined(prelude: &str, file: &str, text: &str) -> String {
@@ -84,7 +84,9 @@ pub fn for_hiprtc(program: &Program) -> String {
 
 /// NVRTC refuses every host function, so it gets no declarations of them.
 pub fn for_nvrtc(program: &Program) -> String {
-    without(program.text(), &[RUNTIME]).0
+    let text = without(program.text(), &[RUNTIME]).0;
+    let macros = in_language(&needed(&[MACROS], words(&text)), program);
+    if macros.is_empty() { text } else { joined(&macros, &program.name, &text) }
 }
 
 pub fn hlsl(program: &Program) -> String {

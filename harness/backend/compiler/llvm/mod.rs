@@ -181,7 +181,8 @@ fn invocation(llvm: &Llvm, &Request { work, program, arch }: &Request) -> Result
         }
     };
     // With these flags llc writes MIR.
-    let stops_early = |flag: &String| ["run-pass", "stop-"].iter().any(|name| flag_name(flag).starts_with(name));
+    let stops_early =
+        |flag: &String| ["run-pass", "passes", "stop-"].iter().any(|name| flag_name(flag).starts_with(name));
     Ok(Invocation {
         tool: tool.clone(),
         args,

@@ -1,6 +1,7 @@
 //! Which triple and processor a program is compiled for.
 
 use super::bitcode::{self, Declared};
+use crate::input::target_triple;
 use crate::job::{CodeKind, Language, Program, Source};
 
 #[derive(Debug, PartialEq)]
@@ -66,12 +67,10 @@ fn declared(program: &Program) -> Declared {
     if let Source::Bitcode(module) = &program.source {
         return bitcode::declared(module);
     }
-    let declares =
-        |line: &&str| line.strip_prefix("target").is_some_and(|rest| rest.trim_start().starts_with("triple"));
     let quoted = |text: &str| text.split('"').nth(1).filter(|name| !name.is_empty()).map(String::from);
     let attribute = |line: &str| quoted(line.split(';').next()?.split_once("\"target-cpu\"=")?.1);
     Declared {
-        triple: ir_lines(program).find(declares).and_then(quoted),
+        triple: ir_lines(program).find_map(target_triple).map(String::from),
         processor: ir_lines(program).find_map(attribute),
     }
 }

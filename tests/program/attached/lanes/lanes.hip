@@ -26,3 +26,14 @@ extern "C" __global__ void halves(const float *in, float *out) {
   };
   for (int row = 0; row < 9; row++) out[64 * row + threadIdx.x] = rows[row];
 }
+
+extern "C" __global__ void vectors(float *out) {
+  float t = hipThreadIdx_x + hipBlockIdx_x * hipBlockDim_x;
+  float4 v = make_float4(t, 1, 2, 3);
+  v += 2 * v;
+  v = -(v - 1) * make_float4(1, 2, 3, 4);
+  int3 n = make_int3(t, 5, 6) << 1;
+  n++;
+  float rows[] = {v.x, v.w, float((100 - n).x), float((~n).z), float(n == make_int3(7, 11, 13)), float(n != n)};
+  for (int row = 0; row < 6; row++) out[64 * row + threadIdx.x] = rows[row];
+}
