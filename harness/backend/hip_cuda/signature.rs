@@ -39,26 +39,49 @@ fn find<'a>(kernels: &'a [Signature], entry: Option<&str>) -> Result<&'a Signatu
 
 /// What the parameters of a C++ kernel take, by the Itanium ABI's rules for its symbol. The list ends at the first
 /// type that is more than a name or a pointer to one, and is empty for a template or a kernel in a namespace.
-fn mangled_types(symbol: &str) -> Vec<Option<Takes>> {
-    use Scalar::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-    fn after_name(text: &str) -> Option<&str> {
+fn mangled_types<'a>(symbol: &'a str) -> Vec<Option<Takes>> {
+    use Scalar::{Bf16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+    /// A name that follows its length, and what follows the name.
+    fn split_name(text: &str) -> Option<(&str, &str)> {
         let name = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
-        name.get(text[..text.len() - name.len()].parse().ok()?..)
+        name.split_at_checked(text[..text.len() - name.len()].parse().ok()?)
     }
-    let (mut types, mut rest) = (Vec::new(), symbol.strip_prefix("_Z").and_then(after_name));
-    while let Some(text) = rest {
+    let codes = "c a h s t i j l m x y f d Dh DF16_ DF16b".split(' ');
+    let numbers = codes.zip([I8, I8, U8, I16, U16, I32, U32, I64, U64, I64, U64, F32, F64, F16, F16, Bf16]);
+    // `S_`, `S0_` and so on stand for the types in `earlier`.
+    let innermost = |text: &'a str, earlier: &mut Vec<Option<Takes>>| match text.as_bytes() {
+        _ if let Some((code, scalar)) = numbers.clone().find(|(code, _)| text.starts_with(code)) => {
+            Some((Some(Takes::Numbers(scalar)), &text[code.len()..]))
+        }
+        [b'v' | b'b', ..] => Some((None, &text[1..])),
+        [b'S', b'_', ..] => Some((*earlier.first()?, &text[2..])),
+        [b'S', digit @ b'0'..=b'9', b'_', ..] => Some((*earlier.get(usize::from(digit - b'0') + 1)?, &text[3..])),
+        _ => {
+            let (name, rest) = split_name(text)?;
+            let scalar = match name.strip_suffix('2').unwrap_or(name) {
+                "__half" => Some(F16),
+                "__hip_bfloat16" | "hip_bfloat16" | "__nv_bfloat16" => Some(Bf16),
+                _ => None,
+            };
+            earlier.push(scalar.map(Takes::Numbers));
+            Some((scalar.map(Takes::Numbers), rest))
+        }
+    };
+    let (mut types, mut earlier) = (Vec::new(), Vec::new());
+    let mut text = symbol.strip_prefix("_Z").and_then(split_name).map_or("", |(_, rest)| rest);
+    loop {
         let named = text.trim_start_matches(['P', 'K', 'V', 'r']);
-        let mut numbers = "cahstijlmxyfd".chars().zip([I8, I8, U8, I16, U16, I32, U32, I64, U64, I64, U64, F32, F64]);
-        let number = numbers.find(|&(code, _)| named.starts_with(code)).map(|(_, scalar)| Takes::Numbers(scalar));
-        rest = match named.as_bytes() {
-            _ if number.is_some() => Some(&named[1..]),
-            [b'v' | b'b', ..] => Some(&named[1..]),
-            [b'S', b'_', ..] | [b'S', b'0'..=b'9', b'_', ..] => named.split_once('_').map(|(_, rest)| rest),
-            _ => after_name(named),
-        };
-        types.extend(rest.map(|_| if text.starts_with('P') { Some(Takes::Pointer) } else { number }));
+        let Some((mut takes, rest)) = innermost(named, &mut earlier) else { return types };
+        // Each pointer is a type, and so is each run of qualifiers.
+        for (at, letter) in text[..text.len() - named.len()].char_indices().rev() {
+            if letter == 'P' {
+                takes = Some(Takes::Pointer);
+            }
+            earlier.extend((letter == 'P' || !text[..at].ends_with(['K', 'V', 'r'])).then_some(takes));
+        }
+        types.push(takes);
+        text = rest;
     }
-    types
 }
 
 impl Signature {
@@ -114,7 +137,10 @@ impl Signature {
         let mut bytes = vec![0; length];
         let mut mangled = mangled_types(&self.symbol).into_iter();
         for (&Parameter { offset, size, takes, .. }, (index, value)) in self.parameters.iter().zip(values) {
-            match (mangled.next().flatten().or(takes), &args[index]) {
+            // A 16-bit float of C++ may be given as its bits.
+            let is_integer = matches!(&args[index], Arg::Value(_, Some(given)) if !given.is_float());
+            let is_bits = |takes: &Takes| is_integer && matches!(takes, Takes::Numbers(Scalar::F16 | Scalar::Bf16));
+            match (mangled.next().flatten().filter(|takes| !is_bits(takes)).or(takes), &args[index]) {
                 (Some(takes), Arg::Value(_, Some(given))) => takes.check(*given, format_args!("argument {index}"))?,
                 (Some(Takes::Numbers(Scalar::F64)), Arg::Buffer(_)) => {
                     return Err(Stop::Error(format!("argument {index} takes f64, but the case gives a buffer")));
@@ -139,7 +165,9 @@ mod tests {
     #[test]
     fn a_mangled_name_tells_the_types_of_plain_parameters() {
         let (pointer, float) = (Some(Takes::Pointer), Some(Takes::Numbers(Scalar::F32)));
-        assert_eq!(mangled_types("_Z4axpyPKfS0_P4Pairf4Pair"), [pointer, None, pointer, float, None]);
+        assert_eq!(mangled_types("_Z4axpyPKfS0_P4Pairf4Pair"), [pointer, pointer, pointer, float, None]);
+        let [half, brain] = [Scalar::F16, Scalar::Bf16].map(|scalar| Some(Takes::Numbers(scalar)));
+        assert_eq!(mangled_types("_Z1kPK6__halfS_15__hip_bfloat162S2_DF16_"), [pointer, half, brain, brain, half]);
         assert_eq!(mangled_types("_Z1kf3VecIiEj"), [float, None]);
         for symbol in ["axpy", "_Z1kIfEvT_", "_ZN2ns1kEf", "_Z99k"] {
             assert_eq!(mangled_types(symbol), [], "{symbol}");

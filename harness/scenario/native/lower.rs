@@ -98,9 +98,10 @@ fn with_macros(mut text: String, language: Language, scope: &mut Scope) -> Resul
         return Ok(text);
     }
     let mut macros = String::new();
-    let constants: Vec<_> = specialize::declared(&text).map(|(_, name)| name).collect();
+    let constants = specialize::declared(&text);
     let is_macro = |node: &&Node| {
-        !(node.key.contains(char::is_lowercase) || specialize::is_shader(language) && constants.contains(&&*node.key))
+        !(node.key.contains(char::is_lowercase)
+            || specialize::is_shader(language) && constants.iter().any(|(_, name)| **name == *node.key))
     };
     for node in scope.definitions().iter().filter(is_macro) {
         match scope.text(node) {

@@ -1,5 +1,6 @@
 //! What a case sets in a shader when its pipeline is created: specialisation constants and the size of subgroups.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -7,34 +8,61 @@ use regex::Regex;
 use super::formula::Scope;
 use super::node::{Fault, Node};
 use super::template::Template;
+use crate::input::directive;
 use crate::job::pipeline::{SubgroupSize, Subgroups};
 use crate::job::{Language, Number, Program};
 
 /// Vulkan allows no larger subgroup.
 const MAX_SUBGROUP: u32 = 128;
+/// The names that a scope has from the harness, and not from the case.
+const GIVEN: [&str; 4] = ["arch", "ext", "opt", "turn"];
 
 /// Whether programs in `language` take descriptors, and not parameters.
 pub fn is_shader(language: Language) -> bool {
     matches!(language, Language::Glsl | Language::Hlsl | Language::SpirvAsm)
 }
 
-/// The id and the name of each specialisation constant that a source declares with a name that a macro could have.
-pub fn declared(text: &str) -> impl Iterator<Item = (u32, &str)> {
+fn without_comments(text: &str) -> Cow<'_, str> {
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"//.*|/\*(?s:.)*?\*/").expect("a valid pattern"));
+    COMMENT.replace_all(text, " ")
+}
+
+/// The name of each specialisation constant that a source declares, after its id if that is plain to see.
+pub fn declared(text: &str) -> Vec<(Option<u32>, String)> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
         let start = r"(?:layout\s*\(\s*constant_id\s*=|\[\[\s*vk::constant_id\s*\()";
-        let pattern = format!(r"(?m-u)(?:^|;)[ \t]*{start}\s*(\d+)u?\s*\)[\]\w\s]*?\s([A-Z_][A-Z0-9_]*)\s*=");
-        Regex::new(&pattern).expect("a valid pattern")
+        Regex::new(&format!(r"(?-u){start}([\w\s()+*/<|-]+?)\)[\]\w\s]*?\s(\w+)\s*=")).expect("a valid pattern")
     });
-    let found = text.contains("constant_id").then(|| DECLARATION.captures_iter(text)).into_iter().flatten();
-    found.map(|found| found.extract().1).filter_map(|[id, name]| Some((id.parse().ok()?, name)))
+    if !text.contains("constant_id") {
+        return Vec::new();
+    }
+    let text = without_comments(text);
+    let found = DECLARATION.captures_iter(&text).map(|found| found.extract().1);
+    found.map(|[id, name]| (id_of(id.trim(), &text), name.to_owned())).collect()
+}
+
+/// The value of a decimal number, or of a macro that `text` defines once as such a number.
+fn id_of(word: &str, text: &str) -> Option<u32> {
+    let decimal = |word: &str| {
+        let digits = word.trim().trim_end_matches(['u', 'U']);
+        digits.parse().ok().filter(|id: &u32| id.to_string() == digits)
+    };
+    decimal(word).or_else(|| {
+        let macros = text.lines().filter_map(|line| directive(line, "define")?.split_once(char::is_whitespace));
+        let mut values = macros.filter(|(name, _)| *name == word).map(|(_, value)| value);
+        decimal(values.next().filter(|_| values.next().is_none())?)
+    })
 }
 
 /// The constants of `program` that have the name of an axis or a `define`.
 pub fn by_name(program: &Program, scope: &mut Scope) -> Result<Vec<(u32, Number)>, Fault> {
-    let definitions = scope.definitions();
-    let set =
-        declared(program.text()).filter_map(|(id, name)| Some((id, definitions.iter().find(|it| *it.key == *name)?)));
-    set.map(|(id, node)| Ok((id, number(node, scope)?))).collect()
+    let (definitions, mut numbers) = (scope.definitions(), Vec::new());
+    for (id, name) in declared(program.text()).into_iter().filter(|(_, name)| !GIVEN.contains(&name.as_str())) {
+        let Some(node) = definitions.iter().find(|it| *it.key == *name) else { continue };
+        let advice = "this constant's id is no decimal number or macro for one; use `specialize` in place of its name";
+        numbers.push((id.ok_or_else(|| node.fault(advice))?, number(node, scope)?));
+    }
+    Ok(numbers)
 }
 
 /// The constants of the key `specialize`.
@@ -72,7 +100,10 @@ mod tests {
     fn declarations_are_found_in_glsl_and_hlsl_but_not_in_a_comment() {
         let text = "layout(constant_id = 0) const uint A = 1; layout (constant_id=7) const highp float B_2=1.;\n\
             // layout(constant_id = 1) const int C = 1;\n[[vk::constant_id(2)]] const bool D = true;\n\
-            layout(constant_id = 3) const int lower = 1;";
-        assert_eq!(super::declared(text).collect::<Vec<_>>(), [(0, "A"), (7, "B_2"), (2, "D")]);
+            layout(constant_id = 3) /* c */ const int lower = 1;\n#define ID 4u // d\n\
+            layout(constant_id = ID) const int E = 1; layout(constant_id = (ID + 1)) const int F = 1;";
+        let expected =
+            [(Some(0), "A"), (Some(7), "B_2"), (Some(2), "D"), (Some(3), "lower"), (Some(4), "E"), (None, "F")];
+        assert_eq!(super::declared(text), expected.map(|(id, name)| (id, name.to_owned())));
     }
 }

@@ -147,7 +147,13 @@ impl Steps<'_> {
         }
         let mut chosen: Vec<_> = positions.iter().map(|&position| self.parameters[position].clone()).collect();
         for value in keys.get("values").into_iter().flat_map(Node::entries) {
-            let changed = self.parameters[self.position(&value.key, value)?].with_value(value, scope, self.files)?;
+            let position = self.position(&value.key, value)?;
+            // Where `pass` depends on the extension, another language may take it.
+            let is_by_extension = keys.get("pass").is_some_and(|pass| matches!(pass.data, Data::Table(_)));
+            if !positions.contains(&position) && !is_by_extension {
+                return Err(value.fault("the step's `pass` does not list this argument").into());
+            }
+            let changed = self.parameters[position].with_value(value, scope, self.files)?;
             chosen.iter_mut().filter(|it| it.name == changed.name).for_each(|it| *it = changed.clone());
         }
         Ok(chosen)
