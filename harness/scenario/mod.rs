@@ -11,6 +11,7 @@ mod name;
 mod native;
 mod number;
 mod piglit;
+mod png;
 mod record;
 mod source;
 #[cfg(test)]

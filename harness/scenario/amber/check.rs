@@ -2,7 +2,7 @@
 
 use super::fault::{Parsed, refuse};
 use super::layout::{Layout, Slot};
-use super::number::{self, Dialect, is_float};
+use super::number::{self, Dialect};
 use super::script::{Script, Step};
 use super::words::Words;
 use crate::job::pipeline::{Colour, Format, Named, PixelCheck, PixelRule, Rect, Tolerance};
@@ -39,12 +39,12 @@ fn tolerance_of(tolerances: &[Tolerance], lane: usize) -> Option<Tolerance> {
 fn equality(dialect: Dialect, tolerances: &[Tolerance], slot: Slot) -> Comparison {
     let tolerance = match dialect {
         Dialect::Amber => tolerances.first().copied(),
-        Dialect::VkRunner => tolerance_of(tolerances, slot.lane).filter(|_| is_float(slot.scalar)),
+        Dialect::VkRunner => tolerance_of(tolerances, slot.lane).filter(|_| slot.scalar.is_float()),
     };
     match tolerance {
         Some(Tolerance::Absolute(distance)) => Comparison::Absolute(distance),
         Some(Tolerance::Relative(fraction) | Tolerance::OfActual(fraction)) => Comparison::Relative(fraction),
-        None if !is_float(slot.scalar) => Comparison::Exact,
+        None if !slot.scalar.is_float() => Comparison::Exact,
         None if dialect == Dialect::Amber => Comparison::Relative(EQUAL_FLOATS),
         None => Comparison::Absolute(0.0),
     }

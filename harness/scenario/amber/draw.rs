@@ -4,7 +4,7 @@ use ash::vk::PrimitiveTopology;
 
 use super::fault::{Parsed, refuse};
 use super::layout::Layout;
-use super::number::{Dialect, is_float};
+use super::number::Dialect;
 use super::resource::Resource;
 use super::script::{Script, Step};
 use crate::job::Command;
@@ -117,7 +117,7 @@ pub fn attribute(script: &mut Script, resource: usize, location: u32) -> Parsed<
 pub fn indices(script: &mut Script, resource: usize) -> Parsed<Indices> {
     let found = &script.resources[resource];
     let size = found.layout.slots[0].scalar.size();
-    if size > 4 || found.layout.slots.iter().any(|slot| is_float(slot.scalar) || slot.scalar.size() != size) {
+    if size > 4 || found.layout.slots.iter().any(|slot| slot.scalar.is_float() || slot.scalar.size() != size) {
         refuse!("`{}` cannot hold indices, which are integers of 8, 16 or 32 bits", found.name);
     }
     Ok(Indices { buffer: script.buffer(resource), size, vertex_offset: 0 })

@@ -36,13 +36,13 @@ impl Dialect {
     pub fn bits(self, word: &str, scalar: Scalar) -> Parsed<u64> {
         if self == Self::Amber {
             return match parse(word)? {
-                number if is_float(scalar) || whole(number).is_some() => Ok(stored(number, scalar)),
+                number if scalar.is_float() || whole(number).is_some() => Ok(stored(number, scalar)),
                 number => refuse!("{number} is not an integer"),
             };
         }
         let width = 8 * scalar.size();
         // Hexadecimal gives a float's bits.
-        if !is_float(scalar) || word.starts_with("0x") {
+        if !scalar.is_float() || word.starts_with("0x") {
             return match self.integer(word)? {
                 Number::Int(value) if (-1 << (width - 1)..1 << width).contains(&value) => Ok(low_end(value, scalar)),
                 _ => refuse!("{word:.80} does not fit in {width} bits"),
@@ -76,10 +76,6 @@ pub fn whole(number: Number) -> Option<i128> {
         Number::Int(whole) => Some(whole),
         Number::Float(real) => (real.fract() == 0.0).then_some(real as i128),
     }
-}
-
-pub fn is_float(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::F16 | Scalar::F32 | Scalar::F64)
 }
 
 /// The bits that Amber stores for `number`, by its `src/buffer.cc` and `src/float16_helper.cc`.

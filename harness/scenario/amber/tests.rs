@@ -164,7 +164,7 @@ fn a_png_gives_an_image_its_size_and_pixels() {
     };
     let job = (with(&file).unwrap()[0].lower)().unwrap();
     assert_eq!(job.work.buffers[0].bytes, [10, 10, 10, 255, 20, 20, 20, 255]);
-    assert!(with(&file[..40]).is_err_and(|problems| problems[0].message.contains("grey.png cannot be read")));
+    assert!(with(&file[..40]).is_err_and(|problems| problems[0].message.contains("grey.png: it cannot be read")));
 }
 
 #[test]

@@ -8,9 +8,10 @@ use crate::job::pipeline::{CompareOp, Format, Sampler};
 use crate::job::{Number, Scalar};
 use crate::scenario::amber::fault::{Fault, Parsed, refuse};
 use crate::scenario::amber::layout::{Layout, Rules};
-use crate::scenario::amber::number::{self, Dialect, is_float};
+use crate::scenario::amber::number::{self, Dialect};
 use crate::scenario::amber::resource::{Contents, Resource};
 use crate::scenario::amber::words::{Words, unknown};
+use crate::scenario::png;
 
 const OPTIONS: &[&str] = &[
     "DATA_TYPE",
@@ -149,9 +150,7 @@ impl Parser<'_, '_, '_> {
                 refuse!("a PNG file needs a format of four components of 8 bits");
             }
             let bytes = self.script.read(name, Files::bytes)?;
-            return self
-                .png(&bytes, resource)
-                .map_err(|error| Fault::Wrong(format!("{name} cannot be read: {error}")))?;
+            return self.png(name, &bytes, resource);
         }
         if !resource.size.is_empty() && resource.count != declared {
             refuse!("{name} holds {} elements, but `{}` has {declared}", resource.count, resource.name);
@@ -159,20 +158,15 @@ impl Parser<'_, '_, '_> {
         Ok(())
     }
 
-    fn png(&mut self, bytes: &[u8], resource: &mut Resource) -> Result<Parsed, png::DecodingError> {
-        let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
-        decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
-        let mut reader = decoder.read_info()?;
-        let size = [reader.info().width, reader.info().height];
-        if let Err(fault) = resource.set_size(&size).and_then(|()| self.script.spend(resource.bytes())) {
-            return Ok(Err(fault));
-        }
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
-        if reader.next_frame(&mut pixels)?.color_type == png::ColorType::GrayscaleAlpha {
-            pixels = pixels.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
-        }
-        resource.contents = Contents::Raw(pixels);
-        Ok(Ok(()))
+    fn png(&mut self, name: &str, file: &[u8], resource: &mut Resource) -> Parsed {
+        let unreadable = |why: String| Fault::Wrong(format!("{name}: {why}"));
+        let (sample, shape) = png::header(file).map_err(unreadable)?;
+        resource.set_size(&[shape[1] as u32, shape[0] as u32])?;
+        self.script.spend(resource.bytes())?;
+        let samples = png::pixels(file, 4, vec![0; resource.count * 4 * sample.size()]).map_err(unreadable)?;
+        // Of 16 bits, the high ones are kept.
+        resource.contents = Contents::Raw(samples.into_iter().skip(sample.size() - 1).step_by(sample.size()).collect());
+        Ok(())
     }
 
     pub(super) fn sampler(&mut self) -> Parsed {
@@ -233,7 +227,7 @@ fn term(words: &mut Words, takes_floats: bool) -> Parsed<Number> {
 
 /// What a component keeps of a [`term`]. A float keeps nothing of an integer.
 fn kept(term: Number, scalar: Scalar) -> Number {
-    if is_float(scalar) && matches!(term, Number::Int(_)) { Number::Int(0) } else { term }
+    if scalar.is_float() && matches!(term, Number::Int(_)) { Number::Int(0) } else { term }
 }
 
 /// Encodes the numbers that `next` gives, one by one, so that a fault is found on its own line.

@@ -1,6 +1,6 @@
 //! Several GLSL shaders of one stage. VkRunner has glslang link them, but a program is one source, so they are joined.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -23,12 +23,24 @@ pub fn stages(sections: &mut [Section]) -> Vec<(usize, String)> {
     linked
 }
 
-/// The result has the newest `#version`, and no declaration that an earlier unit made. Macros end with their unit.
+/// The result has the newest `#version`, and macros end with their unit. A declaration that several units make gets
+/// an include guard, since only the preprocessor knows which of them is the first that counts.
 fn join<'t>(units: impl Iterator<Item = &'t str>) -> String {
-    let (mut version, mut whole, mut earlier) = (String::new(), String::new(), HashSet::new());
-    for unit in units {
-        let (unit, mut declared, mut undefine) = (without_comments(unit), Vec::new(), String::new());
-        for item in items(&unit) {
+    let units: Vec<_> = units.map(without_comments).collect();
+    let plain = |item: &str| item.split_whitespace().collect::<String>();
+    let (mut first_units, mut guards) = (HashMap::new(), HashMap::new());
+    for (index, unit) in units.iter().enumerate() {
+        for words in items(unit).into_iter().map(plain).filter(|words| !words.is_empty()) {
+            if *first_units.entry(words.clone()).or_insert(index) < index {
+                let guard = format!("GAUNTLET_DECLARED_{}", guards.len());
+                guards.entry(words).or_insert(guard);
+            }
+        }
+    }
+    let (mut version, mut whole) = (String::new(), String::new());
+    for unit in &units {
+        let mut undefine = String::new();
+        for item in items(unit) {
             let mut directive = item.trim().strip_prefix('#').unwrap_or_default().split_whitespace();
             match (directive.next(), directive.next()) {
                 (Some("version"), Some(number)) => {
@@ -40,17 +52,15 @@ fn join<'t>(units: impl Iterator<Item = &'t str>) -> String {
                 }
                 (Some(_), _) => {}
                 (None, _) => {
-                    let plain: String = item.split_whitespace().collect();
-                    if earlier.contains(&plain) {
+                    if let Some(guard) = guards.get(&plain(item)) {
+                        whole.extend(["\n#ifndef ", guard, "\n#define ", guard, "\n", item, "\n#endif\n"]);
                         continue;
                     }
-                    declared.push(plain);
                 }
             }
             whole.push_str(item);
         }
         whole.extend(["\n", &undefine]);
-        earlier.extend(declared);
     }
     version + &whole
 }

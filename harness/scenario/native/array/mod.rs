@@ -1,7 +1,6 @@
 //! Files of elements: `.npy`, `.png`, and any other as bare little-endian elements.
 
 mod npy;
-mod png;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +14,7 @@ use super::node::{Fault, Node, Unlowered};
 use super::rules::choice;
 use crate::job::{Number, Scalar};
 use crate::scenario::number::Type;
+use crate::scenario::png;
 
 /// The files of elements that a case names, with their contents.
 pub type DataFiles = BTreeMap<String, Arc<[u8]>>;
