@@ -43,7 +43,15 @@ pub(super) fn create(session: &Session, image: &Image) -> Result<cl::Image, Stop
     let wanted = order_and_type(image);
     let format = offered.iter().find(|f| Some((f.image_channel_order, f.image_channel_data_type)) == wanted);
     let format = format.ok_or_else(|| {
-        Stop::Unsupported(format!("the device lacks {} images with the swizzle {:?}", image.format, image.swizzle))
+        let order = match image.swizzle {
+            Swizzle::Identity => "",
+            Swizzle::Alpha => " whose last channel is alpha",
+            Swizzle::AlphaFirst => " whose first channel is alpha",
+            Swizzle::Intensity => " of intensity",
+            Swizzle::Luminance => " of luminance",
+            Swizzle::Padded => " with a padding channel",
+        };
+        Stop::Unsupported(format!("the device lacks {} images{order}", image.format))
     })?;
     // A driver reads and writes as many bytes as its own size of a texel says.
     let texels: usize = image.size.iter().map(|&size| size as usize).product();
@@ -140,7 +148,7 @@ pub(super) fn sampler(session: &Session, sampler: &Sampler) -> Result<cl::Sample
     let is_black = [Border::FLOAT_TRANSPARENT_BLACK, Border::INT_TRANSPARENT_BLACK].contains(&sampler.border.vk());
     if u != v || u != w || sampler.mag_filter != sampler.min_filter || sampler.compare.is_some() || !is_black {
         let why = "an OpenCL sampler has one filter and one address mode, and neither a comparison nor a border colour";
-        return Err(Stop::Error(why.into()));
+        return Err(Stop::Unsupported(why.into()));
     }
     let addressing = match u.vk() {
         _ if sampler.in_bounds => cl::CL_ADDRESS_NONE,
@@ -148,7 +156,7 @@ pub(super) fn sampler(session: &Session, sampler: &Sampler) -> Result<cl::Sample
         Address::CLAMP_TO_BORDER => cl::CL_ADDRESS_CLAMP,
         Address::REPEAT => cl::CL_ADDRESS_REPEAT,
         Address::MIRRORED_REPEAT => cl::CL_ADDRESS_MIRRORED_REPEAT,
-        other => return Err(Stop::Error(format!("OpenCL has no address mode {other:?}"))),
+        other => return Err(Stop::Unsupported(format!("OpenCL has no address mode {other:?}"))),
     };
     let filter = if sampler.mag_filter.vk() == Filter::LINEAR { cl::CL_FILTER_LINEAR } else { cl::CL_FILTER_NEAREST };
     #[expect(deprecated, reason = "its replacement needs OpenCL 2.0")]

@@ -1,6 +1,7 @@
 //! Holds what a job gives its shaders against what they declare. A driver checks none of it, and would be blamed for
 //! the wrong values.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rspirv::spirv::{Dim, ImageFormat, Op};
@@ -11,7 +12,7 @@ use crate::job::pipeline::{Attribute, Constants, Descriptor, Format, Image, Name
 use crate::job::{Arg, Number, Scalar, Stage, Stop, Takes};
 
 impl Plan<'_> {
-    fn name(&self, shader: &Shader) -> &str {
+    pub fn name(&self, shader: &Shader) -> &str {
         self.work.programs.get(shader.program).map_or("", |program| &program.name)
     }
 
@@ -24,25 +25,52 @@ impl Plan<'_> {
         members.filter_map(|member| if let Arg::Address(buffer) = member { Some(*buffer) } else { None })
     }
 
-    /// Puts each value where the shaders' push constant block has that member.
+    /// The shader, the offset and the type of each push constant. Stages may declare different ranges, whose members
+    /// then come in the order of their offsets.
+    fn push_members<'p>(&self, pipeline: &'p Pipeline) -> Vec<(&'p Shader, u32, u32)> {
+        let block = |shader: &'p Shader| Some((shader, self.modules[shader.program].push_members()?));
+        let mut blocks: Vec<_> = pipeline.shaders.iter().filter_map(block).collect();
+        blocks.sort_by_key(|(_, members)| Reverse(members.len()));
+        let mut all = Vec::<(&Shader, u32, u32)>::new();
+        for (shader, mut members) in blocks {
+            let is_first = all.is_empty();
+            members.retain(|&(offset, _)| {
+                !all.iter().any(|&(other, start, of_type)| {
+                    let size = self.modules[other.program].bytes(of_type).max(1);
+                    offset.checked_sub(start).is_some_and(|into| u64::from(into) < size)
+                })
+            });
+            all.extend(members.iter().map(|&(offset, of_type)| (shader, offset, of_type)));
+            if !is_first && !members.is_empty() {
+                all.sort_by_key(|&(_, offset, _)| offset);
+            }
+        }
+        all
+    }
+
+    /// Puts each value where the shaders' push constant blocks have that member.
     pub fn lay_out(
         &self,
         pipeline: &Pipeline,
         values: &[Arg],
         address: impl Fn(usize) -> u64,
     ) -> Result<Vec<u8>, Stop> {
-        let blocks =
-            pipeline.shaders.iter().filter_map(|shader| Some((shader, self.modules[shader.program].push_members()?)));
-        let Some((shader, members)) = blocks.max_by_key(|(_, members)| members.len()) else { return Ok(Vec::new()) };
-        let (name, module) = (self.name(shader), &self.modules[shader.program]);
+        let members = self.push_members(pipeline);
+        if members.is_empty() {
+            return Ok(Vec::new());
+        }
         if members.len() != values.len() {
-            let (members, given) = (members.len(), values.len());
+            let mut names: Vec<_> = members.iter().map(|(shader, ..)| self.name(shader)).collect();
+            names.sort_unstable();
+            names.dedup();
+            let (name, members, given) = (names.join(" and "), members.len(), values.len());
             return Err(Stop::Error(format!(
                 "the push constant block of {name} has {members} members, but {given} values are given"
             )));
         }
         let mut placed = BTreeMap::new();
-        for (index, ((offset, of_type), value)) in members.into_iter().zip(values).enumerate() {
+        for (index, ((shader, offset, of_type), value)) in members.into_iter().zip(values).enumerate() {
+            let (name, module) = (self.name(shader), &self.modules[shader.program]);
             check_member(module, of_type, value, &format!("member {index} of the push constant block of {name}"))?;
             match value {
                 Arg::Value(bytes, _) => placed.insert(offset, bytes.clone()),
@@ -53,8 +81,9 @@ impl Plan<'_> {
         let mut bytes = Vec::new();
         // In rising order, since a member may lie in the padding of the vector before it.
         for (offset, value) in placed {
-            bytes.resize(offset as usize, 0);
-            bytes.extend(value);
+            let range = offset as usize..offset as usize + value.len();
+            bytes.resize(bytes.len().max(range.end), 0);
+            bytes[range].copy_from_slice(&value);
         }
         Ok(bytes)
     }
@@ -126,7 +155,7 @@ impl Plan<'_> {
         }
     }
 
-    /// Refuses attributes and images that are not what the shaders declare.
+    /// Refuses attributes, images and samplers that are not what the shaders declare.
     pub fn check_types(&self, pipeline: &Pipeline) -> Result<(), Stop> {
         if !self.work.is_strict {
             return Ok(());
@@ -135,7 +164,8 @@ impl Plan<'_> {
             let mut attributes = pipeline.graphics.iter().flat_map(|graphics| &graphics.attributes);
             let given = attributes.find(|attribute| attribute.location == location).map(|attribute| attribute.format);
             if !given.is_some_and(|format| is_read_as(format, scalar)) {
-                let given = given.map_or_else(|| "no argument that `location`".into(), |format| format.to_string());
+                let given =
+                    given.map_or_else(|| "no argument with that `location`".into(), |format| format.to_string());
                 let (name, takes) = (self.name(shader), scalar.name());
                 return Err(Stop::Error(format!(
                     "{name} takes {takes} at location {location}, but the case gives {given}"
@@ -165,7 +195,7 @@ impl Plan<'_> {
                 }
             }
         }
-        Ok(())
+        self.check_sampling(pipeline)
     }
 }
 
@@ -206,7 +236,7 @@ fn encode(scalar: Scalar, number: Number) -> Option<u64> {
 }
 
 /// Whether a shader reads the components of `format` as numbers of the kind of `scalar`.
-fn is_read_as(format: Format, scalar: Scalar) -> bool {
+pub(super) fn is_read_as(format: Format, scalar: Scalar) -> bool {
     let first = |format: Format| format.components().first().map(|it| (it.numeric, it.bits == 64));
     let kind = |(numeric, is_wide)| (Some(numeric).filter(|it| matches!(it, Numeric::Uint | Numeric::Sint)), is_wide);
     first(format).map(kind) == Format::of(scalar, 1).and_then(first).map(kind)

@@ -27,7 +27,9 @@ mod needs;
 mod pipeline;
 mod plan;
 mod queue;
+mod sampling;
 mod spirv;
+mod stages;
 mod validation;
 
 use std::collections::BTreeSet;

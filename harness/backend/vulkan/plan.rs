@@ -42,6 +42,7 @@ impl<'a> Plan<'a> {
         let mut pipelines = std::mem::take(&mut plan.pipelines);
         pipelines.iter_mut().try_for_each(|pipeline| plan.complete(pipeline))?;
         plan.pipelines = pipelines;
+        plan.pipelines.iter().try_for_each(|pipeline| plan.check_stages(pipeline))?;
         plan.pipelines
             .iter()
             .filter(|_| !plan.runs.is_empty())
@@ -115,8 +116,9 @@ impl<'a> Plan<'a> {
                     matches!(stage, Stage::Compute | Stage::Vertex | Stage::Mesh | Stage::Fragment) && alone(stage)
                 });
                 let name = &self.work.programs[program].name;
-                let stage = stage
-                    .ok_or_else(|| Stop::Unsupported(format!("{name} takes inputs, so only a draw can compile it")))?;
+                let stage = stage.ok_or_else(|| {
+                    Stop::Unsupported(format!("{name} takes inputs, so only a draw or `link = true` can compile it"))
+                })?;
                 let mut graphics = Graphics {
                     framebuffer: Framebuffer { width: 1, height: 1, ..Default::default() },
                     ..Default::default()
@@ -148,6 +150,7 @@ impl<'a> Plan<'a> {
             .try_for_each(|shader| self.name_entry(shader).and_then(|()| self.specialise(shader)))?;
         if self.runs.is_empty() {
             self.add_attributes(pipeline);
+            self.fit_topology(pipeline);
         }
         pipeline.shaders.iter().try_for_each(|shader| self.check_group(shader))?;
         if self.work.commands.is_empty() {

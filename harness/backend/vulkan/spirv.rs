@@ -232,7 +232,7 @@ impl Module {
         Some((Op::from_u32(word & 0xffff)?, self.words.get(at + 1..at + (word >> 16) as usize)?))
     }
 
-    fn all(&self, wanted: Op) -> impl Iterator<Item = &[u32]> {
+    pub fn all(&self, wanted: Op) -> impl Iterator<Item = &[u32]> {
         self.instructions().filter(move |&(op, _)| op == wanted).map(|(_, operands)| operands)
     }
 
@@ -240,12 +240,12 @@ impl Module {
         self.instruction(*self.definitions.get(&id)?)
     }
 
-    fn decoration(&self, id: u32, decoration: Decoration) -> Option<u32> {
+    pub fn decoration(&self, id: u32, decoration: Decoration) -> Option<u32> {
         self.decorations.get(&(id, decoration)).copied()
     }
 
     /// The members of a structure that have a decoration, with its first operand.
-    fn members(&self, structure: u32, decoration: Decoration) -> BTreeMap<u32, u32> {
+    pub fn members(&self, structure: u32, decoration: Decoration) -> BTreeMap<u32, u32> {
         let decorated = self.all(Op::MemberDecorate).filter_map(|operands| match *operands {
             [id, member, with, ref rest @ ..] if id == structure && with == decoration as u32 => {
                 Some((member, rest.first().copied().unwrap_or(0)))
@@ -273,7 +273,7 @@ impl Module {
     }
 
     /// Each variable's id, storage class and type.
-    fn variables(&self) -> impl Iterator<Item = (u32, StorageClass, u32)> {
+    pub fn variables(&self) -> impl Iterator<Item = (u32, StorageClass, u32)> {
         self.all(Op::Variable).filter_map(|operands| {
             let &[pointer, id, ..] = operands else { return None };
             self.pointer_type(pointer).map(|(class, pointee)| (id, class, pointee))
@@ -281,7 +281,7 @@ impl Module {
     }
 
     /// The pointers that the usual instructions go through. A rarer use is missed, which only spares a check.
-    fn used_pointers(&self) -> BTreeSet<u32> {
+    pub fn used_pointers(&self) -> BTreeSet<u32> {
         let pointer = |(op, operands): (Op, &[u32])| match op {
             Op::Store => operands.first().copied(),
             Op::Load
