@@ -234,6 +234,8 @@ pub struct ValueCheck {
     /// Each of these must hold as well.
     pub aggregates: Vec<Aggregate>,
     pub shape: Shape,
+    /// The format and the width of the image whose texels the elements are, if it can be drawn.
+    pub picture: Option<(super::pipeline::Format, u32)>,
     pub pending: Option<Pending<Self>>,
 }
 

@@ -99,7 +99,10 @@ pub fn examine<'a>(job: &Job, seen: &'a Observation, executed: bool, stored: sna
     for check in &job.checks {
         let (kind, checked) = match check {
             _ if executed && check.awaits_reference() => return Finding::checked(Outcome::Error, NO_REFERENCE),
-            Check::Values(check) => (Unchecked::Values, executed.then(|| values::check(check, seen))),
+            Check::Values(check) => (
+                Unchecked::Values,
+                executed.then(|| values::check(check, seen).map_err(|it| pixels::illustrate(it, check, seen))),
+            ),
             Check::Pixels(check) => (Unchecked::Values, executed.then(|| pixels::check(check, seen))),
             Check::Isa(check) => (Unchecked::Isa, isa::check(check, seen)),
             Check::Deterministic => (Unchecked::Repeat, isa::deterministic(seen)),

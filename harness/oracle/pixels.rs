@@ -8,6 +8,7 @@ use super::{Checked, Finding};
 use crate::job::pipeline::{Colour, Component, Golden, PixelCheck, PixelRule, Rect, Tolerance};
 use crate::job::{Observation, Outcome};
 use evidence::differences;
+pub(super) use evidence::illustrate;
 
 /// The first plane of a readback.
 #[derive(Clone, Copy)]
@@ -98,18 +99,24 @@ fn has_colours(actual: Picture, rect: Rect, colours: &[Colour], tolerance: [Tole
     Ok(())
 }
 
-fn is_golden(actual: Picture, Golden { colours, distances, aggregates, .. }: &Golden) -> Checked {
+fn is_golden(actual: Picture, Golden { colours, distances, is_rounded, aggregates, .. }: &Golden) -> Checked {
+    let components = actual.check.format.channels();
     let channels = |index: usize| {
         let both = colours[index].into_iter().zip(actual.colour(index)).map(|(wanted, found)| wanted.zip(found));
-        both.zip(distances[index % distances.len()]).filter_map(|(both, most)| Some((both?, most)))
+        let limits = distances[index % distances.len()].into_iter().zip(components);
+        both.zip(limits).filter_map(|(both, (most, component))| Some((both?, most, component?)))
     };
     let mut squares = Squares::default();
     if !aggregates.is_empty() {
-        (0..colours.len()).flat_map(channels).for_each(|((wanted, found), _)| squares.add(wanted, found));
+        (0..colours.len()).flat_map(channels).for_each(|((wanted, found), ..)| squares.add(wanted, found));
     }
     let (aggregates_hold, measured) = squares.judge(aggregates);
     let is_past = |index, cap: f64| {
-        channels(index).any(|((wanted, found), most)| !is_near(wanted, found, Tolerance::Absolute(most.min(cap))))
+        channels(index).any(|((wanted, found), most, component)| {
+            let is_right = is_near(wanted, found, Tolerance::Absolute(most.min(cap)))
+                || *is_rounded && component.neighbours(wanted).contains(&found);
+            !is_right
+        })
     };
     // Where only an aggregate fails, every pixel that differs has a part in it.
     let cap = match (0..colours.len()).any(|index| is_past(index, f64::MAX)) {

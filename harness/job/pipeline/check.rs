@@ -41,6 +41,8 @@ pub struct Golden {
     pub colours: Vec<Colour>,
     /// How far each channel may be from its expected value: one entry for all pixels, or one for each.
     pub distances: Vec<[f64; 4]>,
+    /// Whether either of the [`super::Component::neighbours`] of an expected value is right too.
+    pub is_rounded: bool,
     /// Each of these must hold as well.
     pub aggregates: Vec<Aggregate>,
     pub pending: Option<Pending<Self>>,

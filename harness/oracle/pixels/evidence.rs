@@ -1,8 +1,8 @@
 //! What a person needs to know of a wrong picture.
 
 use super::{Picture, Wanted, is_near, pictures};
-use crate::job::pipeline::{Colour, Component, PixelCheck, Tolerance};
-use crate::job::{ElementSet, Mismatch, Outcome, Role, Scalar};
+use crate::job::pipeline::{Colour, Component, PixelCheck, PixelRule, Tolerance};
+use crate::job::{ElementSet, Mismatch, Observation, Outcome, Role, Scalar, ValueCheck};
 use crate::oracle::error::{Worst, brief};
 use crate::oracle::tally::{Miss, Tally};
 use crate::oracle::{Finding, SHOWN, arrays};
@@ -67,10 +67,33 @@ pub(super) fn differences(
         let [expected, actual] = [expected.colour(index), actual.colour(index)].map(|colour| show(colour, channels));
         finding.mismatches.push(Mismatch { at: at(index), expected, actual });
     }
-    if !is_row {
+    // A row that is held against another may be a plain buffer.
+    if !is_row || matches!(expected, Wanted::Colours(_)) {
         pictures::draw(&mut finding, actual, expected, &marks);
     }
     save(&mut finding, actual, expected, worst.0.first().map_or(0, |worst| worst.1));
+    finding
+}
+
+/// Adds pictures to the finding for the wrong elements of an image.
+pub fn illustrate(mut finding: Box<Finding>, values: &ValueCheck, seen: &Observation) -> Box<Finding> {
+    let Some((format, width)) = values.picture.filter(|_| !values.unordered) else { return finding };
+    let (scalar, readback, channels) = (values.scalar, values.readback, format.channels());
+    let (lanes, height) = (format.size() / scalar.size(), (values.expected.len() / format.size()) as u32 / width);
+    let check =
+        PixelCheck { label: String::new(), readback, format, width, height, rule: PixelRule::Same { other: 0 } };
+    let Ok(actual) = Picture::new(&check, seen, readback) else { return finding };
+    let mut wrong = ElementSet::default();
+    let is_wrong = |index: &usize| !values.accepts(*index, scalar.element(actual.bytes, *index));
+    wrong.extend(values.checked().filter(is_wrong).map(|index| index / lanes));
+    let expected = |pixel: usize| -> Colour {
+        let colour = Picture { bytes: &values.expected, ..actual }.colour(pixel);
+        std::array::from_fn(|slot| {
+            let element = pixel * lanes + channels[slot]?.offset as usize / 8 / scalar.size();
+            colour[slot].filter(|_| !values.unchecked.contains(element))
+        })
+    };
+    pictures::draw(&mut finding, actual, Wanted::Colours(&expected), &wrong);
     finding
 }
 

@@ -33,25 +33,26 @@ fn has_fixed_range(component: Component) -> bool {
 }
 
 impl Scale {
-    /// The colours of other formats share one range, which holds 0, 1 and every finite value of both pictures.
+    /// The colours of other formats share one range, which holds 0, 1 and every finite expected value. An actual
+    /// value has no part in it, since one wild pixel would make all others black.
     fn of(actual: Picture, expected: Wanted) -> Self {
-        let channels = actual.check.format.channels();
+        let mut channels = actual.check.format.channels();
+        // An alpha that nothing checks must not hide the colours.
+        channels[3] = channels[3].filter(|_| (0..actual.count()).any(|index| expected.colour(index)[3].is_some()));
         if channels.into_iter().flatten().all(has_fixed_range) {
             let range = |one: Component| (0.0, if one.is_normalised() { one.greatest() } else { 255.0 });
             return Self { channels, ranges: channels.map(|one| one.map_or((0.0, 1.0), range)) };
         }
         let (mut ranges, mut last) = ([(0f64, 1f64); 2], None);
         for index in 0..actual.count() {
-            let pixel = (actual.texel(index), expected.colour(index));
-            if last.replace(pixel) == Some(pixel) {
+            let colour = expected.colour(index);
+            if last.replace(colour) == Some(colour) {
                 continue;
             }
-            for colour in [actual.colour(index), pixel.1] {
-                for (slot, units) in in_units(colour, channels).into_iter().enumerate() {
-                    if let Some(units) = units.filter(|units| units.is_finite()) {
-                        let (least, most) = &mut ranges[slot / 3];
-                        (*least, *most) = (least.min(units), most.max(units));
-                    }
+            for (slot, units) in in_units(colour, channels).into_iter().enumerate() {
+                if let Some(units) = units.filter(|units| units.is_finite()) {
+                    let (least, most) = &mut ranges[slot / 3];
+                    (*least, *most) = (least.min(units), most.max(units));
                 }
             }
         }
@@ -66,7 +67,7 @@ impl Scale {
         is_scaled.then(|| format!("\nin the pictures, colours go {}{alpha}", range(0)))
     }
 
-    /// Each channel from 0 to 1.
+    /// Each channel, with its range scaled to 0 to 1.
     fn levels(&self, colour: Colour) -> Colour {
         let units = in_units(colour, self.channels);
         let level = |slot: usize, (least, most): (f64, f64)| Some((units[slot]? - least) / (most - least));

@@ -78,10 +78,10 @@ fn alpha_is_drawn_and_floats_are_scaled() {
     assert_eq!(drawn(&finding, Role::Expected), pixels([3, 2, 1, 128]));
     assert_eq!(reds(&finding, Role::Channels)[11..], [9, 3, 0, 9, 3, 0, 255, 128, 0, 255, 0]);
 
-    let picture = [-10.0, 16.0, 41.0, f32::NAN].map(f32::to_le_bytes).concat();
+    let picture = [-10.0, 4.0, 1e30, f32::NAN].map(f32::to_le_bytes).concat();
     let finding = judge("R32_SFLOAT", &[&picture], red([0, 0, 2, 2], 16.0, Tolerance::Absolute(0.0))).unwrap_err();
-    assert!(finding.detail.contains("1 have a NaN") && finding.detail.ends_with("colours go from -10 to 41"));
-    assert_eq!(drawn(&finding, Role::Actual)[4..], [130, 130, 130, 255, 255, 255, 255, 255, 255, 0, 255, 255]);
+    assert!(finding.detail.contains("1 have a NaN") && finding.detail.ends_with("colours go from 0 to 16"));
+    assert_eq!(drawn(&finding, Role::Actual)[4..], [64, 64, 64, 255, 255, 255, 255, 255, 255, 0, 255, 255]);
 }
 
 #[test]
@@ -98,4 +98,35 @@ fn two_pictures_are_as_far_apart_as_each_measure_says() {
     // A quarter of the pixels move by half the range.
     assert!(passes(&[0; 4], PixelRule::HistogramEmd { other: 1, limit: 0.125 }));
     assert!(!passes(&[0; 4], PixelRule::HistogramEmd { other: 1, limit: 0.124 }));
+}
+
+#[test]
+fn an_alpha_that_is_not_checked_is_opaque() {
+    let colours = vec![[Some(1.0), None, None, None]; 4];
+    let golden = Golden { colours, distances: vec![[0.0; 4]], ..Golden::default() };
+    let finding = judge("R8G8B8A8_UNORM", &[&[0; 16]], PixelRule::Golden(golden)).unwrap_err();
+    assert_eq!(drawn(&finding, Role::Expected)[..4], [255, 0, 0, 255]);
+    assert_eq!(drawn(&finding, Role::Actual)[..4], [0, 0, 0, 255]);
+}
+
+#[test]
+fn a_value_that_the_format_lacks_may_become_either_neighbour_and_no_other() {
+    for (format, value, right) in [
+        ("R16_UNORM", 0.5, 32767..=32768u16),
+        ("R16_UNORM", 0.2, 13107..=13107),
+        ("R16_UNORM", 1.5, 65535..=65535),
+        ("R16_SNORM", -0.5, 0xc000..=0xc001),
+        ("R16_SFLOAT", 0.1, 0x2e66..=0x2e67),
+        ("R16_SFLOAT", 1.0001, 0x3c00..=0x3c01),
+        ("R16_SFLOAT", -2.0, 0xc000..=0xc000),
+        ("R16_SFLOAT", 1e-7, 1..=2),
+        ("R16_SFLOAT", 1e9, 0x7bff..=0x7c00),
+    ] {
+        let colours = vec![[Some(value), None, None, None]; 4];
+        let golden = Golden { colours, distances: vec![[0.0; 4]], is_rounded: true, ..Golden::default() };
+        for bits in right.start() - 1..=right.end().saturating_add(1) {
+            let passes = judge(format, &[&bits.to_le_bytes().repeat(4)], PixelRule::Golden(golden.clone())).is_ok();
+            assert_eq!(passes, right.contains(&bits), "{value} as {bits:#x} of {format}");
+        }
+    }
 }

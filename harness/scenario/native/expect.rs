@@ -134,6 +134,16 @@ pub fn sides(table: &Node, scope: &mut Scope) -> Result<Option<Vec<usize>>, Faul
     }
 }
 
+/// Refuses a file of several dimensions that are not `sides`, since it may be transposed.
+pub fn check_shape(array: &Array, sides: &[usize]) -> Result<(), Fault> {
+    let significant = |sides: &[usize]| sides.iter().copied().filter(|side| *side > 1).collect::<Vec<_>>();
+    let (own, sides) = (significant(&array.shape), significant(sides));
+    if own.len() > 1 && own != sides {
+        return Err(array.fault(format!("its shape is {:?}, but the argument's is {sides:?}", array.shape)));
+    }
+    Ok(())
+}
+
 /// The shape that `shape` gives, or else the file of `expect` or of `input`. Lanes are the last dimension.
 fn shape(table: &Node, layout: Layout, scope: &mut Scope, files: &DataFiles) -> Result<Shape, Fault> {
     let Layout { count, lanes, stride, .. } = layout;
@@ -144,7 +154,6 @@ fn shape(table: &Node, layout: Layout, scope: &mut Scope, files: &DataFiles) -> 
     {
         return Err(node.fault(format!("{sides:?} does not make the argument's {} elements", layout.len())));
     }
-    let significant = |sides: &[usize]| sides.iter().copied().filter(|side| *side > 1).collect::<Vec<_>>();
     // A kernel that works in place may change the shape, so that of `input` is only the last resort.
     for key in ["expect", "input"] {
         let Some(node) = table.get(key).filter(|_| key == "expect" || known.is_none()) else { continue };
@@ -155,11 +164,16 @@ fn shape(table: &Node, layout: Layout, scope: &mut Scope, files: &DataFiles) -> 
         match &known {
             _ if !fits => {}
             None => known = Some(array.shape),
-            // It may be transposed.
-            Some(sides) if significant(&array.shape).len() > 1 && significant(&array.shape) != significant(sides) => {
-                return Err(array.fault(format!("its shape is {:?}, but the argument's is {sides:?}", array.shape)));
+            Some(sides) => check_shape(&array, sides)?,
+        }
+    }
+    if let Some(sides) = &known {
+        for node in
+            ["also", "ulp", "absolute", "relative"].iter().filter_map(|key| table.get(key)).flat_map(Node::items)
+        {
+            if let Some(array) = Array::open(node, layout.scalar, scope, files)? {
+                check_shape(&array.with_lanes(lanes)?, sides)?;
             }
-            Some(_) => {}
         }
     }
     let sides = known.or_else(|| (stride > lanes).then(|| vec![count, lanes])).unwrap_or_default();

@@ -4,9 +4,11 @@
 
 use ash::vk::{BorderColor, SamplerAddressMode};
 
+use super::array::{Array, DataFiles};
 use super::formula::Scope;
-use super::node::{Data, Fault, Node};
+use super::node::{Data, Fault, Node, Unlowered};
 use super::rules::{each, named, vulkan_name};
+use super::{expect, picture};
 use crate::job::pipeline::{Filter, Format, Image, Numeric, Sampler};
 use crate::job::{Number, Scalar};
 use crate::scenario::MAX_BUFFER_BYTES;
@@ -42,6 +44,37 @@ pub fn read(table: &Node, size: &Node, scope: &mut Scope) -> Result<(Image, Vec<
     });
     keys.push(made(size, "coordinates", Data::Table(coordinates(&image, &texels, lanes).into())));
     Ok((image, keys))
+}
+
+/// Holds the files in `node`, a key of `image`, against its size. A PNG file has colours and not components, so it
+/// is replaced by a file of texels, which is added to `files`.
+pub fn with_texels(node: &Node, image: &Image, scope: &mut Scope, files: &mut DataFiles) -> Result<Node, Unlowered> {
+    if let ("also", Data::List(items)) = (&*node.key, &node.data) {
+        let items = items.iter().map(|item| with_texels(item, image, scope, files)).collect::<Result<_, _>>()?;
+        return Ok(Node { data: Data::List(items), ..node.clone() });
+    }
+    let ((scalar, lanes), [width, height, depth]) = (elements(image.format), image.extent(0));
+    let Some(array) = Array::open(node, scalar, scope, files)? else { return Ok(node.clone()) };
+    if !array.is_png() {
+        if image.levels == 1 {
+            expect::check_shape(&array, &[depth as usize, height as usize, width as usize, lanes])?;
+        }
+        return Ok(node.clone());
+    }
+    if image.levels > 1 {
+        return Err(array.fault("a PNG file has no mip levels").into());
+    }
+    if let Some(convert) = node.get("convert")
+        && scope.text(convert)? == "bits"
+    {
+        return Err(convert.fault("an image takes the colours of a PNG file, and not its bits").into());
+    }
+    let texels = picture::texels(node, array, image.format, [width, height * depth])?;
+    // No file of the user's has such a name.
+    let name = format!("\0{}", files.len());
+    let file = made(node, "file", Data::Text(name.as_str().into()));
+    files.insert(name, texels.into());
+    Ok(Node { data: Data::Table([file].into()), ..node.clone() })
 }
 
 /// The `format` of an image or an attribute.

@@ -54,9 +54,11 @@ pub fn lower(
     files: &DataFiles,
     work: &mut Work,
 ) -> Result<(Vec<Parameter>, Checks), Unlowered> {
-    let (plain, images): (Vec<_>, Vec<_>) = nodes.iter().map(|node| as_plain(node, scope)).collect::<Result<_, _>>()?;
+    let mut files = files.clone();
+    let (plain, images): (Vec<_>, Vec<_>) =
+        nodes.iter().map(|node| as_plain(node, scope, &mut files)).collect::<Result<_, _>>()?;
     let mut buffers = Vec::new();
-    let (args, checks) = arguments::lower(&plain, scope, files, &mut buffers)?;
+    let (args, checks) = arguments::lower(&plain, scope, &files, &mut buffers)?;
     scope.set_coordinates(None);
 
     let (mut parameters, mut places) = (Vec::new(), BTreeMap::new());
@@ -82,19 +84,26 @@ pub fn lower(
         }
         parameters.push(Parameter::read(node, plain, arg, sampler, scope)?);
     }
-    Ok((parameters, checks.into_iter().map(|(buffer, check)| (places[&buffer], check)).collect()))
+    let placed = |(buffer, mut check): (usize, ValueCheck)| {
+        if let Place::Image(Level { image, .. }) = places[&buffer] {
+            let Image { format, size, .. } = &work.images[image];
+            check.picture = (size.len() > 1).then_some((*format, size[0]));
+        }
+        (places[&buffer], check)
+    };
+    Ok((parameters, checks.into_iter().map(placed).collect()))
 }
 
 /// The argument as a buffer or a value, and the image that it is.
-fn as_plain(node: &Node, scope: &mut Scope) -> Result<(Node, Option<Image>), Fault> {
+fn as_plain(node: &Node, scope: &mut Scope, files: &mut DataFiles) -> Result<(Node, Option<Image>), Unlowered> {
     for (key, others) in EXCLUDES.iter().filter(|(key, _)| node.get(key).is_some()) {
         if let Some(other) = others.iter().find_map(|other| node.get(other)) {
-            return Err(other.fault(format!("has no meaning together with `{key}`")));
+            return Err(other.fault(format!("has no meaning together with `{key}`")).into());
         }
     }
     for (key, others) in NEEDS {
         if let Some(alone) = node.get(key).filter(|_| others.iter().all(|other| node.get(other).is_none())) {
-            return Err(alone.fault(format!("has no meaning without `{}`", others.join("` or `"))));
+            return Err(alone.fault(format!("has no meaning without `{}`", others.join("` or `"))).into());
         }
     }
     let (image, more) = if let Some(size) = node.get("size") {
@@ -106,7 +115,12 @@ fn as_plain(node: &Node, scope: &mut Scope) -> Result<(Node, Option<Image>), Fau
         (None, image::format(node, scope)?.map(|format| image::element_keys(node, format)).unwrap_or_default())
     };
     let kept = node.entries().iter().filter(|entry| EXCLUDES.iter().all(|(key, _)| **key != *entry.key));
-    Ok((Node { data: Data::Table(kept.cloned().chain(more).collect()), ..node.clone() }, image))
+    let kept = kept.map(|entry| match (&image, &*entry.key) {
+        (Some(image), "input" | "expect" | "also" | "absolute") => image::with_texels(entry, image, scope, files),
+        _ => Ok(entry.clone()),
+    });
+    let entries = kept.chain(more.into_iter().map(Ok)).collect::<Result<_, _>>()?;
+    Ok((Node { data: Data::Table(entries), ..node.clone() }, image))
 }
 
 impl Parameter {

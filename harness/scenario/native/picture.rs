@@ -7,7 +7,7 @@ use super::formula::{Scope, Value};
 use super::node::{Fault, Node, Unlowered};
 use super::tolerance::{Tolerance, aggregates};
 use crate::job::pipeline::{self, Colour, Component, Format, Golden, Numeric, PixelRule, Rect};
-use crate::job::{Number, Pending};
+use crate::job::{Aggregate, Number, Pending};
 
 /// Scaling two integers to 0..1 leaves an error in their distance, which must not fail a tolerance of whole steps.
 const SCALING_ERROR: f64 = 1e-15;
@@ -26,7 +26,7 @@ pub fn rule(
     let expect = table.get("expect").ok_or_else(|| table.fault("`expect` is missing"))?;
     let is_pending = scope.is_reference(expect);
     let colours = match Texels::open(expect, size, scope, files)? {
-        Some(texels) => texels.colours(format)?,
+        Some(texels) => texels.colours(format)?.collect(),
         None if is_pending => Vec::new(),
         None => computed(expect, format, size, scope)?,
     };
@@ -38,12 +38,19 @@ pub fn rule(
     let mut golden = Golden { colours, aggregates: aggregates(table, scope)?, ..Golden::default() };
     let is_scaled = (is_pending || expect.get("file").is_some()) && format.components()[0].is_normalised();
     let slack = if is_scaled { SCALING_ERROR } else { 0.0 };
+    let is_exact = tolerances.is_none() && golden.aggregates.is_empty();
+    let channels = format.channels();
+    let is_lacking = |(value, one): (&Option<f64>, Option<Component>)| {
+        value.zip(one).is_some_and(|(value, one)| !value.is_nan() && one.neighbours(value) != [value; 2])
+    };
+    golden.is_rounded = is_exact && golden.colours.iter().any(|colour| colour.iter().zip(channels).any(is_lacking));
+    let table = table.clone();
     let finish = move |golden: &mut Golden| {
         golden.distances = match &tolerances {
             Some(tolerances) => distances(&golden.colours, tolerances, slack)?,
             None => vec![[if golden.aggregates.is_empty() { 0.0 } else { f64::INFINITY }; 4]],
         };
-        Ok::<_, Unlowered>(())
+        Ok::<_, Unlowered>(check_limits(&table, format, golden)?)
     };
     if is_pending {
         golden.pending = Some(Pending(Arc::new(move |golden| finish(golden).map_err(Unlowered::into_message))));
@@ -51,13 +58,59 @@ pub fn rule(
     }
     finish(&mut golden)?;
     Ok(match golden.distances[..] {
-        [same] if golden.aggregates.is_empty() => PixelRule::Colours {
+        [same] if golden.aggregates.is_empty() && !golden.is_rounded => PixelRule::Colours {
             rect: Rect { x: 0, y: 0, width, height },
             colours: golden.colours,
             tolerance: same.map(pipeline::Tolerance::Absolute),
         },
         _ => PixelRule::Golden(golden),
     })
+}
+
+/// Refuses a limit that nothing in a normalised format can exceed. It was probably meant in steps.
+fn check_limits(table: &Node, format: Format, golden: &Golden) -> Result<(), Fault> {
+    let refuse = |key, what: &str, component: Component| {
+        let steps = component.greatest();
+        let message = format!(
+            "it allows {what} that {format} can hold; it is in the units that a shader writes, \
+             so two steps are \"2.0 / {steps}\""
+        );
+        table.get(key).map_or(Ok(()), |node| Err(node.fault(message)))
+    };
+    let (mut squares, mut count) = (0.0, 0.0);
+    for (slot, component) in format.channels().into_iter().enumerate() {
+        let Some(component) = component.filter(|one| one.is_normalised()) else { continue };
+        let (mut is_checked, mut can_fail) = (false, false);
+        for (colour, distances) in golden.colours.iter().zip(golden.distances.iter().cycle()) {
+            let Some(value) = colour[slot] else { continue };
+            let furthest = (value - component.least()).max(1.0 - value);
+            (is_checked, can_fail) = (true, can_fail || furthest.is_nan() || furthest > distances[slot]);
+            (squares, count) = (squares + furthest * furthest, count + 1.0);
+        }
+        if is_checked && !can_fail {
+            refuse("absolute", ["every red", "every green", "every blue", "every alpha"][slot], component)?;
+        }
+    }
+    let is_idle = |limit: &Aggregate| matches!(*limit, Aggregate::Rmse(most) if most * most * count >= squares);
+    if count > 0.0 && golden.aggregates.iter().any(is_idle) {
+        refuse("rmse", "every picture", format.components()[0])?;
+    }
+    Ok(())
+}
+
+/// The colours of a PNG file as the texels of an image.
+pub fn texels(node: &Node, array: Array, format: Format, size: [u32; 2]) -> Result<Vec<u8>, Unlowered> {
+    let (texels, channels) = (Texels::of(array, size)?, format.channels());
+    let mut bytes = node.repeated(0, size[0] as usize * size[1] as usize * format.size())?;
+    for (texel, colour) in bytes.chunks_mut(format.size()).zip(texels.colours(format)?) {
+        for (value, component) in colour.into_iter().zip(channels).filter_map(|(value, one)| value.zip(one)) {
+            let bits =
+                component.encode(value).ok_or_else(|| node.fault(format!("{value} does not fit in {format}")))?;
+            let shifted = (bits << (component.offset % 8)).to_le_bytes();
+            texel[component.offset as usize / 8..].iter_mut().zip(shifted).for_each(|(byte, more)| *byte |= more);
+        }
+    }
+    Ok(bytes)
 }
 
 /// A key with a formula for each channel, or one for all.
@@ -134,6 +187,10 @@ impl<'a> Texels<'a> {
         if let Some(convert) = node.get("convert") {
             return Err(convert.fault("has no meaning for a picture"));
         }
+        Self::of(array, size).map(Some)
+    }
+
+    fn of(array: Array<'a>, size: [u32; 2]) -> Result<Self, Fault> {
         let [width, height] = size.map(|side| side as usize);
         let lanes = match array.shape[..] {
             _ if !array.has_header() => return Err(array.fault("a picture is read from a `.png` or `.npy` file")),
@@ -149,16 +206,16 @@ impl<'a> Texels<'a> {
                 return Err(array.fault(format!("its shape is {shape:?}, but the picture's is {needed}")));
             }
         };
-        Ok(Some(Self { array, lanes }))
+        Ok(Self { array, lanes })
     }
 
     /// Floats are what a shader writes, and integers are what the format stores. A PNG file is stretched over 0 to 1,
     /// except for an integer format.
-    fn colours(self, format: Format) -> Result<Vec<Colour>, Unlowered> {
+    fn colours(self, format: Format) -> Result<impl Iterator<Item = Colour>, Unlowered> {
         let (is_png, channels) = (self.array.is_png(), format.channels());
         let (array, lanes) = if is_png { (self.array.with_lanes(4)?, 4) } else { (self.array, self.lanes) };
-        let (stored, scalar) = (array.stored()?, array.scalar);
-        let value = |component: Component, index| {
+        let (stored, scalar, count) = (array.stored()?, array.scalar, array.len() / lanes);
+        let value = move |component: Component, index| {
             let float = array.float(&stored, index);
             let units = match component {
                 _ if is_png && component.is_normalised() => (float * component.greatest()).round(),
@@ -167,9 +224,9 @@ impl<'a> Texels<'a> {
             };
             component.of_units(units)
         };
-        let colour = |pixel: usize| {
+        let colour = move |pixel: usize| {
             std::array::from_fn(|slot| Some(value(channels[slot].filter(|_| slot < lanes)?, pixel * lanes + slot)))
         };
-        Ok((0..array.len() / lanes).map(colour).collect())
+        Ok((0..count).map(colour))
     }
 }

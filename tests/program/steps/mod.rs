@@ -24,7 +24,7 @@ fn steps_share_buffers_on_every_api_and_can_fail() {
 #[test]
 fn images_constants_and_draws_pass_and_can_fail() {
     let results = run(&["images", "shaders", "draws", "--target", TARGETS, "--mutate"], 0);
-    assert_eq!(passes(results.has("volume.cl.sm_90", "skip")), 12);
+    assert_eq!(passes(results.has("volume.cl.sm_90", "skip")), 14);
 }
 
 #[test]
@@ -45,10 +45,53 @@ fn what_does_not_fit_a_parameter_is_an_error() {
         ("flat-for-volume.cl@pocl", "takes image3d_t"),
         ("other-format", "takes an image of R32G32B32A32_SINT"),
         ("integer-attribute", "takes f32 at location 0"),
+        ("float-output", "gives f32 at location 0, but the picture's format is R32_UINT"),
+        ("one-source", "no output with `index = 1`"),
+        ("unwritten-input", "takes f32 at location 0, but the stage before it gives nothing"),
+        ("other-input", "takes i32 at location 0, but the stage before it gives f32"),
+        ("sizeless-points", "does not write gl_PointSize"),
+        ("other-primitive", "takes triangles, but `topology` is point_list"),
+        ("no-compare", "as a shadow sampler, but it has no `compare`"),
+        ("no-shadow", "as a plain sampler, but it has `compare`"),
+        ("texels-of-volume", "three dimensions"),
     ] {
         let result = results.has(test, "error").of(test);
         assert!(result.to_string().contains(message), "{result:#}");
     }
+}
+
+fn two_pixels() -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 2, 1);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_image_data(&[255, 0, 0, 255, 0, 85, 255, 255]).unwrap();
+    file
+}
+
+#[test]
+fn a_png_file_gives_an_image_its_colours_and_a_wrong_image_is_drawn() {
+    let scratch = Scratch::new();
+    let formats = ["B8G8R8A8_UNORM", "A2B10G10R10_UNORM_PACK32", "R16G16B16A16_UNORM", "B10G11R11_UFLOAT_PACK32"];
+    let case = |name: &str, format: &str, expect: &str| {
+        format!(
+            "[[case]]\nname = '{name}'\nsource = 'copy.comp'\narg = [\
+             {{ format = '{format}', size = [2, 1], input.file = 'a.png', sampler = {{}} }},\
+             {{ format = 'B8G8R8A8_UNORM', size = [2, 1], expect = {expect}, absolute = 1 }}]\n"
+        )
+    };
+    let cases = formats.map(|format| case(format, format, "{ file = 'a.png' }")).concat();
+    scratch.write("s/a/scenario.toml", format!("title = 't'\n{cases}{}", case("other", formats[0], "0")));
+    scratch.write("s/a/a.png", two_pixels());
+    scratch.write(
+        "s/a/copy.comp",
+        "#version 450\nlayout(binding = 0) uniform sampler2D from;\nlayout(binding = 1) writeonly uniform image2D to;\n\
+         void main() { imageStore(to, ivec2(0), vec4(1, 0, 0, 1));\n\
+         imageStore(to, ivec2(1, 0), texelFetch(from, ivec2(1, 0), 0)); }",
+    );
+    scratch.gauntlet(&["run", "--suite", "s", "--target", "lavapipe-26", "--output", "run", "--jobs", "1"]).exits(1);
+    let results = scratch.results("run");
+    assert_eq!(passes(&results), formats.len());
+    assert!(results.has("other", "wrong").of("other")["files"]["difference"].is_string());
 }
 
 #[test]
@@ -57,6 +100,8 @@ fn mistakes_are_reported_at_their_line() {
     let (kernel, draw) = ("source = 'k.comp'", "source = ['k.vert', 'k.frag']\ndraw.expect = 0");
     let with = |arg: &str| format!("arg = [{out}, {arg}]");
     let step = |keys: &str| format!("step = [{{ {keys} }}]\narg = [{out}]");
+    let frag = "source = 'k.frag'";
+    let limited = |limit: &str| format!("draw = {{ format = 'R8G8B8A8_UNORM', expect = 0.25, {limit} }}");
     let table = [
         (kernel, step("pass = 'our'"), "did you mean `out`?"),
         (kernel, step("source = 'k.cl'"), "not in the language of a .comp test"),
@@ -79,6 +124,19 @@ fn mistakes_are_reported_at_their_line() {
         ),
         (draw, step("source = 'k.mesh'"), "at most one `.vert` or `.mesh`"),
         (draw, step("draw.depth.write = false"), "needs `depth` too"),
+        (
+            kernel,
+            with("{ size = [1, 2], format = 'R8_UNORM', input.file = 'a.png' }"),
+            "is 2x1, but the picture is 1x2",
+        ),
+        (
+            kernel,
+            with("{ type = 'u8', shape = [4, 2], expect = 0, absolute.file = 'a.png' }"),
+            "its shape is [1, 2, 4]",
+        ),
+        (frag, limited("absolute = 2"), "two steps are \"2.0 / 255\""),
+        (frag, limited("absolute = [0, 0, 0, 0.75]"), "allows every alpha"),
+        (frag, limited("rmse = 1"), "allows every picture"),
     ];
     let scratch = Scratch::new();
     for (index, (source, keys, _)) in table.iter().enumerate() {
@@ -89,6 +147,7 @@ fn mistakes_are_reported_at_their_line() {
         for extension in ["comp", "cl", "vert", "frag", "mesh"] {
             scratch.write(&format!("s/{index}/k.{extension}"), "");
         }
+        scratch.write(&format!("s/{index}/a.png"), two_pixels());
     }
     let ran = scratch.gauntlet(&["check", "--suite", "s"]);
     let output = format!("{}{}", ran.stdout, ran.stderr);
