@@ -21,6 +21,7 @@ const CRASH_MARKERS: &[&str] = &[
     "error in backend: ",
     "UNREACHABLE executed",
     "ACO ERROR",
+    "Unhandled ALU op",
     "AddressSanitizer: ",
     "panicked at ",
     "what():  ",

@@ -31,14 +31,15 @@ impl Decoder<'_, '_> {
         }
     }
 
-    /// A sum or a difference that reads or writes the carry flag.
+    /// A sum or a difference that reads or writes the carry flag. A difference adds the complement, so it sets the flag
+    /// when it does not borrow. The manual speaks of a borrow, but NVRTC's division reads the flag with `addc`.
     fn carry(&mut self, ty: Type, [to, a, b]: [Slot; 3], subtracts: bool, reads: bool, writes: bool) -> Result<()> {
         require(ty.bits >= 32)?;
         let flag = *self.reader.frame.carry.get_or_insert_with(|| self.reader.symbols.new_slot());
         let (from, mask) = ([a, b, if reads { flag } else { special::ZERO }], ones(ty.bits));
         let exact = move |[a, b, carry, _]: [u64; 4]| {
-            let other = i128::from(b & mask) + i128::from(carry & 1);
-            i128::from(a & mask) + if subtracts { -other } else { other }
+            let (b, carry) = (if subtracts { !b } else { b }, if reads { carry & 1 } else { subtracts.into() });
+            u128::from(a & mask) + u128::from(b & mask) + u128::from(carry)
         };
         let result = self.derive(&from, move |values| exact(values) as u64);
         if writes {

@@ -33,6 +33,8 @@ fn integers() {
         add.cc.u32 %r1, -1, 1; addc.cc.u32 %r1, -1, 0; addc.u32 %r0, 5, 0 => 6
         sub.cc.u64 %d1, 0, 1; subc.u64 %d0, 0, 0 => ffffffffffffffff
         sub.cc.s32 %r1, -1, 1; subc.s32 %r0, 0, 0 => 0
+        sub.cc.u32 %r1, 2, 1; addc.u32 %r0, 4, 0 => 5
+        sub.cc.u32 %r1, 1, 2; addc.u32 %r0, 4, 0 => 4
         mad.lo.cc.u32 %r1, -1, -1, -1; madc.hi.u32 %r0, -1, -1, 0 => ffffffff
         mul.hi.u64 %d0, -1, -1 => fffffffffffffffe
         mul.hi.s64 %d0, 0x8000000000000000, 2 => ffffffffffffffff
