@@ -54,8 +54,9 @@ impl PinnedTarget<'_> {
         let is_run = |target: &Self| target.in_history || target.is_stable_mesa;
         // To compile is not to pass a test that fails when it is executed.
         let is_as_deep = self.target.parts.executes() == other.target.parts.executes();
-        let is_same_driver = self.driver == other.driver && !other.target.parts.is_composed();
-        is_run(self) && is_run(other) && is_as_deep && (self.in_history && other.in_history || is_same_driver)
+        // An older release of a driver may lack a feature and skip the test, which only running it shows.
+        let is_fix = self.driver == other.driver && self.major < other.major && !other.target.parts.is_composed();
+        is_run(self) && is_run(other) && is_as_deep && (self.in_history && other.in_history || is_fix)
     }
 
     /// Whether a case is known to fail here. `None` if it does not run here.
@@ -89,8 +90,8 @@ pub struct Proof {
 pub struct Example {
     case: String,
     fails: String,
-    /// The part of the signature that the expectation gives.
-    signature: String,
+    /// The signature holds one of these, if the expectation gives any.
+    signatures: Vec<String>,
     passes: String,
 }
 
@@ -127,8 +128,8 @@ impl Proof {
         };
         let example = pairs.iter().min_by_key(distance).map(|&(case, bad, good)| {
             let expected = pinned_targets[bad].listed.expected(&case_name(scenario, case));
-            let signature = expected.known[0].entry.failure.signatures.first().cloned().unwrap_or_default();
-            Example { case: case.name.clone(), fails: name(bad), signature, passes: name(good) }
+            let signatures = expected.known[0].entry.failure.signatures.clone();
+            Example { case: case.name.clone(), fails: name(bad), signatures, passes: name(good) }
         });
         let passes: BTreeSet<_> = pairs.iter().map(|&(_, _, good)| good).collect();
         let passes = passes.difference(&fails).copied().map(name).collect();

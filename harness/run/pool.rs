@@ -14,6 +14,8 @@ use crate::worker::{Deadlines, Worker, interrupted};
 
 /// Drivers leak, so a worker is replaced after this many tests.
 const LIFETIME: usize = 2000;
+/// On drm-shim, Mesa 25.0 can allocate no more buffers after about 570 tests, and RADV then crashes.
+const LIFETIME_ON_SHIM: usize = 400;
 /// How many of a worker's last tests can be named.
 const REMEMBERED: usize = 20;
 
@@ -23,7 +25,7 @@ pub struct PooledWorker {
     pub identity: Identity,
     /// The last tests that it ran.
     pub history: VecDeque<String>,
-    served: usize,
+    tests_left: usize,
     target: String,
     /// How often its card had been reset when it started.
     resets: u64,
@@ -36,12 +38,14 @@ impl PooledWorker {
         let mut worker = Worker::spawn(target).map_err(|stop| (stop, String::new()))?;
         let identity = worker.open(target, deadlines).map_err(|stop| (stop, worker.take_log()))?;
         worker.take_log();
+        let is_on_shim = target.parts.executor.is_some() && !target.parts.executes();
+        let tests_left = if is_on_shim { LIFETIME_ON_SHIM } else { LIFETIME };
         let (target, last_user) = (target.name.to_string(), thread::current().id());
-        Ok(Self { worker, identity, history: VecDeque::new(), served: 0, target, resets, last_user })
+        Ok(Self { worker, identity, history: VecDeque::new(), tests_left, target, resets, last_user })
     }
 
     pub fn remember(&mut self, test: &str) {
-        self.served += 1;
+        self.tests_left = self.tests_left.saturating_sub(1);
         if self.history.len() == REMEMBERED {
             self.history.pop_front();
         }
@@ -98,7 +102,7 @@ impl Pool {
     }
 
     pub fn put(&self, pooled: PooledWorker) {
-        if pooled.served >= LIFETIME {
+        if pooled.tests_left == 0 {
             return;
         }
         let mut idle = locked(&self.idle);

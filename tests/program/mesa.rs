@@ -90,7 +90,7 @@ fn bisect_compares_one_driver_across_builds_and_the_report_repeats_the_failure()
     let bisect = scratch.gauntlet(&["bisect", test, "--mesa=old=old", &trixie()]);
     bisect.exits(0).says("Fails on old-lavapipe").says("Passes on trixie-lavapipe");
 
-    let test = "control-flow/long-loop/single-100000.comp@trixie-lavapipe";
+    let test = "math/special-values/preserved-f32.comp@trixie-lavapipe";
     scratch.gauntlet(&["repro", test, &trixie(), "--output", "bug"]).exits(0);
     Ran::from(&mut scratch.program("bug/repro.sh", &[])).exits(1).says("wrong values");
     assert!(scratch.path("bug/repro.amber").exists());
@@ -99,18 +99,18 @@ fn bisect_compares_one_driver_across_builds_and_the_report_repeats_the_failure()
 #[test]
 #[cfg_attr(any(lacks = "radv-shim", lacks = "g++"), ignore = "needs RADV, drm-shim and g++")]
 fn what_a_drivers_validator_prints_is_a_failure() {
-    // No release is known to fail its validator. So a fake turns what RADV prints as it compiles into a complaint.
-    let fake = r#"#include <string.h>
-        #include <unistd.h>
-        extern "C" size_t fwrite(const void *, size_t, size_t count, void *) {
-          const char *text = "\nACO ERROR:\n    In file aco_validate.cpp:85\n    Wrong Operand type: v1: %4 = v_add_f32\n";
-          return write(2, text, strlen(text)) ? count : 0;
+    // No release is known to fail its validator. So a fake complains when RADV opens a stream for the shader's code.
+    let fake = r#"#include <dlfcn.h>
+        #include <stdio.h>
+        extern "C" FILE *open_memstream(char **text, size_t *size) {
+          fputs("ACO ERROR:\n    In file aco_validate.cpp:85\n    Wrong Operand type: v1: %4 = v_add_f32\n", stderr);
+          return ((FILE *(*)(char **, size_t *))dlsym(RTLD_NEXT, "open_memstream"))(text, size);
         }"#;
     let scratch = Scratch::new();
     scratch.write("fake.cc", fake);
-    Ran::from(&mut scratch.shell("g++ -w -fno-builtin -shared -fPIC fake.cc -o fake.so")).exits(0);
+    Ran::from(&mut scratch.shell("g++ -w -shared -fPIC fake.cc -o fake.so")).exits(0);
     let preload = format!("LD_PRELOAD={}", scratch.path("fake.so").display());
-    let settings = ["--env", &preload, "--env", "RADV_DEBUG=shaders", "--output", "out"];
+    let settings = ["--env", &preload, "--output", "out"];
     scratch.gauntlet(&[&["run", KILL_LOOP, "--target", "radv-aco-navi21"], &settings[..]].concat()).exits(1);
     let results = scratch.results("out");
     let result = results.has(KILL_LOOP, "invalid").of(KILL_LOOP);

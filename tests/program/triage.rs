@@ -386,7 +386,7 @@ fn a_reduction_keeps_the_line_that_initialises_a_value() {
 #[test]
 #[ignore = "slow: bisects every proven scenario"]
 fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
-    let scratch = Scratch::new();
+    let (scratch, mut disagreements) = (Scratch::new(), Vec::new());
     for scenario in objects(&scratch.gauntlet(&["list", "--scenarios", "--json"]))
         .iter()
         .filter(|scenario| scenario["status"] == "proven")
@@ -403,7 +403,11 @@ fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
             &crate::support::trixie(),
             "--json",
         ]));
-        assert_eq!(column(&versions, "status"), ["bad", "good"], "{test}: {versions:?}");
-        assert!(column(&versions, "signature")[0].contains(proof("signature")), "{test}: {versions:?}");
+        let (found, listed) = (column(&versions, "signature")[0], scenario["proof"]["signatures"].as_array().unwrap());
+        let is_listed = listed.is_empty() || listed.iter().any(|part| found.contains(part.as_str().unwrap()));
+        if column(&versions, "status") != ["bad", "good"] || !is_listed {
+            disagreements.push(format!("{test}: {versions:?}"));
+        }
     }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }

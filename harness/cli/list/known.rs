@@ -23,7 +23,7 @@ pub fn page(scenarios: &[&Scenario], pinned_targets: &[PinnedTarget]) -> String 
     let mut page = format!(
         "# Failures that remain on the newest versions\n\n\
          `gauntlet list --known` makes this page from the expectations of {}, and of [Debian sid's Mesa](mesa.md).\n\
-         \"None found\" means that a search of the project's tracker gave no report, not that there is none.\n\n\
+         \"None found\" means that we know of no public report, not that there is none.\n\n\
          | input | version | symptom | public report |\n| --- | --- | --- | --- |\n",
         names.join(", ")
     );
