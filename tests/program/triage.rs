@@ -403,7 +403,8 @@ fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
             &crate::support::trixie(),
             "--json",
         ]));
-        let (found, listed) = (column(&versions, "signature")[0], scenario["proof"]["signatures"].as_array().unwrap());
+        let (found, listed) =
+            (column(&versions, "signature").remove(0), scenario["proof"]["signatures"].as_array().unwrap());
         let is_listed = listed.is_empty() || listed.iter().any(|part| found.contains(part.as_str().unwrap()));
         if column(&versions, "status") != ["bad", "good"] || !is_listed {
             disagreements.push(format!("{test}: {versions:?}"));
