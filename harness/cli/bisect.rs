@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
+use crate::discover::Finder;
 use crate::plan::exists;
 use crate::report::terminal::table;
 use crate::report::text::line;
-use crate::targets::{Origin, TargetName};
-use crate::triage::bisect::{Sought, Status, conclusion, in_each_build, map, map_on_any_processor, packaged_versions};
+use crate::targets::TargetName;
+use crate::triage::bisect::{Sought, Status, conclusion, counterparts, map, map_on_any_processor, packaged_versions};
+use crate::worker::Deadlines;
 
 /// Show which versions fail a test, how, and in which pass
 #[derive(Debug, clap::Args)]
@@ -39,18 +41,25 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         !flags.targets.target.iter().any(|name| TargetName::from(name.as_str()).parts().any(|part| part == own))
     };
     let mut names: Vec<_> = flags.targets.target.iter().cloned().chain(own.filter(unnamed)).collect();
-    if flags.targets.target.is_empty() {
-        names.extend(in_each_build(&catalog, named_target.as_deref()));
+    let builds = if flags.targets.target.is_empty() { catalog.builds() } else { &[] };
+    for build in builds {
+        let named = flags.resolve(&catalog, named_target.as_slice())?.pop();
+        let mut finder = Finder::new(&catalog, flags.targets.device.as_deref(), Deadlines::default());
+        let mut members = finder.members_of(build, counterparts(&catalog, build, named.as_ref()));
+        members.retain(|member| exists(&subject.case.needs, member));
+        if members.is_empty() {
+            writeln!(io::stderr(), "warning: {} has no driver and chip for this test", build.name)?;
+        }
+        names.extend(members.iter().map(|member| member.name.to_string()));
     }
-    if names.is_empty() {
+    if names.is_empty() && builds.is_empty() {
         let named = flags.resolve(&catalog, named_target.as_slice())?.pop();
         // What fails in the driver of one chip is looked for in LLVM, for that chip.
         subject.job.work.arch =
             subject.job.work.arch.take().or_else(|| named.as_ref()?.parts.arch().map(str::to_owned));
         names = packaged_versions(&catalog, &subject, named.as_ref());
     }
-    let mut targets = flags.resolve(&catalog, &names)?;
-    targets.retain(|target| target.origin != Origin::Mesa || exists(&subject.case.needs, target));
+    let targets = flags.resolve(&catalog, &names)?;
     let sought = match (&signature, &named_target) {
         (Some(part), _) => Sought::Signature(part),
         (None, Some(target)) => Sought::On(target),

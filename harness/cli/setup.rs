@@ -206,7 +206,12 @@ impl Setup {
         let left_out = left_out.map(|target| format!("the filters leave no test for {}", target.name));
         let unusable = self.selection.unusable.iter().filter(|_| self.require.is_empty()).cloned();
         let problems = self.suite.problems.iter().chain(&problems).map(ToString::to_string);
-        left_out.chain(unusable).chain(runner.warnings()).chain(problems).collect()
+        left_out
+            .chain(self.selection.left_out.iter().cloned())
+            .chain(unusable)
+            .chain(runner.warnings())
+            .chain(problems)
+            .collect()
     }
 }
 

@@ -62,8 +62,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         .map(|device| (Entry { target: device.target, missing: None }, Some(device.identity)));
     let is_wanted = |name: &str| args.filters.is_empty() || args.filters.iter().any(|part| name.contains(part));
     let mut entries: Vec<_> = devices.filter(|(entry, _)| is_wanted(&entry.target.name)).collect();
-    let members: Vec<_> = catalog.builds().iter().flat_map(|build| finder.members_of(build)).collect();
-    let members = members.into_iter().filter(|target| is_wanted(&target.name));
+    let members = catalog.builds().iter().flat_map(|build| finder.members_of(build, |it| is_wanted(&it.name)));
     entries.extend(members.map(|target| (Entry { target, missing: None }, None)));
     let others = catalog.entries.iter().filter(|entry| entry.target.origin != Origin::Mesa);
     for Entry { target, missing } in others.filter(|entry| is_wanted(&entry.target.name)) {

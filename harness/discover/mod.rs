@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use crate::backend::{Api, Identity};
 use crate::input::nearest;
 use crate::targets::catalog::{Catalog, Set};
+use crate::targets::mesa::{Device as Kind, Member};
 use crate::targets::{Origin, Target, TargetName};
 use crate::worker::Deadlines;
 
@@ -35,6 +36,8 @@ pub struct Selection {
     pub unusable: Vec<String>,
     /// Drivers whose devices could not be listed because the machine ran out of something.
     pub shortages: Vec<String>,
+    /// The members of a build of Mesa that have no device.
+    pub left_out: Vec<String>,
     found: Vec<Device>,
 }
 
@@ -77,12 +80,13 @@ pub struct Finder<'a> {
     pub faults: Vec<String>,
     pub unusable: Vec<String>,
     pub shortages: Vec<String>,
+    pub left_out: Vec<String>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(catalog: &'a Catalog, choice: Option<&'a str>, deadlines: Deadlines) -> Self {
-        let (listed, found, faults, unusable, shortages) = Default::default();
-        Self { catalog, choice, deadlines, listed, found, faults, unusable, shortages }
+        let (listed, found, faults, unusable, shortages, left_out) = Default::default();
+        Self { catalog, choice, deadlines, listed, found, faults, unusable, shortages, left_out }
     }
 
     /// The targets that `names` stand for; with none, the default. `allow_software` is whether software
@@ -115,7 +119,7 @@ impl<'a> Finder<'a> {
             targets = self.with_default_toolchain(targets)?;
         }
         for name in names {
-            targets.extend(self.expand(name)?);
+            targets.extend(self.expand(name, allow_software)?);
         }
         if let Some(choice) = self.choice
             && self.found.is_empty()
@@ -127,7 +131,8 @@ impl<'a> Finder<'a> {
         targets.dedup_by(|a, b| a.name == b.name);
         let Self { found, faults, unusable, shortages, .. } = self;
         let (faults, unusable, shortages) = (faults.clone(), unusable.clone(), shortages.clone());
-        Ok(Selection { targets, software_fallback, faults, unusable, shortages, found: found.clone() })
+        let (found, left_out) = (found.clone(), self.left_out.clone());
+        Ok(Selection { targets, software_fallback, faults, unusable, shortages, left_out, found })
     }
 
     /// Every device of every API that the job may use.
@@ -135,32 +140,39 @@ impl<'a> Finder<'a> {
         self.chosen(Api::EXECUTORS)
     }
 
-    fn expand(&mut self, name: &str) -> Result<Vec<Target>, String> {
+    fn expand(&mut self, name: &str, allow_software: bool) -> Result<Vec<Target>, String> {
         let catalog = self.catalog;
         let present = catalog.entries.iter().filter(|entry| entry.missing.is_none()).map(|entry| &entry.target);
         match Set::named(name) {
             Some(Set::History) => self.history(),
             Some(Set::Hardware) => {
                 let cards = self.chosen(Api::EXECUTORS).into_iter().filter(|device| device.identity.hardware);
-                let cards: Vec<_> = cards.map(|device| device.target).collect();
+                let cards: Vec<_> = cards.map(|device| device.target).chain(self.members_on(Kind::Card)).collect();
                 if cards.is_empty() && self.faults.is_empty() {
                     return Err("target `hardware` is absent: no driver lists a card".into());
                 }
                 self.with_composed(cards)
             }
             Some(Set::Software) => {
-                let drivers = self.each_named(&catalog.members(Set::Software))?;
+                let drivers = [self.each_named(&catalog.members(Set::Software))?, self.members_on(Kind::Cpu)].concat();
                 self.with_composed(drivers)
             }
             Some(Set::All) => {
                 let devices = self.chosen(Api::EXECUTORS).into_iter().map(|device| device.target);
                 let mut drivers = self.each_on_its_cards(present.filter(|target| target.origin != Origin::Mesa));
-                drivers.extend(catalog.builds().iter().flat_map(|build| self.members_of(build)).chain(devices));
+                drivers
+                    .extend(catalog.builds().iter().flat_map(|build| self.members_of(build, |_| true)).chain(devices));
                 let mut targets = self.with_composed(drivers)?;
                 targets.extend(self.history()?);
                 Ok(targets)
             }
-            None => match catalog.build(name).map(|build| self.members_of(build)) {
+            None => match catalog
+                .build(name)
+                .map(|build| self.members_of(build, |it| allow_software || it.device == Kind::Card))
+            {
+                Some(members) if members.is_empty() && !allow_software => {
+                    Err(format!("no driver of `{name}` lists a card"))
+                }
                 Some(members) if members.is_empty() => Err(format!(
                     "no driver of `{name}` has a device: there is no card for them here, and no drm-shim in their \
                      folder; configure Mesa with -Dtools=drm-shim"
@@ -261,6 +273,16 @@ fn api_of(name: &str) -> Option<Api> {
 }
 
 fn not_found(catalog: &Catalog, name: &str, devices: &[Target]) -> String {
+    let lacks_shim = |member: &&Member| {
+        let chip_of = |name: &str| name.strip_prefix(member.name.as_str()).is_some_and(|rest| rest.starts_with('-'));
+        member.device == Kind::Card && chip_of(name) && !catalog.entries.iter().any(|it| chip_of(&it.target.name))
+    };
+    if let Some(member) = catalog.builds().iter().flat_map(|build| &build.members).find(lacks_shim) {
+        return format!(
+            "target `{name}` is absent: {} has no drm-shim; configure Mesa with -Dtools=drm-shim",
+            member.name
+        );
+    }
     let known = catalog.entries.iter().map(|entry| &entry.target).chain(devices);
     let hint = nearest(name, known.map(|target| target.name.as_str()).chain(Set::EACH.map(Set::word)));
     let hint = hint.map_or_else(String::new, |hint| format!("did you mean `{hint}`? "));

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{Manifest, Record, Requirement, TargetRecord};
 use crate::expectation::Verdict;
 use crate::job::{Depth, Outcome, Phase};
+use crate::targets::Origin;
 
 /// The exit status of the program. Each variant takes precedence over those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,8 +133,15 @@ fn idle(manifest: &Manifest, records: &[Record]) -> Vec<String> {
         };
         let executed =
             if first.is_some() { of(target).any(Record::executed) } else { !target.is_hardware() || card_executed() };
+        // In the set of a Mesa build, an old chip may lack a feature that the driver's other chips have.
+        let is_sibling = |other: &&TargetRecord| {
+            let driver = |it: &TargetRecord| it.identity.as_ref().map(|it| (it.driver.clone(), it.version.clone()));
+            let is_of_a_set = target.origin == Origin::Mesa && !manifest.selection.named.contains(name);
+            other.name == *name || is_of_a_set && other.origin == Origin::Mesa && driver(other) == driver(target)
+        };
+        let ran = || manifest.targets.iter().filter(is_sibling).any(|other| of(other).any(Record::ran));
         match manifest.require.first() {
-            _ if target.is_own() && first.is_some() && !of(target).any(Record::ran) => {
+            _ if target.is_own() && first.is_some() && !ran() => {
                 reasons.push(format!("nothing ran on {name}{}", why_not(first)));
             }
             Some(requirement) if target.executes && !executed => {

@@ -22,6 +22,8 @@ const CRASH_MARKERS: &[&str] = &[
     "UNREACHABLE executed",
     "ACO ERROR",
     "Unhandled ALU op",
+    "Failed to find amdgpu GPU named",
+    "FD_GPU_ID unrecognized",
     "AddressSanitizer: ",
     "panicked at ",
     "what():  ",

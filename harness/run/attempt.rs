@@ -78,10 +78,11 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
     let executes = device.executes() && !job.work.commands.is_empty();
     let mut finding = oracle::examine(job, &seen, executes, options.stored);
 
-    // A crash that follows a complaint is only its effect.
-    let is_silent = matches!(finding.outcome, Outcome::Pass | Outcome::Crash);
-    if let Some(complaint) = oracle::complaint(&log).filter(|_| is_silent && seen.part == Part::Executor) {
-        finding = complaint;
+    // What follows a complaint may be only its effect. But after a fault the device needs care, so that stays the outcome.
+    let is_fault = seen.phase == Phase::Execute && seen.stop.is_some();
+    if let Some(complaint) = oracle::complaint(&log).filter(|_| !is_fault && seen.part == Part::Executor) {
+        let later = finding.outcome.is_failure().then(|| format!("\nThe test then ended in {finding}"));
+        finding = Finding { detail: complaint.detail + &later.unwrap_or_default(), ..complaint };
     }
 
     // ROCm and Intel's runtime abort the process when the card faults.

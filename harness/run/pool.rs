@@ -38,8 +38,8 @@ impl PooledWorker {
         let mut worker = Worker::spawn(target).map_err(|stop| (stop, String::new()))?;
         let identity = worker.open(target, deadlines).map_err(|stop| (stop, worker.take_log()))?;
         worker.take_log();
-        let is_on_shim = target.parts.executor.is_some() && !target.parts.executes();
-        let tests_left = if is_on_shim { LIFETIME_ON_SHIM } else { LIFETIME };
+        let only_compiles = target.parts.executor.is_some() && !target.parts.executes();
+        let tests_left = if only_compiles { LIFETIME_ON_SHIM } else { LIFETIME };
         let (target, last_user) = (target.name.to_string(), thread::current().id());
         Ok(Self { worker, identity, history: VecDeque::new(), tests_left, target, resets, last_user })
     }

@@ -20,7 +20,8 @@ fn each_driver_of_an_unpacked_distribution_runs_a_sample() {
     let scratch = Scratch::new();
     let sample =
         [KILL_LOOP, "demote/is-helper-variable", "packed-words/pack-64-of-16", "barriers/live-values/buffer-fence.cl"];
-    scratch.gauntlet(&[&["run", &trixie(), "--output", "out"], &sample[..]].concat()).exits(0);
+    let ran = scratch.gauntlet(&[&["run", &trixie(), "--output", "out"], &sample[..]].concat());
+    ran.exits(0).says("no drm-shim in the folder: trixie-anv").says("unknown to it: trixie-nvk-ad102");
     let results = scratch.results("out");
     let targets: BTreeSet<_> = results.0.iter().map(|result| result["target"].as_str().unwrap()).collect();
     for name in ["lavapipe", "rusticl-llvmpipe", "rusticl-navi31", "radv-pitcairn", "radv-gfx1150", "nvk-ga102"] {
@@ -38,6 +39,13 @@ fn each_driver_of_an_unpacked_distribution_runs_a_sample() {
         assert!(scratch.read(&format!("out/{}", result["files"]["code"].as_str().unwrap())).lines().count() > 10);
     }
     assert!(scratch.read("out/run.json").contains("validateir,validatera"));
+    // The oldest chips have no half floats, which fails the run only for a chip that was asked for.
+    let halves = |target: &str| scratch.gauntlet(&["run", "preserved-f16.comp", &trixie(), "--target", target]);
+    halves("trixie").exits(0);
+    halves("trixie-radv-bonaire,trixie-radv-navi21").exits(1).says("nothing ran on trixie-radv-bonaire");
+    halves("trixie-radv-gfx1201").says("Failed to find amdgpu GPU named");
+    scratch.gauntlet(&["list", &trixie(), "--target", "software"]).exits(0).says("@trixie-lavapipe");
+    scratch.gauntlet(&["run", &trixie(), "--require", "hardware"]).exits(2).says("no driver of `trixie` lists a card");
 }
 
 #[test]
@@ -52,7 +60,7 @@ fn a_build_folder_and_a_prefix_run_their_own_libraries() {
         r#"{"file_format_version": "1.0.0", "ICD": {"api_version": "1.3.0", "library_path": "libvulkan_lvp.so"}}"#;
     scratch.write("prefix/share/vulkan/icd.d/lvp_icd.x86_64.json", manifest);
     let builds = ["--mesa", "mr=my build", "--mesa", "inst=prefix"];
-    let run = [&["run", KILL_LOOP, "--target", "mr-radv-navi21,inst", "--output", "out"], &builds[..]].concat();
+    let run = [&["run", KILL_LOOP, "--target", "mr,inst", "--output", "out"], &builds[..]].concat();
     // The name stands for the chip, whatever the environment says.
     Ran::from(scratch.command(&run).env("RADV_FORCE_FAMILY", "polaris10")).exits(0);
     scratch.results("out").has("frag@mr-radv-navi21", "pass").has("frag@inst-lavapipe", "pass");
@@ -73,6 +81,7 @@ fn a_folder_with_nothing_to_run_or_a_broken_driver_is_never_green() {
     place(&scratch, "shimless/lib", "libvulkan_radeon.so");
     run("all=shimless").exits(2).says("the name all is taken");
     run("a=shimless").exits(2).says("-Dtools=drm-shim");
+    scratch.gauntlet(&["list", "--mesa=a=shimless", "--target=a-radv-navi21"]).exits(2).says("a-radv has no drm-shim");
     place(&scratch, "broken/lib", "libamdgpu_noop_drm_shim.so");
     scratch.write("broken/lib/libvulkan_radeon.so", "The link was interrupted.");
     let broken = run("a=broken");
@@ -89,9 +98,11 @@ fn bisect_compares_one_driver_across_builds_and_the_report_repeats_the_failure()
     let test = "control-flow/loop-values/uniform-counter.comp@old-lavapipe";
     let bisect = scratch.gauntlet(&["bisect", test, "--mesa=old=old", &trixie()]);
     bisect.exits(0).says("Fails on old-lavapipe").says("Passes on trixie-lavapipe");
+    scratch.gauntlet(&["bisect", &test.replace("@old", "@odd"), "--mesa=old=old"]).exits(2).says("is absent");
 
     let test = "math/special-values/preserved-f32.comp@trixie-lavapipe";
-    scratch.gauntlet(&["repro", test, &trixie(), "--output", "bug"]).exits(0);
+    Ran::from(scratch.command(&["repro", test, &trixie(), "--output", "bug"]).env("LP_NUM_THREADS", "1")).exits(0);
+    assert!(scratch.read("bug/repro.sh").contains("export LP_NUM_THREADS=1"));
     Ran::from(&mut scratch.program("bug/repro.sh", &[])).exits(1).says("wrong values");
     assert!(scratch.path("bug/repro.amber").exists());
 }
@@ -117,6 +128,17 @@ fn what_a_drivers_validator_prints_is_a_failure() {
     assert!(
         result["signature"] == "ACO ERROR: Wrong Operand type" && result["component"] == "radv-aco-navi21",
         "{result}"
+    );
+
+    // Another failure of the same test must not hide it.
+    let case = "name = 'a'\nsource = 'a.comp'\ndriver = true\nisa = { pattern = 'absent' }";
+    scratch.write("suite/a/scenario.toml", format!("title = 'a'\n[[case]]\n{case}"));
+    scratch.write("suite/a/a.comp", "#version 450\nvoid main() {}");
+    scratch
+        .gauntlet(&["run", "--suite=suite", "--target=radv-aco-navi21", "--env", &preload, "--output=both"])
+        .exits(1);
+    assert!(
+        scratch.results("both").has("a.comp", "invalid").of("a.comp")["detail"].as_str().unwrap().contains("absent")
     );
 }
 

@@ -41,7 +41,7 @@ pub struct Member {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Device {
     Cpu,
-    /// A chip of a shim. With a `refusal` the shim knows the driver's chips, and without one the driver lists none.
+    /// A chip of a shim, which prints `refusal` and aborts if it does not know the chip.
     Shim {
         refusal: Option<&'static str>,
     },

@@ -4,7 +4,7 @@ mod processor;
 mod versions;
 
 pub use processor::map_on_any_processor;
-pub use versions::{in_each_build, packaged_versions};
+pub use versions::{counterparts, packaged_versions};
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

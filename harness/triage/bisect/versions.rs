@@ -3,6 +3,7 @@
 use crate::backend::{CompilerKind, emulated};
 use crate::pins::Pin;
 use crate::targets::catalog::Catalog;
+use crate::targets::mesa::{Build, Member};
 use crate::targets::{Origin, Target};
 use crate::triage::Subject;
 
@@ -77,15 +78,14 @@ pub fn packaged_versions(catalog: &Catalog, subject: &Subject, named: Option<&Ta
     names
 }
 
-/// The driver and chip of `named` in each build of Mesa that has them, or else each whole build.
-pub fn in_each_build(catalog: &Catalog, named: Option<&str>) -> Vec<String> {
-    let builds = || catalog.builds().iter();
-    let its_build = builds().find(|build| build.members.iter().any(|member| Some(member.name.as_str()) == named));
-    match its_build.zip(named).map(|(build, named)| &named[build.name.len()..]) {
-        Some(chip) => {
-            let names = builds().map(|build| format!("{}{chip}", build.name));
-            names.filter(|name| catalog.get(&name.as_str().into()).is_some()).collect()
-        }
-        None => builds().map(|build| build.name.clone()).collect(),
-    }
+/// The members of `build` that have the driver and the chip of `named`, by any name. Without one, all of them.
+pub fn counterparts(catalog: &Catalog, build: &Build, named: Option<&Target>) -> impl Fn(&Member) -> bool + use<> {
+    let arch = |member: &Member| catalog.get(&member.name)?.parts.arch().map(str::to_owned);
+    let mut members = catalog.builds().iter().flat_map(|build| &build.members);
+    let named = members.find(|member| named.is_some_and(|named| named.name.model() == member.name.as_str()));
+    let is_like = |member: &&Member| {
+        named.is_none_or(|it| (&it.driver, it.device, arch(it)) == (&member.driver, member.device, arch(member)))
+    };
+    let names: Vec<_> = build.members.iter().filter(is_like).map(|member| member.name.clone()).collect();
+    move |member| names.contains(&member.name)
 }

@@ -8,6 +8,7 @@ use crate::job::{Check, CodeKind, IsaCheck, Job, Language, Outcome, Phase, Progr
 use crate::report::text::line;
 use crate::run::Runner;
 use crate::scenario::{self, Inexpressible};
+use crate::targets::user_variables;
 
 pub struct Script<'a> {
     /// The subject's job, with flags that hold in the report's folder.
@@ -104,7 +105,10 @@ impl<'a> Script<'a> {
 
     fn on_driver(&mut self, failure: &Failure, runner: &Runner) {
         let (job, target) = (self.job, failure.target);
-        let settings = failure.record.environment.iter().filter(|_| target.wrapper.is_empty());
+        // Without its wrapper the target's own settings load nothing, and `gauntlet` makes them again.
+        let users = user_variables();
+        let is_needed = |(name, _): &(&String, _)| target.wrapper.is_empty() || users.contains_key(*name);
+        let settings = failure.record.environment.iter().filter(is_needed);
         let settings: Vec<_> =
             settings.map(|(name, value)| format!("export {name}={}", self.tools.word(value))).collect();
         if !settings.is_empty() {
@@ -128,7 +132,10 @@ impl<'a> Script<'a> {
         match (written, job.work.programs.as_slice()) {
             (Ok((file, text, ..)), _) if !target.wrapper.is_empty() => {
                 self.files.push((file.into(), text.into()));
-                self.commands.push(format!("# With the driver installed, {file} shows the same."));
+                let settings = failure.record.environment.iter().filter(|(name, _)| !name.starts_with("VK_"));
+                let words = settings.map(|(name, value)| format!("{name}={value}")).chain(target.wrapper.clone());
+                let start = self.tools.private.hide(&line(&words.collect::<Vec<_>>().join(" ")));
+                self.commands.push(format!("# {file} shows the same on that driver, which was started with: {start}"));
                 self.run_scenario(failure, "the driver starts only through another program");
             }
             (Ok((file, text, tool, how)), _) => {
