@@ -131,7 +131,7 @@ fn what_a_drivers_validator_prints_is_a_failure() {
     );
 
     // Another failure of the same test must not hide it.
-    let case = "name = 'a'\nsource = 'a.comp'\ndriver = true\nisa = { pattern = 'absent' }";
+    let case = "name = 'a'\nsource = 'a.comp'\ndriver = true\nisa = { has = 'absent' }";
     scratch.write("suite/a/scenario.toml", format!("title = 'a'\n[[case]]\n{case}"));
     scratch.write("suite/a/a.comp", "#version 450\nvoid main() {}");
     scratch
