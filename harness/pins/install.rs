@@ -38,7 +38,9 @@ impl Cache {
                 cause: with_causes(error),
             };
             rattler_package_streaming::fs::extract(&archive, &unpacked).map_err(|error| failed(&error))?;
-            link_package_sync(&unpacked, &prefix, Arc::clone(&clobbered), InstallOptions::default())
+            // rattler would use rayon's global pool, which panics if the machine has no threads left.
+            let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| failed(&error))?;
+            pool.install(|| link_package_sync(&unpacked, &prefix, Arc::clone(&clobbered), InstallOptions::default()))
                 .map_err(|error| failed(&error))?;
             fs::remove_dir_all(&unpacked).map_err(&unwritable)?;
         }

@@ -201,3 +201,14 @@ fn the_mirrors_of_a_condarc_are_tried_in_turn_and_their_secrets_kept() {
     assert!(!ran.stderr.contains("hunter"), "{}", ran.stderr);
     fetch("channels: [a]\nchannel_alias: [b]\n").exits(4).says(".condarc:2: channel_alias");
 }
+
+#[test]
+fn with_no_thread_to_be_had_an_install_is_incomplete() {
+    let scratch = Scratch::new();
+    scratch.write("cache/locks/none", "");
+    std::os::unix::fs::symlink(&*ARCHIVES, scratch.path("cache/archives")).unwrap();
+    let mut fetch = scratch.command(&["fetch", PIN]);
+    // No thread can have so large a stack.
+    fetch.env("GAUNTLET_CACHE", scratch.path("cache")).env("RUST_MIN_STACK", (1u64 << 60).to_string());
+    Ran::from(&mut fetch).exits(4).says("cannot install");
+}

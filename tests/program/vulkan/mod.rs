@@ -191,14 +191,18 @@ fn every_kind_of_state_and_resource_works_and_is_clean_under_the_validation_laye
 #[test]
 #[cfg_attr(lacks = "vulkan-validationlayers", ignore = "needs vulkan-validationlayers")]
 fn the_validation_layers_turn_a_fault_of_the_test_into_an_error() {
-    // No vertex shader writes this input. The driver does not mind.
-    let shader = "#version 450\nlayout(location = 3) in vec4 absent;\nlayout(location = 0) out vec4 colour;
-        void main() { colour = vec4(1, absent.yzw); }";
-    let case = "[[case]]\nname = 'a-fault'\nsource = 'a.frag'\ndraw.expect = [1, 'any', 'any', 'any']\n";
-    let scratch = suite(&[case, &fill("b-next", 8, "i + 5")], &[("a.frag", shader)]);
+    // No vertex shader writes this input. The driver does not mind, and neither does Amber.
+    let script = "#!amber\nSHADER vertex v PASSTHROUGH\nSHADER fragment f GLSL\n#version 450
+        layout(location = 3) in vec4 absent;\nlayout(location = 0) out vec4 colour;
+        void main() { colour = vec4(1, 0, 0, absent.w); }\nEND
+        BUFFER frame FORMAT B8G8R8A8_UNORM\nPIPELINE graphics p\nATTACH v\nATTACH f\nFRAMEBUFFER_SIZE 4 4
+        BIND BUFFER frame AS color LOCATION 0\nEND
+        RUN p DRAW_RECT POS 0 0 SIZE 4 4\nEXPECT frame IDX 0 0 SIZE 4 4 EQ_RGB 255 0 0\n";
+    let scratch = suite(&[&fill("b-next", 8, "i + 5")], &[]);
+    scratch.write("suite/0-fault.amber", script);
     on_lavapipe(&scratch, false, 0);
     let results = on_lavapipe(&scratch, true, 1);
-    ends(results.has("b-next", "pass"), "a-fault", "error", "the validation layers object");
+    ends(results.has("b-next", "pass"), "0-fault", "error", "the validation layers object");
 }
 
 #[test]

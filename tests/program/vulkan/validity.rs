@@ -47,9 +47,8 @@ fn a_format_must_allow_what_the_shader_does_with_it() {
         ("wide", atomic, "R32_UINT", "", storage),
         ("narrow", atomic, "R8_UINT", "", storage),
     ] {
-        let one = if format.ends_with("SFLOAT") { "1.0" } else { "1" };
-        let declarations =
-            format!("IMAGE image FORMAT {format} DIM_2D WIDTH 1 HEIGHT 1 FILL {one}\nSAMPLER s {sampler}");
+        let ones = if format.ends_with("SFLOAT") { "DATA 1.0 END" } else { "FILL 1" };
+        let declarations = format!("IMAGE image FORMAT {format} DIM_2D WIDTH 1 HEIGHT 1 {ones}\nSAMPLER s {sampler}");
         scratch.write(&format!("suite/{name}.amber"), script(&format!("{OUT}\n{shader}"), &declarations, bindings));
     }
     let results = on_lavapipe(&scratch, HAS_LAYERS, 0);
