@@ -111,6 +111,10 @@ impl Runner<'_> {
             }
         }
 
+        if attempts.iter().all(|attempt| attempt.finding.outcome == Outcome::Pass) {
+            attempts.truncate(1);
+        }
+
         let mut rate = None;
         if let Some(last) = attempts.last_mut()
             && (last.finding.outcome, last.depth) == (Outcome::Pass, Depth::Executed)
@@ -166,10 +170,13 @@ impl Runner<'_> {
 /// device to itself is not: it would cost the deadline again, and on a card another reset.
 fn wants_another(Test { target, .. }: &Test, attempts: &[Attempt], expected: &Expected) -> bool {
     let Some(Attempt { finding, seen, counted, .. }) = attempts.last() else { return true };
+    // A crash from a wild pointer now and then finds memory there, so one pass does not show that it is fixed.
+    let is_known_crash = expected.known_failure().is_some_and(|known| known.entry.failure.may_be(Outcome::Crash));
     let expected = expected.of_part(component(&target.parts, finding, seen).map(|name| target.name.part_named(name)));
     let made = attempts.iter().filter(|attempt| attempt.counted).count();
     match finding.outcome {
-        Outcome::Pass | Outcome::Skip => false,
+        Outcome::Pass => is_known_crash && attempts.len() == 1,
+        Outcome::Skip => false,
         _ if !counted => true,
         outcome if expected.known_as(outcome, &finding.signature).is_some() => false,
         outcome if expected.flaky_as(outcome, &finding.signature).is_some() => made < FLAKE_ATTEMPTS,

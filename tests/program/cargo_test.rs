@@ -127,3 +127,19 @@ fn a_changed_snapshot_awaits_review_and_then_passes() {
     std::fs::rename(&offered, offered.with_extension("")).unwrap();
     Ran::from(&mut test).exits(0);
 }
+
+#[test]
+#[cfg_attr(lacks = "mesa-trixie", ignore = "needs `ci/install-packages mesa`")]
+fn a_build_of_mesa_is_the_default_and_targets_choose_within_it() {
+    let scratch = Scratch::new();
+    scratch.write("suite/s/a.comp", "#version 450\nvoid main() {}");
+    scratch.write("suite/s/scenario.toml", "title = 's'\n[[case]]\nname = 'a'\nsource = 'a.comp'\ndriver = true");
+    scratch.write("expectations/README", "");
+    let cargo_test = |arguments: &[&str], targets: &str| {
+        let mut command = scratch.program(&EXECUTABLE, arguments);
+        command.env("GAUNTLET_MESA", format!("dev={}", repository("target/mesa-trixie")));
+        Ran::from(command.env("GAUNTLET_TARGETS", targets))
+    };
+    cargo_test(&["--list"], "").exits(0).says("s/a.comp@dev-nvk-tu102").says("s/a.comp@dev-lavapipe");
+    cargo_test(&[], "dev-radv-navi21").exits(0).says("s/a.comp@dev-radv-navi21 ... ok").says("3 passed");
+}

@@ -71,6 +71,16 @@ fn a_flake_fails_the_gate_unless_it_is_listed_and_passes_at_last() {
 }
 
 #[test]
+fn a_known_crash_that_passes_only_once_is_not_fixed() {
+    let lab = lab(&[("a", &once("mark", PASS, &crash("boom")))]);
+    lab.write("known/fake.toml", "[[known]]\ntest = 's/a.ll'\noutcome = 'crash'\nsignature = 'boom'\nreason = 'r'\n");
+    lab.run(&[]).exits(0);
+    assert_eq!(lab.verdicts(), "a=flaky");
+    lab.cases(&[("a", PASS)]).run(&[]).exits(3);
+    assert_eq!(lab.verdicts(), "a=fixed");
+}
+
+#[test]
 fn two_different_failures_are_no_flake() {
     let lab = lab(&[("a", &once("mark", "echo 'error: no' >&2; exit 1", &crash("boom")))]);
     lab.write("known/fake.toml", "[[flaky]]\ntest = 's/*'\nreason = 'r'\n").run(&[]).exits(1);
