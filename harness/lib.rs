@@ -9,9 +9,11 @@ mod cli;
 mod discover;
 mod emulator;
 mod expectation;
+mod fuzz;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
+mod generator;
 mod input;
 mod job;
 mod journal;

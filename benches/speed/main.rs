@@ -1,6 +1,7 @@
 //! Runs `gauntlet` side by side with its peers, and prints ratios. `docs/speed.md` gives the method.
 
 mod emulator;
+mod fuzz;
 mod harness;
 mod peers;
 mod timing;
@@ -16,12 +17,14 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Row {
     /// piglit's OpenCL tests on PoCL, against piglit-runner [size: 30 files]
     Piglit,
-    /// Amber scripts on lavapipe, against a process for each [size: all files]
+    /// Amber scripts on lavapipe, against a process for each, and against Amber if it is given [size: all files]
     Amber,
     /// Small compiles with llc, against xargs and lit [size: 500 files]
     Llc,
     /// An OpenCL kernel on the emulator, against Oclgrind [size: 200 rounds]
     Emulator,
+    /// The share of the fuzzer's time in compilers and executors [size: 200 programs]
+    Fuzz,
     /// The time that a test spends in the harness [size: 3000 tests]
     Overhead,
     /// `cargo test`, against `gauntlet run` [size: 12 scenarios]
@@ -53,6 +56,9 @@ struct Options {
     /// A folder of Amber scripts
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/amber"))]
     amber: PathBuf,
+    /// The program `amber`, as a peer
+    #[arg(long)]
+    amber_program: Option<PathBuf>,
     /// Where piglit is installed
     #[arg(long, default_value = "/usr/lib/x86_64-linux-gnu/piglit")]
     piglit: PathBuf,
@@ -136,6 +142,7 @@ fn measure(row: Row, options: &Options) -> Result {
         Row::Amber => peers::amber(&bench),
         Row::Llc => peers::llc(&bench),
         Row::Emulator => emulator::against_oclgrind(&bench),
+        Row::Fuzz => fuzz::share(&bench),
         Row::Overhead => harness::overhead(&bench),
         Row::CargoTest => harness::cargo_test(&bench),
         Row::Scale => harness::scale(&bench),
@@ -147,7 +154,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let mut options = Options::parse();
-    for path in [&mut options.program, &mut options.amber, &mut options.piglit] {
+    for path in
+        [&mut options.program, &mut options.amber, &mut options.piglit].into_iter().chain(&mut options.amber_program)
+    {
         *path = std::path::absolute(&path).unwrap_or_default();
     }
     println!("{}, {} jobs, best of {}", options.program.display(), options.jobs, options.rounds);

@@ -5,11 +5,14 @@ use std::fmt::Write;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use regex::Regex;
 
 use super::timing::{Goal, Side, compare, verdict};
 use super::{Bench, Result};
+
+const LAVAPIPE: &str = "lavapipe-26";
 
 pub fn piglit(bench: &Bench) -> Result {
     let root = &bench.options.piglit;
@@ -77,23 +80,58 @@ pub fn amber(bench: &Bench) -> Result {
     for file in &files {
         bench.write(&format!("suite/{}", file.strip_prefix(root)?.display()), fs::read(file)?)?;
     }
+    Side::new("gauntlet fetch", bench.gauntlet(&["fetch", LAVAPIPE])).time(bench)?;
     let side = |name, output, more: &[&str]| {
-        Side::new(name, bench.run(output, &[&["--suite", "suite", "--target", "lavapipe-26"], more].concat()))
-            .may_fail(1)
+        Side::new(name, bench.run(output, &[&["--suite", "suite", "--target", LAVAPIPE], more].concat())).may_fail(1)
     };
-    // Both sides then find glslang's output in the cache.
-    side("gauntlet run", "warm", &[]).time(bench)?;
-    let title = format!("amber: {} of {} files on lavapipe-26, with its shader cache off", files.len(), all.len());
-    let [warm, isolated] = compare(
+    let title = format!("amber: {} of {} files on {LAVAPIPE}, with no cache of shaders", files.len(), all.len());
+    let [ours, isolated] = compare(
         bench,
         &title,
-        [side("gauntlet run", "warm", &[]), side("gauntlet run --isolate", "isolated", &["--isolate"])],
+        [side("gauntlet run", "ours", &[]), side("gauntlet run --isolate", "isolated", &["--isolate"])],
     )?;
-    if bench.outcomes("warm")? != bench.outcomes("isolated")? {
+    if bench.outcomes("ours")? != bench.outcomes("isolated")? {
         return Err("the outcomes differ".into());
     }
-    println!("  {} tests passed, and all outcomes are the same", bench.passed("warm", 1)?);
-    verdict(isolated.seconds / warm.seconds, "times as fast", Goal::AtLeast(3.0));
+    println!("  {} tests passed, and all outcomes are the same", bench.passed("ours", 1)?);
+    verdict(isolated.seconds / ours.seconds, "times as fast as a process for each", Goal::AtLeast(3.0));
+    bench.options.amber_program.as_deref().map_or(Ok(()), |program| against_amber(bench, program, &files))
+}
+
+/// Only the files that pass on both sides are timed, since a refusal takes no time.
+fn against_amber(bench: &Bench, program: &Path, files: &[PathBuf]) -> Result {
+    let drivers = pinned_tools(LAVAPIPE)?.with_file_name("share/vulkan/icd.d");
+    let manifest = files_below(&drivers, |path| path.to_string_lossy().contains("lvp_icd"))?.remove(0);
+    let on_lavapipe = |mut command: Command| {
+        command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, &manifest)));
+        command.env("MESA_SHADER_CACHE_DISABLE", "true");
+        command
+    };
+    // `-d` leaves out the validation layers, as `gauntlet run` does.
+    let flags = ["-q", "-d"];
+    let (outcomes, mut names) = (bench.outcomes("ours")?, String::new());
+    for file in files {
+        let name = file.strip_prefix(&bench.options.amber)?;
+        let test = format!("{}/script.amber@{LAVAPIPE}", name.with_extension("").display());
+        if outcomes.get(&test).is_some_and(|outcome| outcome == "pass")
+            && on_lavapipe(bench.command(program, &flags)).arg(file).output()?.status.success()
+        {
+            bench.write(&format!("both/{}", name.display()), fs::read(file)?)?;
+            write!(names, "both/{}\0", name.display())?;
+        }
+    }
+    let count = names.matches('\0').count();
+    if count == 0 {
+        return Err(format!("no file passes both here and under {}", program.display()).into());
+    }
+    bench.write("names", names)?;
+    let mut theirs = bench.command("xargs", &["-0", "-a", "names", "-n", "1", "-P", &bench.options.jobs.to_string()]);
+    theirs.arg(program).args(flags);
+    let ours = bench.run("ours", &["--suite", "both", "--target", LAVAPIPE]);
+    let sides = [Side::new("gauntlet run", ours), Side::new("amber under xargs -P", on_lavapipe(theirs))];
+    let [ours, theirs] = compare(bench, &format!("amber: the {count} files that Amber passes too"), sides)?;
+    bench.passed("ours", count)?;
+    verdict(theirs.seconds / ours.seconds, "times as fast as Amber", Goal::AtLeast(4.0));
     Ok(())
 }
 
@@ -104,7 +142,7 @@ pub fn llc(bench: &Bench) -> Result {
     let (mut scenario, mut names) = (String::from("title = \"Small kernels\"\n"), String::new());
     for index in 0..count {
         let kernel = format!(
-            "; RUN: llc {FLAGS} %s -o %t.s\n\
+            "; RUN: STEPS\n\
              define amdgpu_kernel void @kernel(ptr addrspace(1) %data) {{\n\
                %x = load i32, ptr addrspace(1) %data\n\
                %y = udiv i32 %x, {}\n\
@@ -123,14 +161,23 @@ pub fn llc(bench: &Bench) -> Result {
     // This fetches the toolchain, and brings llc into memory.
     Side::new("gauntlet run", bench.run("ours", &["/k0.ll", "--suite", "kernels", "--target", TARGET])).time(bench)?;
     let tools = pinned_tools(TARGET)?;
-    let mut xargs = bench.command("xargs", &["-a", "names.txt", "-n", "1", "-P", &jobs]);
-    xargs.arg(tools.join("llc")).args(FLAGS.split(' '));
+    // The peers do what `gauntlet run` does: they compile, assemble and link.
+    let path = format!("{}:{}", tools.display(), pinned_tools("lld")?.display());
+    let steps = |file: &str, stem: &str| {
+        format!(
+            "llc {FLAGS} {file} -o {stem}.s && llvm-mc -filetype=obj -triple=amdgcn-amd-amdhsa -mcpu=gfx900 {stem}.s \
+             -o {stem}.o && ld.lld -shared --no-undefined --threads=1 {stem}.o -o {stem}.hsaco"
+        )
+    };
+    let mut xargs = bench.command("xargs", &["-a", "names.txt", "-n", "1", "-P", &jobs, "sh", "-c"]);
+    xargs.arg(format!("PATH='{path}'; {}", steps("$0", "$0")));
     bench.write(
         "kernels/lit.cfg",
         format!(
             "import lit.formats\nconfig.name = 'kernels'\nconfig.suffixes = ['.ll']\n\
-             config.test_format = lit.formats.ShTest()\nconfig.environment['PATH'] = '{}'\n",
-            tools.display()
+             config.test_format = lit.formats.ShTest()\nconfig.environment['PATH'] = '{path}'\n\
+             config.substitutions.append(('STEPS', '{}'))\n",
+            steps("%s", "%t")
         ),
     )?;
     let lit = lit().ok_or("lit is missing; install Debian's llvm-15-tools")?;

@@ -150,7 +150,7 @@ impl Acceptance<'_> {
     fn all_fixed(&self, file: &File, listed: &TargetExpectations) -> HashMap<usize, bool> {
         let (plan, scenarios) = (&self.request.run.manifest.plan, &self.request.run.manifest.scenarios);
         let mut fixed = HashMap::new();
-        if !plan.filters.is_empty() || plan.tests.len() < plan.total || !self.request.filters.is_empty() {
+        if !plan.is_whole() || !self.request.filters.is_empty() {
             return fixed;
         }
         let is_in_suite = |text: &str| text.match_indices('/').any(|(end, _)| scenarios.contains_key(&text[..end]));

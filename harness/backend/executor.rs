@@ -1,7 +1,7 @@
 //! What an executor is: a driver, a card or an emulator.
 
 use super::code::Code;
-use super::compiler::Compiler;
+use super::compiler::{self, Compiler};
 use super::{CompilerKind, ExecutorPart, Identity, Listing, Recorder};
 use crate::job::{CodeKind, Language, Stop, Work};
 
@@ -33,6 +33,8 @@ pub struct ExecutorEntry {
     pub front_end: Option<CompilerKind>,
     /// Its run-time compiler, which a config's `compile-only` uses with no device.
     pub runtime_compiler: Option<CompilerKind>,
+    /// Starts [`Executor::compiler`] for the device with this identity, without opening the device.
+    pub open_compiler: Option<fn(&ExecutorPart, &Identity) -> compiler::Opened>,
     /// The variables that turn off its drivers' disk caches, which would hide the compiler under test.
     pub no_disk_cache: &'static [(&'static str, &'static str)],
     /// Lists the devices that the part's library and the environment offer. No driver installed is an empty list.

@@ -52,6 +52,8 @@ pub struct ExecutorPart {
     pub default_processors: Vec<String>,
     /// Whether it must never be given work to execute, as under a drm-shim.
     pub compile_only: bool,
+    /// If it is given, the device is not opened, and only the compilers start, for the card with this identity.
+    pub compiles_for: Option<Identity>,
     /// Whether its claim to be a card is not believed, since a wrapper may fake one.
     pub is_wrapped: bool,
     /// The shader compiler that the driver must report, such as `aco`.
@@ -191,6 +193,16 @@ impl Parts {
         // With no executor, a compiler gets all programs of its cases, as glslang does the HLSL of an Amber script.
         let under_test = under_test.or(self.compilers.last().filter(|_| self.executor.is_none()));
         under_test.map(|compiler| (Part::Compiler, compiler)).or_else(|| Some((Part::FrontEnd, self.front_end()?)))
+    }
+
+    /// Whether a program is compiled before its device sees it.
+    pub fn compiles_apart(&self, program: &Program) -> bool {
+        self.compiler_for(program).is_some() || self.api().entry().is_some_and(|entry| entry.open_compiler.is_some())
+    }
+
+    /// The code is all that a target which only compiles has to show, and where a wrong value on the emulator comes from.
+    pub fn keeps_code(&self) -> bool {
+        !self.executes() || self.is_emulated()
     }
 
     /// The name of one of its parts.

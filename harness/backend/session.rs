@@ -3,7 +3,7 @@
 use super::code::{self, Code};
 use super::compiler::{Compiler, Linking, Request};
 use super::executor::Executor;
-use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, handover, memo};
+use super::{CompilerPart, ExecutorEntry, ExecutorPart, Identity, Listing, Parts, Recorder, handover};
 use crate::job::pipeline::Shader;
 use crate::job::{Artifact, Part, Phase, Stop, Work};
 
@@ -12,6 +12,8 @@ pub struct Session {
     /// Those under test, and then the front end.
     compilers: Vec<(CompilerPart, Box<dyn Compiler>)>,
     executor: Option<Box<dyn Executor>>,
+    /// The executor's own compiler, where it was started in the executor's place.
+    card_compiler: Option<Box<dyn Compiler>>,
     pub identity: Identity,
 }
 
@@ -28,10 +30,18 @@ fn entry(executor: &ExecutorPart) -> &'static ExecutorEntry {
 
 impl Session {
     pub fn open(parts: &Parts) -> Result<Self, Stop> {
-        let executor = parts.executor.as_ref().map(|part| (entry(part).open)(part)).transpose()?;
+        let card = parts.executor.as_ref().and_then(|part| Some((part, part.compiles_for.as_ref()?)));
+        let card_compiler = card.and_then(|(part, card)| Some((entry(part).open_compiler?)(part, card))).transpose()?;
+        let executor = parts.executor.as_ref().filter(|_| card.is_none());
+        let executor = executor.map(|part| (entry(part).open)(part)).transpose()?;
         let open = |part: &CompilerPart| Ok((part.clone(), (part.kind.entry().open)(part)?));
         let compilers = parts.compilers.iter().chain(parts.front_end()).map(open).collect::<Result<_, Stop>>()?;
-        let mut session = Self { parts: parts.clone(), compilers, executor, identity: Identity::default() };
+        let mut session =
+            Self { parts: parts.clone(), compilers, executor, card_compiler, identity: Identity::default() };
+        if let Some((_, card)) = card {
+            session.identity.arch.clone_from(&card.arch);
+            return Ok(session);
+        }
         let mut identity = match (&session.executor, session.compilers.first()) {
             (Some(executor), _) => executor.identity(),
             (None, first) => first.map(|(_, compiler)| compiler.identity()).unwrap_or_default(),
@@ -93,7 +103,7 @@ impl Session {
         let request = Request { work, program: &work.programs[index], arch };
         let chosen = parts.compiler_for(request.program);
         recorder.seen.part = chosen.map_or(Part::Executor, |(part, _)| part);
-        let own = self.executor.as_ref().and_then(|executor| executor.compiler());
+        let own = self.executor.as_ref().and_then(|executor| executor.compiler()).or(self.card_compiler.as_deref());
         let Some(compiler) = chosen.map(|(_, part)| self.started(part)).or(own) else { return Ok(Code::default()) };
         let build = |recorder: &mut Recorder| {
             recorder.enter(Phase::Compile);
@@ -103,15 +113,19 @@ impl Session {
             }
             Ok(code)
         };
-        if let Some((Part::FrontEnd, part)) = chosen {
-            return memo::remembered(part, &request, || build(recorder));
+        let obtain = |recorder: &mut Recorder| match &work.handover {
+            Some(folder) if request.program.compiles <= 1 => {
+                let name = parts.name_of(recorder.seen.part).unwrap_or_default();
+                handover::once(folder, name, &request, recorder, build)
+            }
+            _ => build(recorder),
+        };
+        if let Some((Part::FrontEnd, _)) = chosen {
+            return obtain(recorder);
         }
         let mut code = Code::default();
         for _ in 0..request.program.compiles.max(1) {
-            code = match (chosen, work.handover.as_deref().filter(|_| request.program.compiles <= 1)) {
-                (Some((_, part)), Some(folder)) => handover::once(folder, part, &request, recorder, build)?,
-                _ => build(recorder)?,
-            };
+            code = obtain(recorder)?;
             let text = match chosen {
                 Some((_, part)) if work.wants_code => code::listing(&code, part)?,
                 Some(_) => String::new(),

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use super::{Error, Exit};
 use crate::journal::Run;
-use crate::report::compare::{self, Format, Options};
+use crate::report::compare::{self, Format, Options, Threshold};
 
 /// Say what changed between two runs, and whether the new build may replace the old one
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   gauntlet compare release candidate
   gauntlet compare release candidate --format markdown >> summary.md
+  gauntlet compare before after --threshold instructions=0.5 --threshold scratch-bytes=0
   gauntlet compare run run --pair llvm-20=llvm-21 --diff")]
 pub struct Args {
     /// The folder of the run to compare against
@@ -36,11 +37,14 @@ pub struct Args {
     /// The least change of a rate that counts, however small its spread
     #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = percent)]
     noise: f64,
+    /// Fail if the total of a code statistic, or of any one, is worse by more than this; may be repeated
+    #[arg(long, value_name = "[STATISTIC=]PERCENT")]
+    threshold: Vec<Threshold>,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let (old, new) = (Run::open(&args.old)?, Run::open(&args.new)?);
-    let options = Options { pairs: args.pair, noise: args.noise / 100.0, diffs: args.diff };
+    let options = Options { pairs: args.pair, noise: args.noise / 100.0, diffs: args.diff, thresholds: args.threshold };
     let comparison = compare::compare(&old, &new, &options).map_err(Error::usage)?;
     let format = if args.json { Format::Json } else { args.format };
     let mut out = BufWriter::new(io::stdout().lock());

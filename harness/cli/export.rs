@@ -36,8 +36,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
             .into());
         }
     }
-    let plan = &run.manifest.plan;
-    if !plan.filters.is_empty() || plan.tests.len() < plan.total {
+    if !run.manifest.plan.is_whole() {
         writeln!(io::stderr(), "warning: the run is filtered or a shard, and the lists cover only its tests")?;
     }
     for (path, text) in lists {

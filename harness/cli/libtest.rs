@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use clap::Parser;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags, named_folder};
@@ -17,15 +17,16 @@ use crate::job::Outcome;
 use crate::job::Role;
 use crate::journal::{Finished, Gate, Manifest, Record, SettingsRecord};
 use crate::oracle::snapshot;
-use crate::plan::TestName;
+use crate::plan::{Selector, TestName};
 use crate::report::describe;
 use crate::report::terminal::{SOFTWARE_FALLBACK, failure};
 use crate::report::text::{excerpt, line, plain};
-use crate::run::{Runner, Settings, default_jobs};
+use crate::run::{PassedCanaries, Runner, Settings, default_jobs};
 use crate::targets::{Target, user_variables};
 use crate::worker::Incomplete;
 
 const REQUIREMENTS: &str = "gate/requirements";
+const CANARY: &str = "canary@";
 /// How many of the tests that are gone are named.
 const GONE_SHOWN: usize = 20;
 /// How much of a failure's log is shown, in bytes.
@@ -98,10 +99,11 @@ impl Tests {
     #[must_use = "`main` must return it, or failures are green"]
     pub fn run(self) -> ExitCode {
         crate::worker::serve_if_worker();
-        self.try_run(&Arguments::from_args()).unwrap_or_else(|error| error.report().code().into())
+        let (arguments, filters) = command_line();
+        self.try_run(&arguments, &filters).unwrap_or_else(|error| error.report().code().into())
     }
 
-    fn try_run(self, arguments: &Arguments) -> Result<ExitCode, Error> {
+    fn try_run(self, arguments: &Arguments, filters: &[String]) -> Result<ExitCode, Error> {
         let Environment { mut targets, require, work } = Environment::read()?;
         // nextest starts a process for each test, which must load only that scenario and target.
         let exact = arguments.filter.as_deref().filter(|name| arguments.exact && *name != REQUIREMENTS);
@@ -115,8 +117,11 @@ impl Tests {
         };
         // libtest-mimic wants tests that borrow nothing, and all of this lives until the process ends.
         let setup = leak(Setup::new((&self.suite, &is_wanted), &targets, self.expectations.load()?, &require.require)?);
-        let selected = leak(setup.select(&[], None));
-        let jobs = arguments.test_threads.unwrap_or_else(default_jobs);
+        let selected = leak(setup.select(&Selector::default()));
+        let jobs = if exact.is_some() { 1 } else { arguments.test_threads.unwrap_or_else(default_jobs) };
+        let is_ordinary = exact.is_some_and(|name| !name.starts_with(CANARY));
+        let canaries = std::env::var("NEXTEST_RUN_ID").ok().filter(|_| is_ordinary);
+        let canaries = canaries.map(|run| PassedCanaries { folder: setup.catalog.cache.root.join("canaries"), run });
         let settings = Settings { timeout: work.timeout, jobs, ..Settings::default() };
         let repeat_arguments =
             [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
@@ -128,7 +133,8 @@ impl Tests {
             setup,
             selected,
             runner: Runner::new(&setup.selection.targets, &setup.expectations, settings, install)
-                .with_references(&setup.references),
+                .with_references(&setup.references)
+                .with_canaries(canaries),
             results: selected.plan.tests.iter().map(|_| OnceLock::new()).collect(),
             repeat: Manifest {
                 repeat_arguments,
@@ -140,7 +146,7 @@ impl Tests {
 
         let mut trials = vec![Trial::test(REQUIREMENTS, || session.requirements())];
         for target in &setup.selection.targets {
-            trials.push(Trial::test(format!("canary@{}", target.name), || failed_for(&session.runner.canary(target))));
+            trials.push(Trial::test(format!("{CANARY}{}", target.name), || failed_for(&session.runner.canary(target))));
         }
         let about = |target: &Target| {
             setup.expectations.about(&target.name, &setup.selection.identity(target).unwrap_or_default())
@@ -162,15 +168,16 @@ impl Tests {
             }
         };
         warn_of_fallback();
-        let conclusion = libtest_mimic::run(arguments, trials);
-
         let is_selected = |name: &str| {
             let matches = |filter: &String| if arguments.exact { name == filter } else { name.contains(filter) };
-            arguments.filter.iter().all(matches) && !arguments.skip.iter().any(matches)
+            (filters.is_empty() || filters.iter().any(matches)) && !arguments.skip.iter().any(matches)
         };
+        trials.retain(|trial| filters.len() < 2 || is_selected(trial.name()));
+        let conclusion = libtest_mimic::run(arguments, trials);
+
         // Cargo gives a filter to every test program of a package, so it need not select a test of this one.
         let is_gated = !(arguments.list || arguments.ignored || arguments.bench)
-            && (arguments.filter.is_none() || selected.plan.tests.iter().any(|test| is_selected(&test.name)));
+            && (filters.is_empty() || selected.plan.tests.iter().any(|test| is_selected(&test.name)));
         let mut gate = if is_gated { session.gate(&is_selected, arguments.exact) } else { Gate::default() };
         session.runner.close().into_iter().for_each(|fault| gate.add(Exit::Fail, fault));
         if gate.exit != Exit::Pass || is_gated && !arguments.exact {
@@ -179,6 +186,16 @@ impl Tests {
         warn_of_fallback();
         Ok(if conclusion.has_failed() { conclusion.exit_code() } else { gate.exit.code().into() })
     }
+}
+
+/// The arguments, and all the filters. libtest takes several, and libtest-mimic only one, so it gets none of several.
+fn command_line() -> (Arguments, Vec<String>) {
+    let command = Arguments::command().mut_arg("filter", |filter| filter.num_args(1..).action(ArgAction::Append));
+    let matches = command.get_matches();
+    let filters: Vec<String> = matches.get_many("filter").into_iter().flatten().cloned().collect();
+    let mut arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    arguments.filter.take_if(|_| filters.len() > 1);
+    (arguments, filters)
 }
 
 fn failed_for(reasons: &[String]) -> Result<(), Failed> {

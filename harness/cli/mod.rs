@@ -3,11 +3,14 @@
 mod accept;
 mod bisect;
 mod check;
+mod choose;
 mod compare;
 mod completions;
+mod debug;
 mod error;
 mod export;
 mod fetch;
+mod fuzz;
 mod import;
 pub mod libtest;
 mod list;
@@ -58,9 +61,11 @@ enum Cli {
     Compare(compare::Args),
     Merge(merge::Args),
     Report(report::Args),
+    Debug(debug::Args),
     Repro(repro::Args),
     Bisect(bisect::Args),
     Reduce(reduce::Args),
+    Fuzz(fuzz::Args),
     Fetch(fetch::Args),
     Pack(pack::Args),
     New(new::Args),
@@ -82,9 +87,11 @@ pub fn main() -> ExitCode {
         Cli::Compare(args) => compare::run(args),
         Cli::Merge(args) => merge::run(args),
         Cli::Report(args) => report::run(args),
+        Cli::Debug(args) => debug::run(args),
         Cli::Repro(args) => repro::run(args),
         Cli::Bisect(args) => bisect::run(args),
         Cli::Reduce(args) => reduce::run(args),
+        Cli::Fuzz(args) => fuzz::run(args),
         Cli::Fetch(args) => fetch::run(args),
         Cli::Pack(args) => pack::run(args),
         Cli::New(args) => new::run(args),

@@ -1,6 +1,6 @@
 //! `gauntlet report`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -11,10 +11,11 @@ use crate::report;
 /// Write the HTML, JUnit, Markdown and CSV reports of one or more runs
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  gauntlet report old new --output both    where each bug came and went
+  gauntlet report old new --output both    what changed between two runs
+  gauntlet report nightly/* --output all   the history of each target
   gauntlet report run --output run         the reports of a run that was cut off")]
 pub struct Args {
-    /// The folders of the runs, whose targets are shown side by side
+    /// The folders of the runs, from old to new
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     /// The folder to write the reports into
@@ -23,11 +24,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
-    let runs = args.runs.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>, _>>()?;
-    let mut plans = HashSet::new();
-    let mut shards = runs.iter().map(|run| &run.manifest.plan).filter(|plan| plan.shard.is_some());
-    if !shards.all(|plan| plans.insert(&plan.digest)) {
-        return Err(Error::usage("these are shards of one plan; `gauntlet merge` joins them and writes their reports"));
+    let (mut runs, mut shards) = (report::Runs::default(), HashMap::new());
+    for folder in &args.runs {
+        let run = Run::open(folder)?;
+        let plan = &run.manifest.plan;
+        if plan.shard.is_some_and(|shard| *shards.entry(plan.digest.clone()).or_insert(shard) != shard) {
+            return Err(Error::usage(
+                "these are shards of one plan; `gauntlet merge` joins them and writes their reports",
+            ));
+        }
+        runs.add(run);
     }
     let _claimed = Folder::claim(&args.output)?;
     let is_own_folder = matches!(&args.runs[..], [run] if run.canonicalize().ok() == args.output.canonicalize().ok());
@@ -37,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
             "{output} holds a run, whose own reports would be lost; choose another --output"
         )));
     }
-    report::write_all(&runs, &args.output)?;
+    report::write_series(&runs, &args.output)?;
     writeln!(io::stdout(), "{}", args.output.join("report/index.html").display())?;
     Ok(Exit::Pass)
 }

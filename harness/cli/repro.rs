@@ -34,7 +34,7 @@ pub fn run(Args { output, subject: mut flags }: Args) -> Result<Exit, Error> {
         return Err(does_not_fail(&subject.name(), &target.name, &attempt));
     }
     let said = format!("{}@{}\n  {}", subject.name(), target.name, line(&attempt.finding.to_string()));
-    let (record, own) = (runner.start(target).0, flags.own_targets()?);
+    let (record, own) = (runner.start(target).0, flags.own_targets());
     // The deadline that shows a hang may be too short to compile the shaders for a script.
     drop(runner);
     flags.work.timeout = None;

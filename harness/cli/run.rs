@@ -1,21 +1,25 @@
 //! `gauntlet run`.
 
 use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags};
+use super::choose::TestFlags;
+use super::fetch::Downloads;
+use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags, spelled};
 use super::setup::Setup;
-use super::{Error, Exit, fetch};
-use crate::expectation::Expectations;
+use super::{Error, Exit};
+use crate::expectation::{Expectations, Verdict};
 use crate::input::Problem;
 use crate::job::Outcome;
-use crate::journal::{Folder, Journal, Record, Run, holds_run};
+use crate::journal::{Folder, Journal, Manifest, Record, Run, holds_run};
 use crate::oracle::signature::{is_about_code, is_about_compiling, is_about_values, without_counts};
-use crate::plan::{Filter, Shard, Test};
+use crate::plan::Test;
 use crate::report::{self, terminal::Terminal};
 use crate::run::resume::{self, Earlier};
-use crate::run::{Event, Runner, Settings, default_jobs};
+use crate::run::{Event, Runner, Settings, default_jobs, unstarted};
+use crate::targets::Target;
 use crate::worker::{catch_signals, interrupted};
 
 /// Where runs go without `--output`.
@@ -26,13 +30,11 @@ const RUNS: &str = "gauntlet-runs";
 #[command(after_help = "Examples:
   gauntlet run                                    every device, and the default toolchain
   gauntlet run stack-array --target llvm-20       one scenario on one old compiler
+  gauntlet run --failed-in run --repeat 20        how often the failures of a run come back
   gauntlet run --toolchain mine=build             your own LLVM, in build/bin
   gauntlet run --require hardware --output run    a release gate
   gauntlet run --suite kernel.ll --arch gfx942 --target llvm-20 -- -global-isel")]
 pub struct Args {
-    /// A substring or glob of test names
-    #[arg(value_name = "FILTER")]
-    filters: Vec<Filter>,
     /// The folder for the results [default: a new one in gauntlet-runs/]
     #[arg(long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -42,9 +44,6 @@ pub struct Args {
     /// Replace the run in the output folder
     #[arg(long, conflicts_with = "resume", requires = "output")]
     overwrite: bool,
-    /// Only shard K of N, counted from 1
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
     /// How many tests run at a time [default: one for each core, but one on each card]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -65,6 +64,8 @@ pub struct Args {
     #[command(flatten)]
     work: WorkFlags,
     #[command(flatten)]
+    tests: TestFlags,
+    #[command(flatten)]
     targets: TargetFlags,
     #[command(flatten)]
     require: RequireFlags,
@@ -76,9 +77,18 @@ impl Args {
     /// What a command that repeats one test needs, besides the test and its target.
     fn spelled(&self) -> Vec<String> {
         let switches = [(self.measure, "--measure"), (self.mutate, "--mutate")];
-        let switches = switches.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned()).collect();
+        let switches = switches.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned());
+        let switches = switches.chain(spelled("--repeat", self.tests.repeat)).collect();
         [self.targets.spelled(), self.expectations.spelled(), self.work.spelled(), switches, self.suite.spelled()]
             .concat()
+    }
+
+    fn record_in(&self, manifest: &mut Manifest) {
+        manifest.label = self.tests.label.clone().unwrap_or_default();
+        manifest.repeat_arguments = self.spelled();
+        manifest.settings.timeout = self.work.timeout.map(|timeout| timeout.as_secs_f64());
+        (manifest.settings.measure, manifest.settings.mutate) = (self.measure, self.mutate);
+        manifest.settings.repeat = self.tests.repeat.map(Into::into);
     }
 }
 
@@ -117,10 +127,10 @@ pub fn for_git_bisect(args: Args) -> ExitCode {
 fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     // A bug that the expectations know of is still the one that git is looking for.
     let expectations = if args.git_bisect.is_some() { Expectations::default() } else { args.expectations.load()? };
-    let setup = Setup::new((&args.suite, &|_| true), &args.targets, expectations, &args.require.require)?;
-    let selected = setup.select(&args.filters, args.shard);
-    let idle_filters = selected.plan.idle_filters.iter().map(|filter| format!("`{}` selects no test", filter.text));
-    let idle: Vec<_> = setup.idle_targets().into_iter().chain(idle_filters).collect();
+    let (selector, targets) = args.tests.load(&args.targets)?;
+    let setup = Setup::new((&args.suite, &|_| true), &targets, expectations, &args.require.require)?;
+    let selected = setup.select(&selector);
+    let idle = [setup.idle_targets(), selected.plan.mistakes.clone()].concat();
     // The tests that a filter names may be in a file that cannot be loaded, which the run will report.
     if !idle.is_empty() && setup.suite.problems.is_empty() {
         let message = format!("{}, so nothing ran; `gauntlet list` shows the tests", idle.join(", and "));
@@ -130,8 +140,10 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     let mut terminal = Terminal::new(setup.selection.software_fallback);
 
     let targets = setup.needed(&selected);
-    let prepare =
-        fetch::all_of(&setup.catalog.cache, targets.iter().copied().chain(&setup.references), args.work.offline);
+    let cache = &setup.catalog.cache;
+    let mut smallest_first = targets.clone();
+    smallest_first.sort_by_cached_key(|target| cache.download_size(&target.parts.pins()));
+    let downloads = Downloads::start(cache, setup.references.iter().chain(smallest_first), args.work.offline);
     let jobs = args.jobs.map_or_else(default_jobs, Into::into);
     let settings = Settings {
         timeout: args.work.timeout,
@@ -139,15 +151,23 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         share_cards: args.jobs.is_some() && jobs > 1,
         measure: args.measure,
         mutate: args.mutate,
+        repeat: args.tests.repeat,
         jobs,
     };
-    let runner = Runner::new(targets.iter().copied(), &setup.expectations, settings, prepare);
+    let runner =
+        Runner::new(targets.iter().copied(), &setup.expectations, settings, |target| downloads.wait_for(target));
     let runner = runner.with_references(&setup.references);
-    let mut manifest = setup.manifest(&selected, &runner, &targets, jobs);
-    manifest.warnings = [idle, setup.warnings(&selected, &runner)].concat();
-    manifest.repeat_arguments = args.spelled();
-    manifest.settings.timeout = args.work.timeout.map(|timeout| timeout.as_secs_f64());
-    (manifest.settings.measure, manifest.settings.mutate) = (args.measure, args.mutate);
+    let describe = |arrived: &[&Target]| {
+        let mut manifest = setup.manifest(&selected, &runner, arrived, jobs);
+        let awaited: Vec<_> = targets.iter().copied().filter(|target| !arrived.contains(target)).collect();
+        manifest.warnings = [idle.clone(), setup.warnings(&selected, &runner, &awaited)].concat();
+        manifest.targets.extend(awaited.into_iter().map(unstarted));
+        args.record_in(&mut manifest);
+        manifest
+    };
+    // A run goes on only with the builds that it began with, so every target must first say what it is.
+    let mut arrived = downloads.arrived(&targets, if args.resume { targets.len() } else { 1 });
+    let mut manifest = describe(&arrived);
     earlier.carry_into(&mut manifest)?;
 
     catch_signals()?;
@@ -156,9 +176,25 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     }
     let known = [resume::judged_again(earlier.records, &selected.plan, &runner), selected.gone.clone()].concat();
     let mut journal = Journal::begin(folder, manifest, known)?;
-    let left = resume::Left::of(&selected.plan, journal.records(), &earlier.started);
+    let left = |journal: &Journal| resume::Left::of(&selected.plan, journal.records(), &earlier.started);
     terminal.begin(&journal.manifest, selected.gone.len(), journal.records().len() - selected.gone.len());
-    let mut stored = run_all(&runner, settings, left, &mut journal, &mut terminal);
+    let max_failures = args.tests.max_failures.map_or(usize::MAX, Into::into);
+    let mut stored = Ok(());
+    while arrived.len() < targets.len() && stored.is_ok() {
+        // A measurement waits for an idle machine.
+        let mut ready = left(&journal);
+        ready.others.retain(|test| arrived.contains(&test.target) && !(args.measure && test.case.throughput));
+        // Once all are there, the other targets should not wait for these.
+        let limits = (max_failures, &(|| downloads.is_over()) as _);
+        stored = run_all(&runner, settings, limits, ready, &mut journal, &mut terminal);
+        if terminal.regressions >= max_failures || interrupted() {
+            break;
+        }
+        arrived = downloads.arrived(&targets, arrived.len() + 1);
+        stored = stored.and_then(|()| journal.update_manifest(describe(&arrived)));
+    }
+    let (left, limits) = (left(&journal), (max_failures, &(|| false) as _));
+    stored = stored.and_then(|()| run_all(&runner, settings, limits, left, &mut journal, &mut terminal));
     for fault in runner.close() {
         stored = stored.and(journal.add_fault(fault));
     }
@@ -171,6 +207,9 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
     }
     if interrupted() {
         gate.add(Exit::Incomplete, "it was interrupted; the same command with --resume goes on".into());
+    }
+    if terminal.regressions >= max_failures && run.records.iter().any(|record| record.verdict == Verdict::Missing) {
+        gate.add(Exit::Incomplete, "--max-failures stopped it; the same command with --resume goes on".into());
     }
     // An answer that nobody could read is no pass.
     let unread = if terminal.end(&run, &gate) { Exit::Pass } else { Exit::Incomplete };
@@ -200,6 +239,7 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
 fn run_all(
     runner: &Runner,
     settings: Settings,
+    (max_failures, should_stop): (usize, &(dyn Fn() -> bool + Sync)),
     left: resume::Left,
     journal: &mut Journal,
     terminal: &mut Terminal,
@@ -215,13 +255,23 @@ fn run_all(
     let (measured, ordinary): (Vec<&Test>, _) =
         left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
     for (tests, jobs, alone) in [(left.suspects, 1, true), (ordinary, settings.jobs, false), (measured, 1, false)] {
-        crate::run::run(runner, &tests, jobs, &mut |event| match event {
-            Event::Started { test, hardware } => journal.start(test, alone, hardware),
-            Event::Fault(fault) => journal.add_fault(fault),
-            Event::Finished(finished) => {
-                terminal.finished(&finished.record);
-                journal.add(*finished)
+        if terminal.regressions >= max_failures || interrupted() {
+            break;
+        }
+        crate::run::run(runner, &tests, jobs, &mut |event| {
+            match event {
+                Event::Started { test, hardware } => journal.start(test, alone, hardware)?,
+                Event::Fault(fault) => journal.add_fault(fault)?,
+                Event::Finished(finished) => {
+                    terminal.finished(&finished.record);
+                    journal.add(*finished)?;
+                }
             }
+            Ok(if terminal.regressions < max_failures && !should_stop() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
         })?;
     }
     Ok(())

@@ -1,13 +1,13 @@
 //! The flags that say which scenarios, targets and expectations a command is about.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Error;
 use crate::backend::emulated;
 use crate::discover::{Finder, Selection};
 use crate::expectation::Expectations;
-use crate::input::Files;
+use crate::input::{Files, SEARCH, include_folders};
 use crate::journal::Requirement;
 use crate::pins::Cache;
 use crate::scenario::{LoneSource, Root, Suite};
@@ -25,11 +25,24 @@ pub fn roots(paths: &[PathBuf], folder: &str) -> Vec<Root> {
 }
 
 /// `flag value` for each value, for a command that repeats a test.
-fn spelled(flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+pub fn spelled(flag: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     let spell = |value: String| {
         if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.to_owned(), value] }
     };
     values.into_iter().flat_map(|value| spell(value.to_string())).collect()
+}
+
+/// A path as a command spells it that must work in any folder.
+fn anywhere(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).display().to_string()
+}
+
+/// The same for `--suite` and `--expectations`.
+fn spelled_roots(flag: &str, paths: &[PathBuf]) -> Vec<String> {
+    spelled(
+        flag,
+        paths.iter().map(|path| if path.as_os_str() == "builtin" { "builtin".into() } else { anywhere(path) }),
+    )
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -97,9 +110,16 @@ impl SuiteFlags {
     /// These must come last in a command.
     pub fn spelled(&self) -> Vec<String> {
         let dashes = (!self.lone.flags.is_empty()).then(|| "--".to_owned()).into_iter().collect();
-        let suite = spelled("--suite", self.suite.iter().map(|path| path.display()));
-        let extension = spelled("--as", &self.lone.extension);
-        [suite, spelled("--arch", &self.lone.arch), extension, dashes, self.lone.flags.clone()].concat()
+        let (suite, extension) = (spelled_roots("--suite", &self.suite), spelled("--as", &self.lone.extension));
+        let (folders, _) = include_folders(&self.lone.flags);
+        let flags = self.lone.flags.iter().map(|flag| {
+            let with_folder = |folder: &PathBuf| {
+                let start = flag.strip_suffix(folder.to_str()?)?;
+                (start.is_empty() || SEARCH.contains(&start)).then(|| format!("{start}{}", anywhere(folder)))
+            };
+            folders.iter().find_map(with_folder).unwrap_or_else(|| flag.clone())
+        });
+        [suite, spelled("--arch", &self.lone.arch), extension, dashes, flags.collect()].concat()
     }
 }
 
@@ -116,7 +136,7 @@ impl ExpectationFlags {
     }
 
     pub fn spelled(&self) -> Vec<String> {
-        spelled("--expectations", self.expectations.iter().map(|path| path.display()))
+        spelled_roots("--expectations", &self.expectations)
     }
 }
 
@@ -164,7 +184,7 @@ impl CatalogFlags {
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TargetFlags {
-    /// A target, or one of the sets `hardware`, `software`, `history` and `all` [default: those of --toolchain and --mesa, or of GAUNTLET_TARGETS, or every device and the default toolchain]
+    /// A target, a glob of targets, or one of the sets `hardware`, `software`, `history` and `all` [default: those of --toolchain and --mesa, or of GAUNTLET_TARGETS, or every device and the default toolchain]
     #[arg(long, value_name = "TARGET", value_parser = not_blank, value_delimiter = ',', help_heading = "Targets")]
     pub target: Vec<String>,
     #[command(flatten)]
@@ -231,8 +251,8 @@ impl TargetFlags {
     /// All but `--target`.
     pub fn spelled(&self) -> Vec<String> {
         let builds =
-            self.own.builds().flat_map(|(flag, name, folder)| spelled(flag, [format!("{name}={}", folder.display())]));
-        let config = self.own.config.iter().map(|path| path.display());
+            self.own.builds().flat_map(|(flag, name, folder)| spelled(flag, [format!("{name}={}", anywhere(folder))]));
+        let config = self.own.config.as_deref().map(anywhere);
         // Any other value may be a secret, so whoever repeats the command must set it.
         let variable =
             |(name, value): &(String, String)| if is_recorded(name) { format!("{name}={value}") } else { name.clone() };

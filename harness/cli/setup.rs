@@ -14,8 +14,7 @@ use crate::journal::{
     FORMAT, Manifest, PlanRecord, Record, Requirement, ScenarioRecord, Scope, SelectionRecord, SettingsRecord,
     TargetRecord,
 };
-use crate::plan::TestName;
-use crate::plan::{Filter, Plan, Shard, exists};
+use crate::plan::{Plan, Selector, TestName, exists};
 use crate::run::Runner;
 use crate::scenario::{Scenario, Suite};
 use crate::targets::catalog::Catalog;
@@ -75,9 +74,8 @@ impl Setup {
         Ok(Self { suite, catalog, expectations, selection, references, require, suites, asked, mistakes })
     }
 
-    pub fn select(&self, filters: &[Filter], shard: Option<Shard>) -> Selected<'_> {
+    pub fn select(&self, selector: &Selector) -> Selected<'_> {
         let targets = &self.selection.targets;
-        let mut plan = Plan::new(&self.suite, targets, filters, shard);
         let is_card = |target: &&Target| {
             target.origin == Origin::Discovered && self.selection.identity(target).is_some_and(|it| it.hardware)
         };
@@ -89,14 +87,16 @@ impl Setup {
             cards: targets.iter().filter(is_card).map(|target| target.name.model()).collect(),
         };
         let mut gone = scope.gone(&self.expectations);
-        gone.retain(|record| Filter::any_selects(filters, &record.test));
-        plan.idle_filters.retain(|filter| !gone.iter().any(|record| filter.matches(&record.test)));
+        let plan = Plan::new(&self.suite, targets, selector, &Vec::from_iter(gone.iter().map(|record| &record.test)));
+        let (mut is_selected, shard) = (plan.gone.iter(), selector.shard);
+        gone.retain(|_| is_selected.next() == Some(&true));
         let total = plan.total + gone.len();
         gone.retain(|record| shard.is_none_or(|shard| shard.holds(&record.test)));
         let record = PlanRecord {
             digest: plan.digest.clone(),
             total,
-            filters: filters.iter().map(|filter| filter.text.clone()).collect(),
+            filters: selector.filters.iter().map(|filter| filter.text.clone()).collect(),
+            narrowed_by: selector.flags(),
             shard: shard.map(|shard| [shard.index, shard.count]),
             missing_shards: Vec::new(),
             tests: plan
@@ -176,10 +176,19 @@ impl Setup {
         }
     }
 
-    /// What does not fail the gate, but may not be what the user meant.
-    pub fn warnings(&self, Selected { plan, record, .. }: &Selected, runner: &Runner) -> Vec<String> {
+    /// What does not fail the gate, but may not be what the user meant. It does not wait for the targets `awaited`.
+    pub fn warnings(
+        &self,
+        Selected { plan, record, .. }: &Selected,
+        runner: &Runner,
+        awaited: &[&Target],
+    ) -> Vec<String> {
         let (mut problems, mut applied, mut required) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for tests in plan.tests.chunk_by(|a, b| a.target.name == b.target.name) {
+        for tests in plan
+            .tests
+            .chunk_by(|a, b| a.target.name == b.target.name)
+            .filter(|tests| !awaited.contains(&tests[0].target))
+        {
             let Some(listed) = runner.expectations_of(tests[0].target) else { continue };
             problems.extend(tests.iter().filter_map(|test| listed.expected(test.name.case()).conflict()));
             applied.extend(listed.files().map(|file| &file.path));
@@ -190,7 +199,9 @@ impl Setup {
             if applied.contains(&file.path) {
                 problems.extend(file.stale(&self.suite));
             }
-            if let Some((_, line)) = file.requires.first().filter(|_| !required.contains(&file.path)) {
+            if let Some((_, line)) =
+                file.requires.first().filter(|_| awaited.is_empty() && !required.contains(&file.path))
+            {
                 problems.insert(Problem::at_line(
                     &file.path,
                     *line,
@@ -207,6 +218,7 @@ impl Setup {
         let unusable = self.selection.unusable.iter().filter(|_| self.require.is_empty()).cloned();
         let problems = self.suite.problems.iter().chain(&problems).map(ToString::to_string);
         left_out
+            .chain(plan.warnings.iter().cloned())
             .chain(self.selection.left_out.iter().cloned())
             .chain(unusable)
             .chain(runner.warnings())

@@ -1,7 +1,7 @@
 //! The one test or file that `repro`, `bisect` and `reduce` are about.
 
-use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use super::select::{SuiteFlags, TargetFlags, WorkFlags, roots};
 use super::{Error, fetch};
@@ -22,13 +22,13 @@ const NAMED: usize = 20;
 pub struct SubjectFlags {
     /// A test's name, with or without its target, or a part that fits one; or a source file or a scenario with one case
     #[arg(value_name = "TEST-or-FILE")]
-    name: TestName,
+    pub name: TestName,
     #[command(flatten)]
     pub work: WorkFlags,
     #[command(flatten)]
     pub targets: TargetFlags,
     #[command(flatten)]
-    suite: SuiteFlags,
+    pub suite: SuiteFlags,
 }
 
 impl SubjectFlags {
@@ -69,8 +69,10 @@ impl SubjectFlags {
             wanted.rsplit_once('.').filter(|(_, last)| emulated::processors().any(|(name, _)| name == *last));
         let named = |wanted: &str| all().find(|(name, ..)| name == wanted);
         let exact = named(wanted).or_else(|| named(emulated?.0));
-        let found: Vec<_> =
-            exact.map_or_else(|| all().filter(|(name, ..)| name.contains(wanted)).collect(), |one| vec![one]);
+        let fits = |(name, ..): &(String, _, _)| {
+            name.contains(wanted) || emulated.is_some_and(|(case, _)| name.ends_with(case))
+        };
+        let found: Vec<_> = exact.map_or_else(|| all().filter(fits).collect(), |one| vec![one]);
         let (scenario, case) = match found[..] {
             [(_, scenario, case)] => (scenario, case),
             [] if !suite.problems.is_empty() => return Err(suite.problems.clone().into()),
@@ -108,14 +110,8 @@ impl SubjectFlags {
     }
 
     /// The flags that define the user's own targets, with paths that hold in any folder.
-    pub fn own_targets(&self) -> io::Result<Vec<String>> {
-        let own = &self.targets.own;
-        let builds = own.builds().map(|(flag, name, folder)| (format!("{flag}={name}="), folder));
-        let paths = builds.chain(own.config.iter().map(|file| ("--config=".to_owned(), file)));
-        let paths = paths.map(|(flag, path)| Ok(format!("{flag}{}", std::path::absolute(path)?.display())));
-        let (env, reference) = (self.targets.env.clone(), self.targets.reference.clone());
-        let variables = TargetFlags { env, reference, ..TargetFlags::default() }.spelled();
-        paths.chain(variables.into_iter().map(Ok)).collect()
+    pub fn own_targets(&self) -> Vec<String> {
+        TargetFlags { device: None, ..self.targets.clone() }.spelled()
     }
 
     /// The targets of these names and sets, in the order given.
@@ -126,7 +122,12 @@ impl SubjectFlags {
             // One of identical cards is enough.
             let is_wanted = |new: &Target| new.name == *name || new.name == new.name.model();
             let new = selection.targets.into_iter().filter(is_wanted);
-            let new: Vec<_> = new.filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
+            let mut new: Vec<_> = new.filter(|new| targets.iter().all(|old| old.name != new.name)).collect();
+            // The versions that a glob names go from old to new.
+            new.sort_by_cached_key(|target| {
+                let parts = target.name.split(['-', '+']);
+                parts.map(|part| part.parse::<u32>().map_err(|_| part.to_owned())).collect::<Vec<_>>()
+            });
             targets.extend(new);
         }
         Ok(targets)
@@ -144,21 +145,30 @@ impl SubjectFlags {
         Ok(targets.into_iter().next().expect("there is one"))
     }
 
-    /// Fetches what `targets` need, saying the size first. One that cannot be fetched does not start.
-    /// The subject gets the values that it awaits from `--reference`.
+    /// As [`Self::runner_for`]. The subject gets the values that it awaits from `--reference`.
     pub fn runner<'a>(
         &self,
         catalog: &'a Catalog,
         targets: impl IntoIterator<Item = &'a Target> + Clone,
         subject: &mut Subject,
     ) -> Result<Runner<'a>, Error> {
+        let runner = self.runner_for(catalog, targets, self.work.timeout.or(subject.case.timeout))?;
+        runner.complete(&mut subject.job, None).map_err(Error::incomplete)?;
+        Ok(runner)
+    }
+
+    /// Fetches what `targets` need, saying the size first. One that cannot be fetched does not start.
+    pub fn runner_for<'a>(
+        &self,
+        catalog: &'a Catalog,
+        targets: impl IntoIterator<Item = &'a Target> + Clone,
+        timeout: Option<Duration>,
+    ) -> Result<Runner<'a>, Error> {
         static NONE: Expectations = Expectations { layers: Vec::new() };
-        let settings = Settings { timeout: self.work.timeout.or(subject.case.timeout), ..Settings::default() };
         let references = self.targets.references(catalog)?;
         let needed = [Vec::from_iter(targets.clone()), references.iter().collect()].concat();
         let prepare = fetch::all_of(&catalog.cache, needed, self.work.offline);
-        let runner = Runner::new(targets, &NONE, settings, prepare).with_references(&references);
-        runner.complete(&mut subject.job, None).map_err(Error::incomplete)?;
-        Ok(runner)
+        Ok(Runner::new(targets, &NONE, Settings { timeout, ..Settings::default() }, prepare)
+            .with_references(&references))
     }
 }

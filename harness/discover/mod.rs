@@ -1,6 +1,7 @@
 //! Turns the names that a user gives into targets, asking workers which devices the machine has.
 
 mod cards;
+mod glob;
 mod mesa;
 mod pins;
 mod visibility;
@@ -166,6 +167,7 @@ impl<'a> Finder<'a> {
                 targets.extend(self.history()?);
                 Ok(targets)
             }
+            None if TargetName::is_glob(name) => self.matching(name),
             None => match catalog
                 .build(name)
                 .map(|build| self.members_of(build, |it| allow_software || it.device == Kind::Card))

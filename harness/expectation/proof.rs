@@ -2,13 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::{Expectations, TargetExpectations};
-use crate::plan::case_name;
-use crate::plan::{Test, exists};
-use crate::scenario::{Case, Scenario};
+use super::{Expectations, Failure, TargetExpectations};
+use crate::backend::{CompilerKind, emulated};
+use crate::job::Outcome;
+use crate::oracle::signature::{is_about_code, says_unsupported};
+use crate::pins::Pin;
+use crate::plan::{Test, case_name, exists};
+use crate::scenario::{Case, Scenario, Symptom};
 use crate::targets::Target;
 use crate::targets::catalog::Catalog;
 use crate::targets::mesa::releases;
+
+/// The pinned device that executes the SPIR-V of a compiler.
+const LAVAPIPE: &str = "lavapipe-26";
 
 /// A pin or a release of Mesa, whose identity is known without starting it, with what is known of it.
 pub struct PinnedTarget<'a> {
@@ -16,31 +22,35 @@ pub struct PinnedTarget<'a> {
     pub listed: TargetExpectations<'a>,
     /// Whether it is in the set `history`, which CI runs.
     in_history: bool,
-    /// Whether it is of a stable release of Mesa, on which CI runs the proofs.
-    is_stable_mesa: bool,
+    /// Whether CI can run a proof on it: its version will not change, and its licence is open.
+    can_prove: bool,
     pub driver: String,
-    /// The major version of its compiler or driver; of a composed target, that of its clang.
+    /// The major version of its compiler or driver; of a composed target, that of its compiler.
     pub major: Option<u32>,
 }
 
-/// Mesa's releases, and then every pin and the composed targets of `history`, in the lock's order.
+/// Mesa's releases, every pin, and the compilers on lavapipe and on the emulator, in the lock's order.
 pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> Vec<PinnedTarget<'a>> {
     let history = catalog.history();
-    let composed = history
-        .iter()
-        .filter_map(|name| catalog.get(&name.as_str().into()))
-        .filter(|target| target.parts.is_composed());
+    let compilers =
+        |kind| catalog.entries.iter().map(|entry| &entry.target).filter(move |it| it.parts.compiler(kind).is_some());
+    let on_emulator = compilers(CompilerKind::Llvm).map(|llvm| format!("{}+{}", llvm.name, emulated::NAME));
+    let on_lavapipe = compilers(CompilerKind::Glslang).map(|glslang| format!("{}+{LAVAPIPE}", glslang.name));
+    let of_history = history.iter().filter(|name| name.ends_with(&format!("+{LAVAPIPE}"))).cloned();
+    let composed = of_history.chain(on_lavapipe).chain(on_emulator).filter_map(|name| catalog.get(&name.into()));
     let pin = |target: Target| {
         let identity = target.parts.pinned_identity()?;
         let listed = expectations.about(&target.name, &identity);
-        let major = target.parts.llvm_version().or_else(|| identity.version.split('.').next()?.parse().ok());
+        let version = target.parts.compilers.first().and_then(|it| it.version.as_ref()).unwrap_or(&identity.version);
+        let major = version.split('.').next().and_then(|major| major.parse().ok());
         let in_history = history.iter().any(|name| target.name == *name);
-        Some(PinnedTarget { in_history, is_stable_mesa: false, driver: identity.driver, major, listed, target })
+        let can_prove = Pin::named(&target.name).is_none_or(|pin| pin.restriction().is_none());
+        Some(PinnedTarget { in_history, can_prove, driver: identity.driver, major, listed, target })
     };
     let mesa = releases().into_iter().map(|release| PinnedTarget {
         listed: expectations.about(&release.target.name, &release.identity),
         in_history: false,
-        is_stable_mesa: release.is_stable,
+        can_prove: release.is_stable,
         major: release.identity.version.split('.').next().and_then(|major| major.parse().ok()),
         driver: release.identity.driver,
         target: release.target,
@@ -51,12 +61,15 @@ pub fn pinned_targets<'a>(catalog: &Catalog, expectations: &'a Expectations) -> 
 impl PinnedTarget<'_> {
     /// Whether a failure here and a pass on `other` prove a case.
     fn proves_with(&self, other: &Self) -> bool {
-        let is_run = |target: &Self| target.in_history || target.is_stable_mesa;
         // To compile is not to pass a test that fails when it is executed.
-        let is_as_deep = self.target.parts.executes() == other.target.parts.executes();
-        // An older release of a driver may lack a feature and skip the test, which only running it shows.
-        let is_fix = self.driver == other.driver && self.major < other.major && !other.target.parts.is_composed();
-        is_run(self) && is_run(other) && is_as_deep && (self.in_history && other.in_history || is_fix)
+        let kind =
+            |it: &Self| (it.target.parts.compilers.first().map(|compiler| compiler.kind), it.target.parts.executes());
+        // An older version may lack a feature or a processor and skip the test, which only running it shows.
+        self.can_prove
+            && other.can_prove
+            && self.driver == other.driver
+            && kind(self) == kind(other)
+            && self.major < other.major
     }
 
     /// Whether a case is known to fail here. `None` if it does not run here.
@@ -74,6 +87,19 @@ impl PinnedTarget<'_> {
     }
 }
 
+/// How a failure shows. A refusal or a message that something is unsupported shows no bug.
+fn symptom_of(failure: &Failure) -> Option<Symptom> {
+    match failure.outcomes[..] {
+        _ if failure.signatures.iter().any(|part| says_unsupported(part)) => None,
+        [Outcome::Wrong] if failure.signatures.iter().any(|part| !is_about_code(part)) => Some(Symptom::WrongValue),
+        [Outcome::Wrong] if !failure.signatures.is_empty() => Some(Symptom::IsaRule),
+        [Outcome::Invalid] => Some(Symptom::InvalidCode),
+        [Outcome::Hang] => Some(Symptom::Hang),
+        [Outcome::Crash | Outcome::DeviceLost] => Some(Symptom::Crash),
+        _ => None,
+    }
+}
+
 /// What the expectations say of one scenario.
 #[derive(Debug)]
 pub struct Proof {
@@ -81,11 +107,11 @@ pub struct Proof {
     pub example: Option<Example>,
     /// The targets on which a case is known to fail.
     pub fails: Vec<String>,
-    /// The other targets that CI runs on which such a case passes.
+    /// The other targets that CI runs on which a trigger passes.
     pub passes: Vec<String>,
 }
 
-/// A case that is a known failure on one target of `history` or release of Mesa, and passes on another.
+/// A trigger that is known to fail with the scenario's symptom on one packaged version, and passes on a later one.
 #[derive(Debug, serde::Serialize)]
 pub struct Example {
     case: String,
@@ -103,36 +129,38 @@ impl Proof {
             let results: Vec<_> = pinned_targets.iter().map(|pin| pin.fails(scenario, case)).collect();
             let results = &results;
             let those = |failing| (0..results.len()).filter(move |&index| results[index] == Some(failing));
-            // A compiler's failure that shows without the emulator is not listed a second time.
+            // A compiler's failure that shows without a device is not listed a second time.
             let is_repeat = |index: usize| {
-                let compiler = pinned_targets[index]
-                    .target
-                    .name
-                    .compiler()
-                    .filter(|_| pinned_targets[index].target.parts.is_emulated());
+                let compiler = pinned_targets[index].target.name.compiler();
                 those(true).any(|other| Some(pinned_targets[other].target.name.as_str()) == compiler)
             };
             let those = |failing| those(failing).filter(move |&index| !is_repeat(index));
             fails.extend(those(true));
             pairs.extend(those(true).flat_map(|bad| those(false).map(move |good| (case, bad, good))));
         }
-        pairs.retain(|&(_, bad, good)| pinned_targets[bad].proves_with(&pinned_targets[good]));
-        // An older version may not know the processor, which only running it shows. So later ones are named where there are any.
-        if pairs.iter().any(|(_, bad, good)| good > bad) {
-            pairs.retain(|(_, bad, good)| good > bad);
-        }
+        let failure = |case, bad: usize| {
+            let known = pinned_targets[bad].listed.expected(&case_name(scenario, case)).known_failure();
+            &known.expect("the case is known to fail there").entry.failure
+        };
+        pairs.retain(|&(case, bad, good)| {
+            (scenario.triggers.is_empty() || scenario.triggers.is_match(&case.name))
+                && pinned_targets[bad].proves_with(&pinned_targets[good])
+                && scenario.symptom.is_some_and(|symptom| symptom_of(failure(case, bad)) == Some(symptom))
+        });
         let name = |index: usize| pinned_targets[index].target.name.to_string();
         let is_outside_history = |index: usize| !pinned_targets[index].in_history;
         let distance = |&&(_, bad, good): &&(_, usize, usize)| {
-            (is_outside_history(bad) || is_outside_history(good), bad.abs_diff(good))
+            (usize::from(is_outside_history(bad)) + usize::from(is_outside_history(good)), bad.abs_diff(good))
         };
         let example = pairs.iter().min_by_key(distance).map(|&(case, bad, good)| {
-            let expected = pinned_targets[bad].listed.expected(&case_name(scenario, case));
-            let signatures = expected.known[0].entry.failure.signatures.clone();
+            let signatures = failure(case, bad).signatures.clone();
             Example { case: case.name.clone(), fails: name(bad), signatures, passes: name(good) }
         });
         let passes: BTreeSet<_> = pairs.iter().map(|&(_, _, good)| good).collect();
-        let passes = passes.difference(&fails).copied().map(name).collect();
+        let is_named = |index: &usize| {
+            pinned_targets[*index].in_history || example.as_ref().is_some_and(|it| it.passes == name(*index))
+        };
+        let passes = passes.difference(&fails).copied().filter(is_named).map(name).collect();
         Self { example, fails: fails.into_iter().map(name).collect(), passes }
     }
 }

@@ -1,9 +1,19 @@
 //! What single lines of a source declare, and where flags say that its headers are.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 /// The flags that name a folder to search for headers.
-const SEARCH: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
+pub const SEARCH: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
+
+/// A source in a language like C, with a space for each comment. Every line keeps its number.
+pub fn without_comments(text: &str) -> String {
+    // A comment that never ends takes the rest, so that no text is searched twice.
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)/\*.*?(\*/|$)|//[^\n]*").expect("it is valid"));
+    COMMENT.replace_all(text, |found: &Captures| format!(" {}", "\n".repeat(found[0].matches('\n').count()))).into()
+}
 
 /// What follows a directive of the preprocessor, if `line` is that directive.
 pub fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {

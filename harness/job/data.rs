@@ -120,6 +120,22 @@ impl Scalar {
         }
     }
 
+    /// The bits of a float's fraction.
+    pub fn fraction_bits(self) -> Option<u32> {
+        [(Self::F16, 10), (Self::Bf16, 7), (Self::F32, 23), (Self::F64, 52)]
+            .iter()
+            .find(|it| it.0 == self)
+            .map(|it| it.1)
+    }
+
+    /// How far from a float a result may lie that is within `ulp` of a number which rounds to that float.
+    fn reach_of(self, ulp: f64, bits: u64) -> f64 {
+        let Some(fraction) = self.fraction_bits().filter(|_| ulp > 0.0) else { return 0.0 };
+        let power = bits >> fraction << fraction;
+        // A number below a power of two has a smaller unit, even if it rounds up to it.
+        (ulp + if bits == power { 0.0 } else { 0.5 }) * self.distance(power + 1, power).0
+    }
+
     /// A float's place among all floats of its type. Both zeros are at 0.
     fn rank(self, bits: u64) -> i128 {
         let sign = 1 << (8 * self.size() - 1);
@@ -171,6 +187,7 @@ pub enum Comparison {
     #[default]
     Exact,
     /// At most this many units in the last place apart. The expected value is itself rounded, so a fraction counts as a whole.
+    /// The unit is that of the expected value, even where the floats below a power of two lie closer together.
     Ulp(f64),
     /// At most this far apart. `Absolute(0.0)` is numeric equality.
     Absolute(f64),
@@ -193,7 +210,9 @@ impl Comparison {
         let finite = got.to_f64().is_finite() && wanted.to_f64().is_finite();
         match self {
             Self::Exact => same,
-            Self::Ulp(most) => same || finite && steps <= most.ceil() as i128,
+            Self::Ulp(most) => {
+                same || finite && (steps <= most.ceil() as i128 || distance <= scalar.reach_of(most, expected))
+            }
             Self::Absolute(most) => same || finite && distance <= most,
             Self::Relative(most) => same || finite && distance <= most * wanted.to_f64().abs(),
             Self::NotEqual => !same && order != Some(Ordering::Equal),

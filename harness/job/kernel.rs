@@ -97,7 +97,8 @@ pub enum Arg {
     /// Passed by value, with the type of its elements if the parameter must have that type. In Vulkan these are the
     /// members of the push constant block, in order.
     Value(Vec<u8>, Option<Scalar>),
-    /// The device address of a buffer, as the next member of the push constant block.
+    /// The device address of a buffer, which stays valid for the whole job. In Vulkan it is the next member of the
+    /// push constant block, and in OpenCL the buffer lies in shared virtual memory.
     Address(usize),
     /// This many bytes of work-group memory: a `__local` pointer in OpenCL, and dynamic shared
     /// memory, which takes no parameter, in HIP and CUDA.

@@ -15,6 +15,7 @@ mod program;
 pub mod registry;
 mod requirement;
 mod standard;
+pub mod statistics;
 
 pub use data::*;
 pub use element_set::*;
@@ -31,7 +32,7 @@ pub use standard::*;
 
 use serde::{Deserialize, Serialize};
 
-use pipeline::{ClearValue, Constants, Draw, Image, Level, Pipeline, Place, Sampler};
+use pipeline::{AccelerationStructure, ClearValue, Constants, Draw, Image, Level, Pipeline, Place, Sampler};
 
 /// What to do, and what must be true afterwards.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +60,7 @@ pub struct Work {
     pub buffers: Vec<Buffer>,
     pub images: Vec<Image>,
     pub samplers: Vec<Sampler>,
+    pub structures: Vec<AccelerationStructure>,
     /// What the draws use.
     pub pipelines: Vec<Pipeline>,
     pub commands: Vec<Command>,
@@ -66,7 +68,7 @@ pub struct Work {
     pub wants_code: bool,
     /// Ends the work before the executor gets it, with the SPIR-V in [`Observation::modules`].
     pub wants_modules: bool,
-    /// A folder through which another target of the run takes the compiled code, or has left it.
+    /// A folder through which another worker of the run takes the compiled code, or has left it.
     pub handover: Option<std::path::PathBuf>,
     /// A canary shows that an executor works, so the compiler under test has no part in it.
     pub is_canary: bool,

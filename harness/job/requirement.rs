@@ -65,7 +65,7 @@ pub const FLOAT_CONTROLS: [&str; 5] =
     ["SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ"];
 
 /// What the OpenCL, HIP and CUDA back ends report beside portable features and extensions.
-const KERNEL_WORDS: &str = "images denormals-f16 denormals-f32 CL1.0 CL1.1 CL1.2 CL2.0 CL3.0 CL3.1 \
+const KERNEL_WORDS: &str = "images full-profile denormals-f16 denormals-f32 CL1.0 CL1.1 CL1.2 CL2.0 CL3.0 CL3.1 \
     opencl-1.0 opencl-1.1 opencl-1.2 opencl-2.0 opencl-2.1 opencl-2.2 opencl-3.0 opencl-3.1";
 
 /// Known words, by their lower case.

@@ -44,9 +44,14 @@ pub struct Gate {
 
 impl Gate {
     pub fn of(manifest: &Manifest, records: &[Record]) -> Self {
+        Self::of_some(manifest, records, |_| true)
+    }
+
+    /// The answer if only the verdicts of the `wanted` results count.
+    pub fn of_some(manifest: &Manifest, records: &[Record], wanted: impl Fn(&Record) -> bool) -> Self {
         let mut gate = Self::of_setup(manifest, records);
         let mut note = |exit, what: &str, counted: fn(&Record) -> bool| {
-            let count = records.iter().filter(|record| counted(record)).count();
+            let count = records.iter().filter(|record| counted(record) && wanted(record)).count();
             if count > 0 {
                 gate.add(exit, format!("{} {what}", tests(count)));
             }

@@ -1,6 +1,7 @@
 //! `run.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,9 @@ pub struct Manifest {
     pub gauntlet: String,
     /// Seconds since 1970.
     pub started: u64,
+    /// `--label`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub label: String,
     pub suite_digest: String,
     pub plan: PlanRecord,
     pub targets: Vec<TargetRecord>,
@@ -71,6 +75,9 @@ pub struct SettingsRecord {
     pub timeout: Option<f64>,
     pub measure: bool,
     pub mutate: bool,
+    /// `--repeat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<u32>,
     /// The user's variables that are known to steer a driver or the harness.
     pub variables: BTreeMap<String, String>,
     /// A hash of the expectations.
@@ -86,6 +93,9 @@ pub struct PlanRecord {
     pub total: usize,
     /// The filters that selected them.
     pub filters: Vec<String>,
+    /// The other flags that left tests out, each with its value, such as `--fraction 6`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub narrowed_by: Vec<String>,
     /// `[K, N]` of `--shard K/N`.
     pub shard: Option<[u32; 2]>,
     /// The shards, each as `[K, N]`, that a merged run lacks.
@@ -118,6 +128,20 @@ pub struct TargetRecord {
     /// Whether it failed its canary or has lost a required feature, so that its results are not to be accepted.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_faulty: bool,
+}
+
+impl PlanRecord {
+    /// Whether it holds every test that the suite has for its targets.
+    pub fn is_whole(&self) -> bool {
+        self.filters.is_empty() && self.narrowed_by.is_empty() && self.tests.len() >= self.total
+    }
+
+    /// What makes the run only a part of its suite, such as `shard 1/4`. It is empty for a whole run.
+    pub fn restrictions(&self) -> Vec<String> {
+        let filters = self.filters.iter().map(|filter| format!("filter {filter}"));
+        let shard = self.shard.map(|[k, n]| format!("shard {k}/{n}"));
+        filters.chain(self.narrowed_by.iter().cloned()).chain(shard).collect()
+    }
 }
 
 impl SelectionRecord {
@@ -163,15 +187,26 @@ impl TargetRecord {
         } else if self.build != other.build {
             Some(format!("the compiler or driver of {name} has changed, though its version has not"))
         } else {
-            differing(&self.environment, &other.environment).map(|variable| format!("{variable} differs for {name}"))
+            let variable = differing(&self.environment, &other.environment).next();
+            variable.map(|variable| format!("{variable} differs for {name}"))
         }
+    }
+
+    /// Each driver variable that `new` has otherwise, as `NAME: old -> new`.
+    pub fn changed_variables(&self, new: &Self) -> Vec<String> {
+        let describe = |name: &String| {
+            let [old, new] =
+                [self, new].map(|it| it.environment.get(name).map_or("not set".into(), |value| shell_quote(value)));
+            format!("{name}: {old} -> {new}")
+        };
+        BTreeSet::from_iter(differing(&self.environment, &new.environment)).into_iter().map(describe).collect()
     }
 }
 
-/// A variable that differs. Which cards a job has, and where its machine keeps files, is left out.
-fn differing<'a>(a: &'a BTreeMap<String, String>, b: &'a BTreeMap<String, String>) -> Option<&'a String> {
+/// The variables that differ. Which cards a job has, and where its machine keeps files, is left out.
+fn differing<'a>(a: &'a BTreeMap<String, String>, b: &'a BTreeMap<String, String>) -> impl Iterator<Item = &'a String> {
     let setting = |value: Option<&'a String>| value.filter(|value| !value.starts_with('/'));
-    a.keys().chain(b.keys()).find(|name| !picks_cards(name) && setting(a.get(*name)) != setting(b.get(*name)))
+    a.keys().chain(b.keys()).filter(move |name| !picks_cards(name) && setting(a.get(*name)) != setting(b.get(*name)))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -210,9 +245,10 @@ impl Manifest {
             (ours.timeout != theirs.timeout, "--timeout differs"),
             (ours.measure != theirs.measure, "--measure differs"),
             (ours.mutate != theirs.mutate, "--mutate differs"),
+            (ours.repeat != theirs.repeat, "--repeat differs"),
             (references(self) != references(other), "--reference differs"),
         ];
-        let variable = || differing(&ours.variables, &theirs.variables).map(|name| format!("{name} differs"));
+        let variable = || differing(&ours.variables, &theirs.variables).next().map(|name| format!("{name} differs"));
         let reference = || self.references.iter().zip(&other.references).find_map(|(a, b)| a.difference(b));
         let setting = differences.into_iter().find_map(|(differs, what)| differs.then(|| what.to_owned()));
         setting.or_else(variable).or_else(reference)
@@ -231,14 +267,32 @@ impl Manifest {
 
     /// The shell command that runs one test again.
     pub fn repeat_command(&self, record: &Record) -> String {
+        self.command(record, &["run", &record.test], &self.repeat_arguments)
+    }
+
+    /// The one that finds which earlier tests a failure needs. `folder` is that of the run.
+    pub fn bisect_command(&self, record: &Record, folder: &Path) -> String {
+        let (mut arguments, mut rest) = (Vec::new(), self.repeat_arguments.iter());
+        while let Some(argument) = rest.next() {
+            match argument.as_str() {
+                "--" => arguments.extend([argument].into_iter().chain(&mut rest).cloned()),
+                "--expectations" | "--repeat" => _ = rest.next(),
+                "--measure" | "--mutate" => {}
+                _ => arguments.push(argument.clone()),
+            }
+        }
+        self.command(record, &["bisect", &record.test, "--failed-in", &folder.to_string_lossy()], &arguments)
+    }
+
+    fn command(&self, record: &Record, start: &[&str], arguments: &[String]) -> String {
         // Whoever repeats it has been given other cards.
         let variables = self.settings.variables.iter().filter(|(name, _)| is_recorded(name) && !picks_cards(name));
         let target = self.targets.iter().find(|target| target.name == record.target);
         let variables =
             variables.filter(|(name, _)| target.is_none_or(|target| target.environment.contains_key(*name)));
         let variables = variables.map(|(name, value)| format!("{name}={}", shell_quote(value)));
-        let command = ["gauntlet", "run", &record.test, "--target", &record.target];
-        let arguments = command.into_iter().chain(self.repeat_arguments.iter().map(String::as_str)).map(shell_quote);
+        let command = [&["gauntlet"], start, &["--target", &record.target]].concat();
+        let arguments = command.into_iter().chain(arguments.iter().map(String::as_str)).map(shell_quote);
         variables.chain(arguments).collect::<Vec<_>>().join(" ")
     }
 }

@@ -62,6 +62,12 @@ fn joined_manifest(shards: &[Run]) -> Result<Manifest, Problem> {
         for target in &part.targets {
             join_target(&mut whole, target).map_err(refuse)?;
         }
+        if part.label != whole.label {
+            add_new(
+                &mut whole.warnings,
+                &[format!("{} has another label than {other}, whose label is kept", shard.folder.display())],
+            );
+        }
         whole.started = whole.started.min(part.started);
         whole.software_fallback |= part.software_fallback;
         whole.scenarios.extend(part.scenarios.clone());

@@ -1,6 +1,7 @@
 //! A line of `results.jsonl`.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -104,7 +105,16 @@ impl Record {
     /// Gives it the verdict that `expected` calls for. Nothing else sets that of a test that has a result.
     pub fn judge(&mut self, expected: &Expected) {
         let (verdict, ground) = expected.judge(&self.facts());
-        (self.verdict, self.evidence.expectation) = (verdict, ground.map(Citation::from));
+        let was = match &ground {
+            Some(Ground::Entry(cited)) if verdict == Verdict::Fixed => {
+                let failure = &cited.entry.failure;
+                let outcomes: Vec<_> = failure.outcomes.iter().map(|outcome| outcome.word()).collect();
+                let parts = [outcomes.join(" or "), failure.signatures.join(", or ")];
+                parts.into_iter().filter(|part| !part.is_empty()).reduce(|outcome, rest| format!("{outcome}: {rest}"))
+            }
+            _ => None,
+        };
+        (self.verdict, self.evidence.expectation) = (verdict, ground.map(|ground| Citation { was, ..ground.into() }));
         self.evidence.not_in_baseline =
             expected.has_baseline && expected.ran.is_none() && self.reach().is_some() && self.belongs_in_baseline();
         if self.outcome == Outcome::Pass {
@@ -137,9 +147,12 @@ pub struct Evidence {
     /// The kinds of check that were left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unchecked: Vec<Unchecked>,
-    /// Every attempt, when there was more than one.
+    /// Every attempt, when there was more than one. Under `--repeat`, one for each way in which it ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attempts: Vec<AttemptRecord>,
+    /// How often it ran and failed under `--repeat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
     /// The tests that ran before it in the same worker, when it failed only there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
@@ -167,6 +180,19 @@ pub struct Evidence {
     pub kernel_log: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeats {
+    pub runs: u32,
+    pub failures: u32,
+}
+
+impl fmt::Display for Repeats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = 100.0 * f64::from(self.failures) / f64::from(self.runs.max(1));
+        write!(f, "{} of {} ({percent:.1}%)", self.failures, self.runs)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttemptRecord {
     pub outcome: Outcome,
@@ -186,6 +212,9 @@ pub struct Citation {
     pub bug: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// For a test that is fixed, the failure that the entry expects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Option<String>,
 }
 
 impl From<Ground<'_>> for Citation {
@@ -201,6 +230,7 @@ impl From<Ground<'_>> for Citation {
                 line: entry.line,
                 bug: entry.bug.clone(),
                 reason: entry.reason.clone(),
+                was: None,
             },
             Ground::Baseline(baseline, ran) => Self {
                 kind: CitationKind::Baseline,
@@ -208,6 +238,7 @@ impl From<Ground<'_>> for Citation {
                 line: ran.line,
                 bug: None,
                 reason: Some(format!("it was {} when the baseline was accepted", ran.reach.depth)),
+                was: None,
             },
         }
     }

@@ -257,6 +257,13 @@ impl Journal {
         write_manifest(&self.folder.path, &self.manifest)
     }
 
+    /// Takes what is known now that more targets have started.
+    pub fn update_manifest(&mut self, newer: Manifest) -> Result<(), Problem> {
+        let faults_while_running = std::mem::take(&mut self.manifest.faults_while_running);
+        self.manifest = Manifest { started: self.manifest.started, faults_while_running, ..newer };
+        write_manifest(&self.folder.path, &self.manifest)
+    }
+
     /// Ends the run. The folder stays claimed, for the reports.
     pub fn finish(self) -> (Run, Folder, Result<(), Problem>) {
         let path = &self.folder.path;

@@ -151,6 +151,12 @@ pub fn is_about_code(part: &str) -> bool {
     ["the code ", "final export", "repeated compiles", "`"].iter().any(|words| part.contains(words))
 }
 
+/// Whether a part of a signature is a message that some feature is not there yet.
+pub fn says_unsupported(part: &str) -> bool {
+    let words = ["unsupported", "not supported", "not support", "not implemented", "not yet", "unimplemented"];
+    words.iter().any(|words| part.to_lowercase().contains(words))
+}
+
 pub(super) fn of(stop: &Stop, phase: Phase) -> String {
     let signature = match stop {
         Stop::Unsupported(reason) | Stop::Incomplete(reason) => reason.clone(),

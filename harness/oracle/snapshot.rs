@@ -10,7 +10,7 @@ use crate::plan::TestName;
 /// The signature of code that differs from its snapshot.
 pub const DIFFERS: &str = "the code differs from its snapshot";
 /// The signature on a pinned target that has no snapshot.
-pub(super) const ABSENT: &str = "there is no snapshot yet";
+pub const ABSENT: &str = "there is no snapshot yet";
 
 /// What is stored for a test.
 #[derive(Clone, Copy, Debug)]

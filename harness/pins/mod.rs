@@ -189,8 +189,6 @@ impl Cache {
 
 /// The pins of these names, each once.
 fn named(names: &[String]) -> Result<Vec<&'static Pin>, FetchError> {
-    match names.iter().find(|name| Pin::named(name).is_none()) {
-        Some(unknown) => Err(FetchError::UnknownPin(unknown.clone())),
-        None => Ok(LOCK.pins.iter().filter(|pin| names.contains(&pin.name)).collect()),
-    }
+    let firsts = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
+    firsts.map(|(_, name)| Pin::named(name).ok_or_else(|| FetchError::UnknownPin(name.clone()))).collect()
 }

@@ -1,18 +1,18 @@
 //! Cases and targets to named tests: which exist, and which a run selects.
 
+mod list;
 mod name;
+mod selector;
 
+pub use list::TestList;
 pub use name::{TestName, case_name, scenario_of};
+pub use selector::{Filter, Selector, Shard};
 
-use std::collections::HashMap;
-use std::str::FromStr;
-
-use globset::{Glob, GlobMatcher};
 use sha2::{Digest, Sha256};
 
 use crate::backend::emulated;
 use crate::input::{Problem, hex};
-use crate::job::{Job, Language};
+use crate::job::{CodeKind, Job, Language};
 use crate::scenario::{Case, Needs, Scenario, Suite};
 use crate::targets::Target;
 
@@ -72,8 +72,7 @@ pub fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>>
             let is_unknown = |name| emulated::processors().all(|(known, _)| known != name);
             let defaults = emulator.default_processors.iter();
             let defaults = defaults.filter(|name| parts.emulates(name, language) || is_unknown(name.as_str()));
-            // CUDA may hold inline PTX.
-            let defaults = defaults.filter(|name| language != Language::Cuda || name.starts_with("sm_"));
+            let defaults = defaults.filter(|name| is_portable_to(language, name));
             return defaults.map(|name| Some(name.as_str())).collect();
         }
         (Some(arch), _) if parts.is_emulated() => parts.emulates(arch, language),
@@ -83,6 +82,11 @@ pub fn processors<'a>(needs: &Needs, target: &'a Target) -> Vec<Option<&'a str>>
     Vec::from_iter((fits && parts.takes(language)).then_some(None))
 }
 
+/// Whether a case that names no processor is run on this one. CUDA may hold inline PTX.
+pub fn is_portable_to(language: Language, processor: &str) -> bool {
+    language != Language::Cuda || CodeKind::of_processor(processor) == Some(CodeKind::Ptx)
+}
+
 /// Every name that a case's tests can have, without `@target`.
 pub fn possible_names(scenario: &Scenario, case: &Case) -> impl Iterator<Item = String> {
     let (name, is_emulated) = (case_name(scenario, case), case.needs.launches && case.needs.arch.is_none());
@@ -90,106 +94,50 @@ pub fn possible_names(scenario: &Scenario, case: &Case) -> impl Iterator<Item = 
     [name.clone()].into_iter().chain(processors.map(move |(processor, _)| format!("{name}.{processor}")))
 }
 
-/// A substring or a glob of test names.
-#[derive(Clone, Debug)]
-pub struct Filter {
-    pub text: String,
-    glob: Option<GlobMatcher>,
-}
-
-impl FromStr for Filter {
-    type Err = globset::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let glob = text.contains(['*', '?', '[', '{']).then(|| Glob::new(text)).transpose()?;
-        Ok(Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()) })
-    }
-}
-
-impl Filter {
-    /// With no filter, every test is selected.
-    pub fn any_selects(filters: &[Self], test: &TestName) -> bool {
-        filters.is_empty() || filters.iter().any(|filter| filter.matches(test))
-    }
-
-    pub fn matches(&self, test: &TestName) -> bool {
-        match &self.glob {
-            Some(glob) => glob.is_match(&**test) || glob.is_match(test.case()),
-            None => test.contains(&self.text),
-        }
-    }
-}
-
-/// `--shard K/N`, with K counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shard {
-    pub index: u32,
-    pub count: u32,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let shard =
-            text.split_once('/').and_then(|(k, n)| Some(Self { index: k.parse().ok()?, count: n.parse().ok()? }));
-        shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("write K/N, with K from 1 to N")
-    }
-}
-
-impl Shard {
-    /// A test's shard depends on its name alone, so adding a test moves no other.
-    pub fn holds(self, test: &str) -> bool {
-        let hash = Sha256::digest(test);
-        let number = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
-        number % self.count == self.index - 1
-    }
-}
-
 /// The tests of a run.
 pub struct Plan<'a> {
     /// By target, then in the order of the suite.
     pub tests: Vec<Test<'a>>,
+    /// For each test that is gone, whether it is selected, in any shard.
+    pub gone: Vec<bool>,
     /// The number of tests before sharding.
     pub total: usize,
     /// A hash of their names.
     pub digest: String,
-    /// The filters that select nothing.
-    pub idle_filters: Vec<Filter>,
+    /// What was asked for and does not exist, so that the run must not start.
+    pub mistakes: Vec<String>,
+    /// What may not be what the user meant.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(suite: &'a Suite, targets: &'a [Target], filters: &[Filter], shard: Option<Shard>) -> Self {
+    /// `gone` are the tests that only a baseline has. The selector may name them too.
+    pub fn new(suite: &'a Suite, targets: &'a [Target], selector: &Selector, gone: &[&TestName]) -> Self {
         let mut tests = Vec::new();
         for target in targets {
             for scenario in &suite.scenarios {
                 tests.extend(scenario.cases.iter().flat_map(|case| Test::all(scenario, case, target)));
             }
         }
-
-        // Nobody can say which tests a broken file holds, so no filter leaves it out.
-        let mut selected: Vec<_> =
-            tests.iter().map(|test| filters.is_empty() || test.case.needs.language.is_none()).collect();
-        let mut idle_filters = Vec::new();
-        let places: HashMap<_, _> =
-            tests.iter().map(|test| &*test.name).zip(0..).filter(|_| !filters.is_empty()).collect();
-        for filter in filters {
-            // A whole name selects that test alone, though it may be part of a composed target's name.
-            let whole = places.get(&*filter.text).copied();
-            let matching = || (0..tests.len()).filter(|&index| filter.matches(&tests[index].name)).collect();
-            let matching: Vec<_> = whole.map_or_else(matching, |index| vec![index]);
-            if matching.is_empty() {
-                idle_filters.push(filter.clone());
-            }
-            matching.into_iter().for_each(|index| selected[index] = true);
-        }
-        let mut selected = selected.into_iter();
-        tests.retain(|_| selected.next() == Some(true));
+        let candidates: Vec<_> = tests.iter().map(|test| &test.name).chain(gone.iter().copied()).collect();
+        let choice = selector.choose(suite, targets, &candidates);
+        let (mut chosen, gone) = (choice.chosen.iter(), choice.chosen[tests.len()..].to_vec());
+        // Nobody can say which tests a broken file holds, so only `--exclude` leaves it out.
+        tests.retain(|test| {
+            chosen.next() == Some(&true) || test.case.needs.language.is_none() && !selector.excludes(&test.name)
+        });
 
         let names = tests.iter().fold(Sha256::new(), |hash, test| hash.chain_update(&*test.name).chain_update("\n"));
         let total = tests.len();
-        tests.retain(|test| shard.is_none_or(|shard| shard.holds(&test.name)));
-        Self { tests, total, digest: hex(&names.finalize()), idle_filters }
+        tests.retain(|test| selector.shard.is_none_or(|shard| shard.holds(&test.name)));
+        Self {
+            tests,
+            gone,
+            total,
+            digest: hex(&names.finalize()),
+            mistakes: choice.mistakes,
+            warnings: choice.warnings,
+        }
     }
 
     /// The targets that have a test, in order.
@@ -219,12 +167,5 @@ mod tests {
         ] {
             assert_eq!(targets.each_ref().map(|target| exists(&needs, target)), on_compiler_chip_and_cpu, "{needs:?}");
         }
-    }
-
-    #[test]
-    fn the_shard_of_a_name_never_changes() {
-        // SHA-256 of "abc" begins ba7816bf, which is 3 modulo 4.
-        let holds = |index| Shard { index, count: 4 }.holds("abc");
-        assert_eq!([1, 2, 3, 4].map(holds), [false, false, false, true]);
     }
 }

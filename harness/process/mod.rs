@@ -1,6 +1,7 @@
-//! The system calls that watch and end processes, and start threads.
+//! The system calls that watch and end processes, and start threads, and the messages between processes.
 
 mod log;
+pub mod message;
 mod threads;
 
 pub use log::Log;
@@ -53,6 +54,12 @@ pub fn kill_descendants(pid: u32) {
     for child in descendants(pid) {
         let _ = kill_process(pid_of(child), Signal::KILL);
     }
+}
+
+/// Returns whether it was a child of this process.
+pub fn kill_and_reap(child: u32) -> bool {
+    let _ = kill_process(pid_of(child), Signal::KILL);
+    waitid(WaitId::Pid(pid_of(child)), WaitIdOptions::EXITED).is_ok()
 }
 
 /// Kills a worker, which leads its process group, and all that it started. It must not have been

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::Write;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anstyle::AnsiColor::{self, Green, Red, Yellow};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::describe;
 use super::overview::Column;
@@ -23,11 +24,15 @@ const HEARTBEAT: Duration = Duration::from_secs(30);
 /// How many unexpected results of each kind are shown in full.
 const SHOWN: usize = 50;
 
+/// The bars on the terminal: a download may go on while tests run.
+pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
 pub struct Terminal {
     bar: ProgressBar,
     began: Instant,
     last_heartbeat: Instant,
-    regressions: usize,
+    /// Of the tests that have finished since it was made.
+    pub regressions: usize,
     all_written: bool,
 }
 
@@ -43,7 +48,7 @@ impl Terminal {
     }
 
     pub fn say(&mut self, text: &str) {
-        self.all_written &= self.bar.suspend(|| writeln!(anstream::stdout(), "{text}")).is_ok();
+        self.all_written &= BARS.suspend(|| writeln!(anstream::stdout(), "{text}")).is_ok();
     }
 
     /// Of the plan's tests, `gone` are only in a baseline, and `done` have a result from an earlier run.
@@ -53,7 +58,7 @@ impl Terminal {
         self.say(&format!("Running {} on {}{resumed}", count(total, "test"), count(manifest.targets.len(), "target")));
         let style =
             ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}").expect("the template is valid");
-        self.bar = ProgressBar::new(total as u64).with_style(style).with_position(done as u64);
+        self.bar = BARS.add(ProgressBar::new(total as u64).with_style(style).with_position(done as u64));
     }
 
     pub fn finished(&mut self, record: &Record) {
@@ -74,6 +79,9 @@ impl Terminal {
     /// Prints the result. Returns whether all could be written.
     pub fn end(mut self, run: &Run, gate: &Gate) -> bool {
         self.bar.finish_and_clear();
+        // A download may still be going on.
+        let _ = BARS.clear();
+        BARS.set_draw_target(ProgressDrawTarget::hidden());
         let mut text = String::new();
         let regressions = run.records.iter().filter(|record| record.is_regression() && record.signature != GONE_TARGET);
         text += &first_few(regressions, |record| {
@@ -85,7 +93,9 @@ impl Terminal {
                 Some(format!("  {label:7} {}\n", run.folder.join(name).display()))
             });
             let repeat = format!("  repeat: {}\n", run.manifest.repeat_command(record));
-            let places = plain(&files.chain([repeat]).collect::<String>());
+            let bisect = (!record.evidence.after.is_empty())
+                .then(|| format!("  bisect: {}\n", run.manifest.bisect_command(record, &run.folder)));
+            let places = plain(&files.chain([repeat]).chain(bisect).collect::<String>());
             format!("\n{heading} {}\n{}{places}", line(&record.test), failure(record))
         });
         let fixed = run.records.iter().filter(|record| record.verdict == Verdict::Fixed);
@@ -118,6 +128,7 @@ impl Terminal {
             vec![record.test.to_string(), format!("{:.2} ± {:.2} {}", rate.median, rate.spread, rate.unit)]
         });
         text += &table(rates.collect(), 1);
+        text += &failure_rates(run);
         if !run.records.is_empty() {
             let _ = write!(text, "\n{}", summary(run));
         }
@@ -179,7 +190,9 @@ pub fn failure(record: &Record) -> String {
     lines.extend(evidence.mismatches.iter().take(4).map(ToString::to_string));
     lines.extend(notes(record).take(4).map(str::to_owned));
     lines.extend(evidence.kernel_log.iter().take(4).map(|entry| format!("kernel: {entry}")));
-    if record.verdict == Verdict::Flaky {
+    if let Some(repeats) = evidence.repeats {
+        lines.push(format!("failure rate: {repeats}"));
+    } else if record.verdict == Verdict::Flaky {
         lines.push("it passed when it was tried again in a new process".into());
     }
     if let [.., last] = evidence.after.as_slice() {
@@ -194,6 +207,23 @@ pub fn failure(record: &Record) -> String {
         });
     }
     lines.iter().map(|text| format!("  {}\n", line(text))).collect()
+}
+
+/// The result of `--repeat`, with the flakiest tests first.
+fn failure_rates(run: &Run) -> String {
+    let repeated = run.records.iter().filter_map(|record| Some((record, record.evidence.repeats?)));
+    let (mut failing, steady): (Vec<_>, Vec<_>) = repeated.partition(|(_, repeats)| repeats.failures > 0);
+    failing.sort_by_key(|(_, repeats)| (repeats.failures == repeats.runs, std::cmp::Reverse(repeats.failures)));
+    let rows = first_few(failing.iter(), |(record, repeats)| {
+        format!("  {:>20}  {:9}  {}\n", repeats.to_string(), record.verdict.word(), line(&record.test))
+    });
+    match run.manifest.settings.repeat {
+        Some(times) if !steady.is_empty() => {
+            format!("\nFailure rates\n{rows}  {} passed all {times} times\n", count(steady.len(), "test"))
+        }
+        _ if rows.is_empty() => rows,
+        _ => format!("\nFailure rates\n{rows}"),
+    }
 }
 
 /// A row for each target, with what was executed and what was only compiled counted apart.

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::canary::PassedCanaries;
 use super::card::{self, Suspect};
 use super::pool::Pool;
 use super::started::{StartedTarget, reported};
@@ -95,6 +96,7 @@ pub fn attempt(device: &StartedTarget, pool: &Pool, job: &Job, options: AttemptO
     }
     oracle::notes::add_notes(&mut finding.detail, job, &seen);
     let faulted = (driver_noticed || cause.is_some()) && device.executes();
+    device.canaries.iter().filter(|_| faulted).for_each(PassedCanaries::clear);
     let failed = finding.outcome.is_failure();
     if failed {
         // The finding has all that they show, and the next attempt needs their memory.

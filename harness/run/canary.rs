@@ -1,6 +1,11 @@
 //! The smallest job that shows that a target works. Under a shim every call reports success, so
 //! only a right answer can tell that a device executes.
 
+use std::fs;
+use std::path::PathBuf;
+
+use crate::backend::Identity;
+use crate::input::{digest, write_unsynced};
 use crate::job::{Arg, Buffer, Check, Command, Job, Language, Launch, Program, ValueCheck, Work};
 use crate::targets::Target;
 
@@ -83,4 +88,34 @@ pub fn job(target: &Target) -> Job {
     let answer =
         ValueCheck { label: "the answer".into(), expected: bytes(&|i| given(i) * 3 + i), ..ValueCheck::default() };
     Job { work, checks: vec![Check::Values(answer)], measure: None, notes: Vec::new() }
+}
+
+/// The canaries that have passed in a run of many processes, such as nextest's. There is a file for each target, which
+/// the next run overwrites. If it cannot be written, each process runs the canary.
+#[derive(Clone)]
+pub struct PassedCanaries {
+    pub folder: PathBuf,
+    /// What tells this run from any other.
+    pub run: String,
+}
+
+impl PassedCanaries {
+    fn entry(&self, target: &Target, identity: &Identity) -> (PathBuf, String) {
+        (self.folder.join(digest(target.name.as_str())), digest(format!("{} {identity:?}", self.run)))
+    }
+
+    pub(super) fn contains(&self, target: &Target, identity: &Identity) -> bool {
+        let (file, text) = self.entry(target, identity);
+        fs::read_to_string(file).is_ok_and(|found| found == text)
+    }
+
+    pub(super) fn insert(&self, target: &Target, identity: &Identity) {
+        let (file, text) = self.entry(target, identity);
+        let _ = write_unsynced(&file, text.as_bytes());
+    }
+
+    /// After a fault no canary stands, since several targets may be one card.
+    pub(super) fn clear(&self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
 }

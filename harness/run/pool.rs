@@ -1,6 +1,5 @@
 //! Idle workers, kept between tests because loading a driver costs many times a small test.
 
-use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
@@ -16,15 +15,13 @@ use crate::worker::{Deadlines, Worker, interrupted};
 const LIFETIME: usize = 2000;
 /// On drm-shim, Mesa 25.0 can allocate no more buffers after about 570 tests, and RADV then crashes.
 const LIFETIME_ON_SHIM: usize = 400;
-/// How many of a worker's last tests can be named.
-const REMEMBERED: usize = 20;
 
 /// A worker with its target open.
 pub struct PooledWorker {
     pub worker: Worker,
     pub identity: Identity,
-    /// The last tests that it ran.
-    pub history: VecDeque<String>,
+    /// The tests that it has run.
+    pub history: Vec<String>,
     tests_left: usize,
     target: String,
     /// How often its card had been reset when it started.
@@ -41,15 +38,14 @@ impl PooledWorker {
         let only_compiles = target.parts.executor.is_some() && !target.parts.executes();
         let tests_left = if only_compiles { LIFETIME_ON_SHIM } else { LIFETIME };
         let (target, last_user) = (target.name.to_string(), thread::current().id());
-        Ok(Self { worker, identity, history: VecDeque::new(), tests_left, target, resets, last_user })
+        Ok(Self { worker, identity, history: Vec::new(), tests_left, target, resets, last_user })
     }
 
     pub fn remember(&mut self, test: &str) {
         self.tests_left = self.tests_left.saturating_sub(1);
-        if self.history.len() == REMEMBERED {
-            self.history.pop_front();
+        if self.history.last().is_none_or(|last| last != test) {
+            self.history.push(test.to_owned());
         }
-        self.history.push_back(test.to_owned());
     }
 }
 
@@ -127,7 +123,7 @@ impl Pool {
         if !matches!(stop, Stop::Incomplete(_)) && !interrupted() {
             let how = oracle::stopped(&stop, Phase::Init).signature;
             let after =
-                pooled.history.back().map_or_else(|| format!("on {}", pooled.target), |test| format!("after {test}"));
+                pooled.history.last().map_or_else(|| format!("on {}", pooled.target), |test| format!("after {test}"));
             locked(&self.faults).push(format!("a worker died between tests, {after}: {how}"));
         }
         false

@@ -1,13 +1,15 @@
 //! Which test each job slot takes next.
 //!
 //! A slot stays with one target, whose worker is already running, and takes a whole scenario at a time, whose
-//! cases may share a program. The slowest targets start first.
+//! cases may share a program. The slowest targets and scenarios start first, so that none is left to run alone at
+//! the end. A slot with nothing else to do joins a card's target,
+//! and compiles while the card executes another slot's test.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::mem;
+use std::time::Duration;
 
-use crate::backend::Api;
 use crate::plan::Test;
 use crate::targets::Target;
 
@@ -23,9 +25,8 @@ struct Lane<'a> {
     batches: VecDeque<Batch<'a>>,
     /// The card that it needs to itself.
     card: Option<String>,
-    api: Api,
-    /// A guess at the time of all its tests, in any unit.
-    cost: usize,
+    /// A guess at the time of all its tests.
+    cost: Duration,
 }
 
 #[derive(Clone, Default)]
@@ -35,12 +36,21 @@ struct Slot<'a> {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(tests: Batch<'a>, slots: usize, card: impl Fn(&Target) -> Option<String>) -> Self {
-        let lane = |tests: Batch<'a>| Lane {
-            batches: tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).collect(),
-            card: card(tests[0].target),
-            api: tests[0].target.parts.api(),
-            cost: tests.len() * if matches!(tests[0].target.parts.api(), Api::Toolchain | Api::Vulkan) { 1 } else { 4 },
+    pub fn new(
+        tests: Batch<'a>,
+        slots: usize,
+        card: impl Fn(&Target) -> Option<String>,
+        guess: impl Fn(&Test) -> Duration,
+    ) -> Self {
+        let cost = |tests: Batch| tests.iter().map(|test| guess(test)).sum::<Duration>();
+        let lane = |tests: Batch<'a>| {
+            let mut batches: Vec<_> = tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).collect();
+            let card = card(tests[0].target);
+            // A card takes one test at a time in any order, and may not come back from a hang.
+            if slots > 1 && card.is_none() {
+                batches.sort_by_cached_key(|batch| Reverse(cost(batch)));
+            }
+            Lane { batches: batches.into(), card, cost: cost(tests) }
         };
         let lanes = tests.chunk_by(|a, b| a.target.name == b.target.name).map(lane).collect();
         Self { lanes, slots: vec![Slot::default(); slots] }
@@ -58,25 +68,27 @@ impl<'a> Queue<'a> {
 
     fn fresh_batch(&mut self, last: Option<usize>) -> Option<Slot<'a>> {
         let busy = || self.slots.iter().filter_map(|slot| slot.lane);
-        let is_free = |lane: &Lane| lane.card.is_none() || busy().all(|other| self.lanes[other].card != lane.card);
-        let open = self.lanes.iter().enumerate().filter(|(_, lane)| !lane.batches.is_empty() && is_free(lane));
+        let has_waiting = |lane: usize| {
+            !self.lanes[lane].batches.is_empty()
+                || self.slots.iter().any(|slot| slot.lane == Some(lane) && !slot.batch.is_empty())
+        };
+        // Two targets that took turns on a card would each end the other's worker.
+        let is_free = |index: usize, lane: &Lane| {
+            let is_rival = |other: usize| other != index && self.lanes[other].card == lane.card && has_waiting(other);
+            lane.card.is_none() || !busy().any(is_rival)
+        };
+        let open = self.lanes.iter().enumerate();
+        let open = open.filter(|&(index, lane)| !lane.batches.is_empty() && is_free(index, lane));
         let (lane, _) = open.min_by_key(|&(index, lane)| {
-            (
-                Some(index) != last,
-                // Two devices that went through the suite side by side would both miss the front end's cache.
-                lane.card.is_none() && busy().any(|other| other != index && self.lanes[other].api == lane.api),
-                busy().filter(|&other| other == index).count(),
-                lane.card.is_none(),
-                Reverse(lane.cost),
-            )
+            let slots = busy().filter(|&other| other == index).count();
+            (lane.card.is_some() && slots > 0, Some(index) != last, slots, lane.card.is_none(), Reverse(lane.cost))
         })?;
         Some(Slot { lane: Some(lane), batch: self.lanes[lane].batches.pop_front()? })
     }
 
     /// Takes the later half of the largest batch in hand.
     fn steal(&mut self) -> Option<Slot<'a>> {
-        let shared = |slot: &&mut Slot| slot.lane.is_some_and(|lane| self.lanes[lane].card.is_none());
-        let victim = self.slots.iter_mut().filter(shared).max_by_key(|slot| slot.batch.len())?;
+        let victim = self.slots.iter_mut().max_by_key(|slot| slot.batch.len())?;
         let (kept, batch) = victim.batch.split_at(victim.batch.len() / 2);
         victim.batch = kept;
         (!batch.is_empty()).then_some(Slot { lane: victim.lane, batch })

@@ -33,6 +33,9 @@ impl Earlier {
             ));
         }
         new.started = old.started;
+        if new.label.is_empty() {
+            new.label.clone_from(&old.label);
+        }
         new.faults_while_running.clone_from(&old.faults_while_running);
         for target in new.targets.iter_mut().chain(&mut new.references).filter(|target| target.identity.is_none()) {
             if let Some(before) = old.targets.iter().chain(&old.references).find(|before| before.name == target.name) {

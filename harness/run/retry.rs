@@ -7,12 +7,12 @@ use super::component::component;
 use super::measure::measure;
 use super::mutate::mutate;
 use super::reference::NoAnswer;
+use super::repeat::repeat;
 use super::runner::{Runner, Started};
 use super::started::StartedTarget;
 use crate::expectation::{Expected, Verdict};
 use crate::input::digest;
-use crate::job::Role;
-use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Stop};
+use crate::job::{Check, Depth, Job, Observation, Outcome, Phase, Rate, Role, Stop, statistics};
 use crate::journal::{AttemptRecord, Evidence, Finished, Record};
 use crate::oracle::snapshot::{self, Stored};
 use crate::oracle::{self, Finding};
@@ -89,8 +89,7 @@ impl Runner<'_> {
                 return Ok(record.into());
             }
         };
-        // The code is all that a target which only compiles has to show, and where a wrong value on the emulator comes from.
-        job.work.wants_code |= !device.executes() || test.target.parts.is_emulated();
+        job.work.wants_code |= device.target.parts.keeps_code();
         let has_snapshot = job.checks.iter().any(|check| matches!(check, Check::Snapshot));
         let stored = has_snapshot.then(|| self.expectations.snapshot(&test.name)).flatten();
         options.stored = match &stored {
@@ -99,21 +98,10 @@ impl Runner<'_> {
             None => Stored::NotWanted,
         };
 
-        job.work.handover = self.handover(test);
-        let mut attempts = vec![attempt(device, &self.pool, &job, options)?];
-        job.work.handover = None;
-        while wants_another(test, &attempts, expected) && !interrupted() {
-            match attempt(device, &self.pool, &job, AttemptOptions { fresh: true, alone: true, ..options }) {
-                Ok(next) => attempts.push(next),
-                // What counts stands, though the device has not come back to repeat it.
-                Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
-                Err(why) => return Err(why),
-            }
-        }
-
-        if attempts.iter().all(|attempt| attempt.finding.outcome == Outcome::Pass) {
-            attempts.truncate(1);
-        }
+        let (mut attempts, repeats) = match self.settings.repeat {
+            Some(times) => repeat(device, &self.pool, &job, options, times.get())?,
+            None => (self.with_retries(test, device, &mut job, expected, options)?, None),
+        };
 
         let mut rate = None;
         if let Some(last) = attempts.last_mut()
@@ -137,9 +125,39 @@ impl Runner<'_> {
 
         let mut finished = conclude(test, &job, attempts, expected, stored.as_deref());
         finished.record.evidence.rate = rate;
+        finished.record.evidence.repeats = repeats;
         finished.record.evidence.reference = reference.cloned();
         finished.record.evidence.has_snapshot = has_snapshot;
         Ok(finished)
+    }
+
+    /// The first attempt, and those that it calls for.
+    fn with_retries(
+        &self,
+        test: &Test,
+        device: &StartedTarget,
+        job: &mut Job,
+        expected: &Expected,
+        options: AttemptOptions,
+    ) -> Result<Vec<Attempt>, Incomplete> {
+        job.work.handover = self.handover(test);
+        let mut attempts = match self.compiles_ahead(device, job, options) {
+            true => self.attempt_compiled_ahead(device, job, options)?,
+            false => vec![attempt(device, &self.pool, job, options)?],
+        };
+        job.work.handover = None;
+        while wants_another(test, &attempts, expected) && !interrupted() {
+            match attempt(device, &self.pool, job, AttemptOptions { fresh: true, alone: true, ..options }) {
+                Ok(next) => attempts.push(next),
+                // What counts stands, though the device has not come back to repeat it.
+                Err(_) if attempts.iter().any(|attempt| attempt.counted) => break,
+                Err(why) => return Err(why),
+            }
+        }
+        if attempts.iter().all(|attempt| attempt.finding.outcome == Outcome::Pass) {
+            attempts.truncate(1);
+        }
+        Ok(attempts)
     }
 
     /// What `--mutate` and `--measure` add to a job that was executed and passed.
@@ -212,13 +230,13 @@ fn conclude(test: &Test, job: &Job, mut attempts: Vec<Attempt>, expected: &Expec
         attempts: summaries,
         unchecked: finding.unchecked,
         code_digest: code.as_ref().map(|code| digest(code)[..16].to_owned()),
-        stats: seen.artifacts.last().map(|artifact| artifact.stats.clone()).unwrap_or_default(),
+        stats: statistics::of_test(&seen.artifacts),
         kernel_log,
         ..Evidence::default()
     };
     let texts = [
         (Role::Log, Some(log).filter(|log| !log.is_empty())),
-        (Role::Source, finding.outcome.is_failure().then(|| source_of(job))),
+        (Role::Source, (finding.outcome.is_failure() || expected.known_failure().is_some()).then(|| source_of(job))),
         (Role::Code, code),
         (Role::Linked, Some(linked).filter(|linked| !linked.is_empty())),
         (

@@ -1,19 +1,21 @@
 //! All that the tests of one run share. Any thread may run a test on it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::attempt::{Attempt, AttemptOptions, attempt};
+use super::canary::PassedCanaries;
 use super::card::{Host, SharedCard};
 use super::kernel_log::KernelLog;
 use super::locked;
 use super::pool::Pool;
 use super::started::{StartError, StartedTarget, unstarted};
-use crate::backend::emulated;
+use crate::backend::{Api, emulated};
 use crate::expectation::{Expectations, TargetExpectations};
-use crate::job::Job;
+use crate::job::{Job, Outcome};
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
 use crate::plan::Test;
@@ -33,6 +35,8 @@ pub struct Settings {
     pub measure: bool,
     /// Each executed test must be shown able to fail.
     pub mutate: bool,
+    /// Each test is run this often, and is not retried.
+    pub repeat: Option<NonZeroU32>,
     /// How many tests run at a time.
     pub jobs: usize,
 }
@@ -44,11 +48,12 @@ pub struct Runner<'a> {
     pub(super) settings: Settings,
     pub expectations: &'a Expectations,
     pub(super) pool: Pool,
-    prepare: Prepare<'a>,
+    pub(super) prepare: Prepare<'a>,
     /// Each target starts when it is first needed.
     targets: BTreeMap<String, OnceLock<Result<Started<'a>, Unstarted>>>,
     /// The targets of `--reference`, in order.
     pub(super) references: Vec<Target>,
+    canaries: Option<PassedCanaries>,
     cards: Mutex<BTreeMap<String, Arc<SharedCard>>>,
     host: Arc<Host>,
     /// Made when a compiler and its emulator first share a program.
@@ -82,6 +87,7 @@ impl<'a> Runner<'a> {
             prepare: Box::new(prepare),
             targets: targets.into_iter().map(|target| (target.name.to_string(), OnceLock::new())).collect(),
             references: Vec::new(),
+            canaries: None,
             cards: Mutex::default(),
             host: Arc::default(),
             handover: OnceLock::new(),
@@ -92,6 +98,11 @@ impl<'a> Runner<'a> {
     pub fn with_references(mut self, references: &[Target]) -> Self {
         self.targets.extend(references.iter().map(|target| (target.name.to_string(), OnceLock::new())));
         Self { references: references.to_vec(), ..self }
+    }
+
+    /// Makes it one of many processes of a run, which share the canary of each target.
+    pub fn with_canaries(self, canaries: Option<PassedCanaries>) -> Self {
+        Self { canaries, ..self }
     }
 
     /// The folder for a test's code, if the run has both its compiler alone and that compiler on the emulator.
@@ -113,13 +124,14 @@ impl<'a> Runner<'a> {
                 let new = || Arc::new(SharedCard::new(location.to_owned(), self.host.clone()));
                 locked(&self.cards).entry(location.to_owned()).or_insert_with(new).clone()
             };
-            let device = StartedTarget::start(target, &self.pool, card_at).map_err(|failure| {
-                let (cause, is_fault) = match failure {
-                    StartError::Target(finding) => (finding.signature, true),
-                    StartError::Incomplete(why) => (why.0, false),
-                };
-                Unstarted { why: Incomplete(format!("{} did not start: {cause}", target.name)), is_fault }
-            })?;
+            let device =
+                StartedTarget::start(target, &self.pool, card_at, self.canaries.as_ref()).map_err(|failure| {
+                    let (cause, is_fault) = match failure {
+                        StartError::Target(finding) => (finding.signature, true),
+                        StartError::Incomplete(why) => (why.0, false),
+                    };
+                    Unstarted { why: Incomplete(format!("{} did not start: {cause}", target.name)), is_fault }
+                })?;
             let listed = self.expectations.about(&target.name, &device.identity);
             let lost = listed.lost_features(&device.identity).into_iter();
             let lost = lost.map(|place| format!("{} has lost a feature: {place}", target.name));
@@ -176,6 +188,31 @@ impl<'a> Runner<'a> {
         attempt(device, &self.pool, job, self.options(&target.name, timeout))
     }
 
+    /// The same in a worker that has run nothing, and with the card to itself.
+    pub fn try_job_alone(&self, target: &Target, job: &Job) -> Result<Attempt, Incomplete> {
+        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
+        attempt(
+            device,
+            &self.pool,
+            job,
+            AttemptOptions { fresh: true, alone: true, ..self.options(&target.name, None) },
+        )
+    }
+
+    /// One attempt at each test in turn, in one new worker for as long as that lasts. Returns the last.
+    pub fn try_in_turn(&self, earlier: &[&Test], last: &Test) -> Result<Attempt, Incomplete> {
+        let device = &self.started(last.target).map_err(|unstarted| unstarted.why.clone())?.device;
+        let try_one = |test: &Test| {
+            let mut job = test.lower().map_err(|problem| Incomplete(problem.to_string()))?;
+            self.complete(&mut job, test.case.timeout)?;
+            job.work.wants_code |= device.target.parts.keeps_code();
+            attempt(device, &self.pool, &job, self.options(&test.name, test.case.timeout))
+        };
+        self.pool.close();
+        earlier.iter().try_for_each(|test| try_one(test).map(drop))?;
+        try_one(last)
+    }
+
     pub(super) fn options<'t>(&self, test: &'t str, timeout: Option<Duration>) -> AttemptOptions<'t> {
         let default = Deadlines::default();
         AttemptOptions {
@@ -196,6 +233,24 @@ impl<'a> Runner<'a> {
     pub(super) fn exclusive_card(&self, target: &Target) -> Option<String> {
         let card = self.started(target).ok()?.device.card.as_ref()?;
         (!self.settings.share_cards).then(|| card.location.clone())
+    }
+
+    /// About how long a test will take. A fresh machine has no earlier run to go by.
+    pub(super) fn guess(&self, test: &Test) -> Duration {
+        let expected = self.expectations_of(test.target).map(|listed| listed.expected(test.name.case()));
+        let known = expected.as_ref().and_then(|expected| expected.known_failure());
+        let deadline = self.options(&test.name, test.case.timeout).deadlines.work;
+        match test.target.parts.api() {
+            _ if known.is_some_and(|known| known.entry.failure.may_be(Outcome::Hang))
+                && !self.is_hardware(test.target) =>
+            {
+                deadline
+            }
+            _ if test.case.throughput || test.case.timeout.is_some() => Duration::from_secs(2),
+            Api::Vulkan => Duration::from_millis(40),
+            Api::Toolchain => Duration::from_millis(100),
+            _ => Duration::from_millis(300),
+        }
     }
 
     /// What the user should know about the targets started so far. None of it fails the gate.

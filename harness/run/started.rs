@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use super::canary::PassedCanaries;
 use super::card::{SharedCard, Turn};
 use super::kernel_log::{KernelFault, KernelLog};
 use super::pool::{Pool, PooledWorker};
@@ -28,6 +29,8 @@ pub struct StartedTarget {
     pub card: Option<Arc<SharedCard>>,
     /// Why a device that should execute does not.
     pub fault: Option<String>,
+    /// Those that other processes rely on.
+    pub canaries: Option<PassedCanaries>,
     libraries: Vec<String>,
     /// Only a record needs it, so it is found when it is first asked for.
     build: OnceLock<Result<String, Incomplete>>,
@@ -58,7 +61,12 @@ impl From<(Stop, String)> for StartError {
 
 impl StartedTarget {
     /// Opens the target and, if it should execute, runs the canary. The worker goes to `pool`.
-    pub fn start(target: &Target, pool: &Pool, card_at: impl Fn(&str) -> Arc<SharedCard>) -> Result<Self, StartError> {
+    pub fn start(
+        target: &Target,
+        pool: &Pool,
+        card_at: impl Fn(&str) -> Arc<SharedCard>,
+        canaries: Option<&PassedCanaries>,
+    ) -> Result<Self, StartError> {
         // Opening a card already makes a context on it, so that waits for the card too.
         let known_card = target.device().location.as_deref().filter(|_| target.parts.executes()).map(&card_at);
         let first_turn = known_card.as_ref().map(|card| card.turn(true)).transpose()?;
@@ -71,17 +79,21 @@ impl StartedTarget {
             card: identity.hardware.then(card),
             identity,
             fault: None,
+            canaries: canaries.cloned(),
             libraries: pooled.worker.libraries(),
             build: OnceLock::new(),
             faults_seen: AtomicU64::new(0),
             trusted: Mutex::new(Ok(0)),
         };
-        if device.executes() {
+        if device.executes() && !canaries.is_some_and(|passed| passed.contains(target, &device.identity)) {
             let later_turn = if first_turn.is_none() { device.turn(true)? } else { None };
             let passed = device.run_canary(&mut pooled);
             drop(later_turn);
             match passed {
-                Ok(()) => device.libraries = pooled.worker.libraries(),
+                Ok(()) => {
+                    device.libraries = pooled.worker.libraries();
+                    canaries.iter().for_each(|passed| passed.insert(target, &device.identity));
+                }
                 Err(StartError::Target(finding)) => {
                     device.fault = Some(format!("{} does not execute: its canary ended in {finding}", target.name));
                     device.target.parts.executor.iter_mut().for_each(|executor| executor.compile_only = true);

@@ -21,8 +21,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use globset::GlobSet;
+
 use crate::input::{Files, Problem};
-use crate::job::{Job, Language};
+use crate::job::{Job, Language, words};
 pub use extract::{as_piglit, extract, with_program};
 use fingerprint::Fingerprint;
 pub use lone::LoneSource;
@@ -43,7 +45,26 @@ pub struct Scenario {
     pub title: String,
     pub bugs: Vec<String>,
     pub tags: Vec<String>,
+    /// How the bug that the title names shows. Without it, the scenario is a guard.
+    pub symptom: Option<Symptom>,
+    /// The cases that are written to show that bug. With none, every case is.
+    pub triggers: GlobSet,
     pub cases: Vec<Case>,
+}
+
+words! {
+    /// How a bug shows.
+    Symptom {
+        WrongValue = "wrong-value",
+        Hang = "hang",
+        Crash = "crash",
+        InvalidCode = "invalid-code",
+        IsaRule = "isa-rule",
+    }
+}
+
+impl Symptom {
+    pub const EACH: [Self; 5] = [Self::WrongValue, Self::Hang, Self::Crash, Self::InvalidCode, Self::IsaRule];
 }
 
 /// One job in one language for one processor. With a target it makes a test.

@@ -256,7 +256,8 @@ fn a_case_that_is_written_with_its_program_loads_as_the_same_job() {
     for scenario in own.scenarios.iter().chain(&shipped.scenarios) {
         let (case, mut job) = (&scenario.cases[0], (scenario.cases[0].lower)().unwrap());
         let [program] = &mut job.work.programs[..] else { continue };
-        program.source = "${not a formula}\n#include \"absent.h\"\n".into();
+        // The declarations stay, since a case sets specialization constants by their names.
+        program.source = format!("${{not a formula}}\n#include \"absent.h\"\n{}", program.text()).as_str().into();
         let again = jobs(&load(&with_program(case, &job, "title", &[]).unwrap()));
         assert!(again.len() == 1 && essence(&again[0].1) == essence(&job), "{}", scenario.name);
     }

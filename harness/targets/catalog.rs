@@ -79,7 +79,7 @@ impl Catalog {
     }
 
     pub fn is_set(&self, name: &str) -> bool {
-        Set::named(name).is_some() || self.build(name).is_some()
+        Set::named(name).is_some() || self.build(name).is_some() || TargetName::is_glob(name)
     }
 
     /// The members of a set that are known before any driver is asked, and that this machine can have.

@@ -58,6 +58,11 @@ impl TargetName {
         self.0.get(self.model().len() + 1..)
     }
 
+    /// Whether a name that a user gives stands for every target that it matches.
+    pub fn is_glob(name: &str) -> bool {
+        name.contains(['*', '?', '['])
+    }
+
     /// `+`, `:` and `@` join names, and `/` would make a folder.
     pub(super) fn is_letter(letter: char) -> bool {
         letter.is_ascii_alphanumeric() || "._-".contains(letter)

@@ -1,6 +1,7 @@
 //! From a failing test to a bug report: which versions fail, a small input, and a folder for a maintainer.
 
 pub mod bisect;
+pub mod order;
 mod processors;
 pub mod reduce;
 pub mod repro;

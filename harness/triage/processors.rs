@@ -2,7 +2,8 @@
 
 use super::{Subject, is_bug};
 use crate::backend::emulated::DEFAULT_PROCESSORS;
-use crate::job::{Language, Outcome};
+use crate::job::{CodeKind, Outcome};
+use crate::plan::is_portable_to;
 use crate::run::{Attempt, Runner};
 use crate::targets::Target;
 use crate::worker::Incomplete;
@@ -11,14 +12,14 @@ use crate::worker::Incomplete;
 pub(super) const OLD_PROCESSORS: [&str; 2] = ["gfx900", "sm_70"];
 
 pub(super) fn is_nvidia(processor: &str) -> bool {
-    processor.starts_with("sm_")
+    CodeKind::of_processor(processor) == Some(CodeKind::Ptx)
 }
 
 impl Subject {
     /// Whether `target` is the emulator, and `run` would give it the case for this processor.
     pub(super) fn runs_on(&self, target: &Target, processor: &str) -> bool {
         let language = self.case.needs.language.unwrap_or_default();
-        target.parts.emulates(processor, language) && (language != Language::Cuda || is_nvidia(processor))
+        target.parts.emulates(processor, language) && is_portable_to(language, processor)
     }
 
     /// As [`Self::attempt`]. With no processor, the emulator tries several, and the first that fails is kept.

@@ -1,12 +1,15 @@
 //! The process boundary. A worker is this executable started again; all driver code runs there,
 //! and the parent owns the deadlines.
 
+mod backtrace;
+mod debug;
 mod interrupt;
 mod link;
 mod protocol;
 mod serve;
 mod shortage;
 
+pub use debug::{perform_in_foreground, run_in_foreground};
 pub use interrupt::{catch_signals, interrupted};
 pub use serve::serve_if_worker;
 pub use shortage::Incomplete;
@@ -16,6 +19,7 @@ use std::io::{self, BufReader, PipeReader, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, mem, thread};
@@ -23,7 +27,7 @@ use std::{env, mem, thread};
 use crate::backend::{Identity, Listing};
 use crate::input::is_shortage;
 use crate::job::{Observation, Part, Phase, Stop, Work};
-use crate::process::{self, Log};
+use crate::process::{self, Log, message};
 use crate::targets::Target;
 use link::{Cutoff, Link, Progress};
 use protocol::{MARKER, Reply, Request};
@@ -82,16 +86,15 @@ impl Worker {
         let (output, printed) = io::pipe()?;
         let scratch = tempfile::Builder::new().prefix("gauntlet-").tempdir()?;
         // Unlike the executable's path, this still names the same program after it has been rebuilt.
+        let program = format!("/proc/{}/exe", std::process::id());
         let mut command = Command::new(target.wrapper.first().map_or("/proc/self/exe", String::as_str));
         match target.wrapper.split_first() {
-            Some((_, arguments)) => command.args(arguments).arg(format!("/proc/{}/exe", std::process::id())),
+            Some((_, arguments)) => command.args(arguments).arg(&program),
             None => command.arg0(env::args_os().next().unwrap_or_default()),
         };
-        command.arg(MARKER).arg(scratch.path());
-        for (name, _) in env::vars_os().filter(|(name, _)| !target.inherits(&name.to_string_lossy())) {
-            command.env_remove(name);
-        }
-        command.env("TMPDIR", scratch.path()).envs(target.own_variables()).process_group(0);
+        command.arg(MARKER).arg(scratch.path()).arg(program);
+        set_environment(&mut command, target, scratch.path());
+        command.process_group(0);
         let oom_kills = process::oom_kills();
         let child = command.stdin(OwnedFd::from(theirs)).stdout(printed.try_clone()?).stderr(printed).spawn()?;
         Ok(Self { child: Some(child), socket, output: Some(output), log: Log::default(), scratch, oom_kills })
@@ -173,8 +176,7 @@ impl Worker {
         let mut libraries = self.child.as_ref().map(|child| process::libraries(child.id())).unwrap_or_default();
         let built = |path: &String| {
             let name = path.rsplit('/').next().unwrap_or_default();
-            std::path::Path::new(path).starts_with(self.scratch.path())
-                || !(name.starts_with("lib") || name.contains('_'))
+            Path::new(path).starts_with(self.scratch.path()) || !(name.starts_with("lib") || name.contains('_'))
         };
         libraries.retain(|path| !built(path) && !path.contains("/kcache/"));
         libraries
@@ -229,6 +231,7 @@ impl Worker {
         let running = self.is_alive();
         let status = self.kill().filter(|_| !running);
         let how = status.map_or_else(|| "the worker stopped answering".to_owned(), process::describe);
+        self.log.push(backtrace::read(self.scratch.path()).as_bytes());
         Stop::Crashed { how, output: self.log.text() }
     }
 
@@ -256,16 +259,15 @@ impl Drop for Worker {
 /// Sends a request, and follows the worker's progress until it answers.
 fn converse(mut link: Link, request: &Request) -> io::Result<Reply> {
     // A worker that could not take the request may have said why before it ended. Any other failure shows again below.
-    let _ = protocol::send(&mut link, request);
-    let (mut socket, mut readbacks) = (BufReader::new(link), Vec::new());
-    loop {
-        match protocol::receive(&mut socket)? {
-            Reply::Entered(phase, part) => socket.get_mut().progress.enter(phase, part),
-            Reply::Readback(length) => readbacks.push(protocol::receive_bytes(&mut socket, length)?.into()),
-            Reply::Performed(seen) => return Ok(Reply::Performed(Box::new(Observation { readbacks, ..*seen }))),
-            answer => return Ok(answer),
-        }
+    let _ = message::send(&mut link, request);
+    protocol::receive_answer(&mut BufReader::new(link), |link, phase, part| link.get_mut().progress.enter(phase, part))
+}
+
+fn set_environment(command: &mut Command, target: &Target, scratch: &Path) {
+    for (name, _) in env::vars_os().filter(|(name, _)| !target.inherits(&name.to_string_lossy())) {
+        command.env_remove(name);
     }
+    command.env("TMPDIR", scratch).envs(target.own_variables());
 }
 
 fn out_of_turn() -> Stop {

@@ -1,29 +1,39 @@
 //! The worker's side of the process boundary.
 
+use std::convert::Infallible;
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::{env, fs, process, thread};
 
 use rustix::event::PollFlags;
-use rustix::process::{Resource, Rlimit, WaitOptions, getpid, set_child_subreaper, setrlimit, wait};
+use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit};
 
-use super::protocol::{self, MARKER, Reply, Request};
-use crate::backend::{self, Recorder, Session};
+use super::backtrace;
+use super::protocol::{MARKER, REPLIES, REQUESTS, Reply, Request};
+use crate::backend::{self, Recorder, Session, resident};
 use crate::input::is_shortage;
 use crate::job::{Observation, Stop, Work};
-use crate::process::{kill_descendants, kill_family, poll};
+use crate::process::{descendants, kill_and_reap, kill_descendants, kill_family, message, poll};
 
 /// If this process was started as a worker, serves the parent and never returns.
 pub fn serve_if_worker() {
+    resident::serve_if_resident();
     if env::args_os().nth(1).is_some_and(|argument| argument == MARKER) {
+        let scratch = PathBuf::from(env::args_os().nth(2).unwrap_or_default());
+        backtrace::write_on_crash(&scratch);
+        if let Ok(requests) = File::open(scratch.join(REQUESTS)) {
+            serve_files(requests, &scratch);
+        }
+        env::args_os().nth(3).into_iter().for_each(|program| resident::allow(program.into()));
         let socket = take_socket();
         let Err(error) = socket.as_ref().map_err(|error| io::Error::other(error.to_string())).and_then(serve);
         if let Some(mut socket) = socket.as_ref().ok().filter(|_| is_shortage(&error)) {
             let why = format!("the worker ran out of memory or threads: {error}");
-            let _ = protocol::send(&mut socket, &Reply::Shortage(why));
+            let _ = message::send(&mut socket, &Reply::Shortage(why));
         }
         if error.kind() == io::ErrorKind::UnexpectedEof {
             abandon();
@@ -34,23 +44,31 @@ pub fn serve_if_worker() {
     }
 }
 
-fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
+fn serve(socket: &UnixStream) -> io::Result<Infallible> {
     let watched = socket.try_clone()?;
     thread::Builder::new().spawn(move || watch_parent(&watched))?;
     // As a subreaper the worker adopts the orphans of its children, so that they can be found and killed.
     let _ = set_child_subreaper(Some(getpid()));
     // Crashes are routine here, and a core file takes seconds to write.
     let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-    for signal in [libc::SIGSEGV, libc::SIGBUS] {
-        // SAFETY: the default action runs no code. Rust's own handler would swallow a signal that a driver raises itself.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
-    }
+    answer(socket, socket)
+}
 
-    let send = |reply: &Reply| protocol::send(&mut &*socket, reply);
-    let mut requests = BufReader::new(socket);
+/// Ends as any program does, so that a tool which wraps it sees the driver shut down.
+fn serve_files(requests: File, scratch: &Path) -> ! {
+    let Err(error) = File::create(scratch.join(REPLIES)).and_then(|replies| answer(requests, &replies));
+    if error.kind() != io::ErrorKind::UnexpectedEof {
+        let _ = writeln!(io::stderr(), "the worker cannot go on: {error}");
+    }
+    process::exit(0)
+}
+
+fn answer(requests: impl Read, replies: impl Write + Copy) -> io::Result<Infallible> {
+    let send = |reply: &Reply| message::send(&mut { replies }, reply);
+    let mut requests = BufReader::new(requests);
     let mut opened = None;
     loop {
-        let reply = match protocol::receive(&mut requests)? {
+        let reply = match message::receive(&mut requests)? {
             Request::Enumerate(executor) => Reply::Devices(guarded(|| backend::enumerate(&executor))),
             Request::Open(parts) => Reply::Devices(guarded(|| {
                 Ok([opened.insert(Session::open(&parts)?).identity.clone()].into_iter().collect())
@@ -64,7 +82,7 @@ fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
                 }
                 for bytes in std::mem::take(&mut seen.readbacks) {
                     send(&Reply::Readback(bytes.len()))?;
-                    (&*socket).write_all(&bytes)?;
+                    Write::write_all(&mut { replies }, &bytes)?;
                 }
                 Reply::Performed(Box::new(seen))
             }
@@ -78,7 +96,10 @@ fn serve(socket: &UnixStream) -> io::Result<std::convert::Infallible> {
 
 fn perform(session: &mut Session, work: Work, send: &dyn Fn(&Reply) -> io::Result<()>) -> Observation {
     // A lost connection shows again when the answer is sent.
-    let mut on_phase = |phase, part| drop(send(&Reply::Entered(phase, part)));
+    let mut on_phase = |phase, part| {
+        backtrace::take_back_abort();
+        drop(send(&Reply::Entered(phase, part)));
+    };
     let mut recorder = Recorder::new(&mut on_phase);
     recorder.seen.stop = guarded(|| session.perform(work, &mut recorder)).err();
     recorder.seen
@@ -117,13 +138,10 @@ fn abandon() {
 }
 
 fn remove_strays() {
-    while let Ok(reaped) = wait(WaitOptions::NOHANG) {
-        if reaped.is_none() {
-            if crate::process::descendants(process::id()).is_empty() {
-                return;
-            }
-            kill_descendants(process::id());
-            let _ = wait(WaitOptions::empty());
+    while let Some(stray) = descendants(process::id()).into_iter().find(|&id| Some(id) != resident::process_id()) {
+        kill_descendants(stray);
+        if !kill_and_reap(stray) {
+            return;
         }
     }
 }

@@ -6,11 +6,15 @@
 //   DOUBLE_STATE      a folder for what outlives a process:
 //     launches          gains the card's location for each launch, and `overlap` if the card was busy
 //     wedged            while it exists, every launch fails
+//     busy              exists while a launch runs
+//     compiles          gains, for each compile by NVRTC, whether a card was `busy` or `idle` when it ended
+//     crash             the next compile by NVRTC of anything but the canary removes it and aborts
 //     loaded            gains each PTX that was loaded
 //   DOUBLE_TWINS      HIP source. The cards cannot run PTX or a code object, so for one that an offline compiler made
 //                     they run the kernels of this source that have the same names
 //   DOUBLE_WEDGES     if set, a kernel that traps creates `wedged`
 //   DOUBLE_LAUNCH_MS  how long a launch keeps its card busy
+//   DOUBLE_COMPILE_MS how long a compile by NVRTC takes. They take turns, so that the number of cores does not matter
 //   DOUBLE_FREE_BYTES the largest allocation that succeeds, as if another job held the rest of the card
 //   DOUBLE_STATIC_SHARED  the bytes of static shared memory that every kernel has
 //
@@ -167,7 +171,9 @@ int wait_for_card() {
     if (fault) continue;
     int busy = open(state(current_card.location).c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600);
     append(state("launches"), current_card.location + (flock(busy, LOCK_EX | LOCK_NB) == 0 ? "\n" : " overlap\n"));
+    append(state("busy"), "");
     usleep(1000 * atoi(variable("DOUBLE_LAUNCH_MS").c_str()));
+    unlink(state("busy").c_str());
     std::vector<char> shared(launch.shared_bytes);
     Thread &current = *(Thread *)dlsym(launch.function.module.library, "current");
     current = {{}, {}, launch.threads, launch.groups, shared.data(), shared.size(), barrier, trap};

@@ -71,7 +71,13 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *handle) {
 nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int count, const char *const *options) {
   Program &program = program_of(handle);
   if (count < 1 || strstr(options[0], "--gpu-architecture=sm_") != options[0]) return NVRTC_ERROR_INVALID_OPTION;
+  if (program.source.find("canary") == std::string::npos && unlink(state("crash").c_str()) == 0) abort();
   Module module = compile(program.source);
+  int turn = open(state("compiler").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+  flock(turn, LOCK_EX);
+  usleep(1000 * atoi(variable("DOUBLE_COMPILE_MS").c_str()));
+  close(turn);
+  append(state("compiles"), access(state("busy").c_str(), F_OK) == 0 ? "busy\n" : "idle\n");
   if (!module.library) return program.log = "error: the host compiler refused it", NVRTC_ERROR_COMPILATION;
   for (const Kernel *kernel = kernels_of(module); kernel->address; kernel++) program.ptx += declaration(*kernel);
   program.cubin = MAGIC + program.source;

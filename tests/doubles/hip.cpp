@@ -16,6 +16,8 @@
 #define hipDeviceProp_t hipDeviceProp_tR0000
 #endif
 
+#include <fstream>
+
 #include "card.h"
 
 #define REAL(function) ((decltype(&function))dlsym(RTLD_NEXT, #function))
@@ -25,12 +27,14 @@ static_assert(int(hipErrorNoDevice) == NO_DEVICE && int(hipErrorInvalidImage) ==
 
 namespace {
 std::map<hiprtcProgram, std::string> sources;
-// Each code object that hiprtc made, with its source and its first option.
-struct Compiled {
-  std::string code, source, option;
-};
-std::vector<Compiled> compiled;
 std::string last_option;
+
+// The file that holds the first option and the source of a code object that hiprtc made. Another process may load it.
+std::string origin_of(const void *image) {
+  const Elf64_Ehdr &header = *(const Elf64_Ehdr *)image;
+  std::string code((const char *)image, header.e_shoff + header.e_shnum * header.e_shentsize);
+  return state("code-" + std::to_string(std::hash<std::string>()(code)));
+}
 }  // namespace
 
 extern "C" {
@@ -50,10 +54,10 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char *
 }
 
 hiprtcResult hiprtcGetCode(hiprtcProgram program, char *code) {
-  size_t size = 0;
-  hiprtcGetCodeSize(program, &size);
   hiprtcResult result = REAL(hiprtcGetCode)(program, code);
-  compiled.push_back({std::string(code, size), sources[program], last_option});
+  std::string draft = origin_of(code) + "." + std::to_string(getpid());
+  append(draft, last_option + "\n" + sources[program]);
+  rename(draft.c_str(), origin_of(code).c_str());
   return result;
 }
 
@@ -94,15 +98,16 @@ hipError_t hipSetDevice(int device) {
 }
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
-  for (auto known = compiled.rbegin(); known != compiled.rend(); known++) {
-    if (strncmp((const char *)image, "\177ELF", 4) != 0 || memcmp(image, known->code.data(), known->code.size()) != 0) continue;
-    if (known->option != "--offload-arch=" + current_card.arch) return hipErrorNoBinaryForGpu;
-    Module *loaded = new Module(compile(known->source));
+  if (memcmp(image, ELFMAG, SELFMAG) != 0) return hipErrorInvalidImage;
+  std::string option, source;
+  if (std::ifstream origin(origin_of(image)); getline(origin, option) && getline(origin, source, '\0')) {
+    if (option != "--offload-arch=" + current_card.arch) return hipErrorNoBinaryForGpu;
+    Module *loaded = new Module(compile(source));
     *module = (hipModule_t)loaded;
     return loaded->library ? hipSuccess : hipErrorNotSupported;
   }
   const Elf64_Ehdr &header = *(const Elf64_Ehdr *)image;
-  if (memcmp(image, ELFMAG, SELFMAG) != 0 || header.e_type != ET_DYN || !getenv("DOUBLE_TWINS")) return hipErrorInvalidImage;
+  if (header.e_type != ET_DYN || !getenv("DOUBLE_TWINS")) return hipErrorInvalidImage;
   std::string code((const char *)image, header.e_shoff + header.e_shnum * header.e_shentsize);
   std::string processor = current_card.arch.substr(0, current_card.arch.find(':'));
   if (code.find("-" + processor) == std::string::npos) return hipErrorNoBinaryForGpu;

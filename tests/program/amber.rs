@@ -198,6 +198,7 @@ fn one_file_s_trouble_is_its_own() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "g++", lacks = "mesa-vulkan-drivers"), ignore = "needs g++ and mesa-vulkan-drivers")]
 fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
     let cases = [
         "arguments/by-value/mixed.comp",
@@ -206,16 +207,13 @@ fn a_case_that_is_written_as_amberscript_passes_and_can_fail() {
         "math/vulkan-precision/divide-f32.comp",
         "memory/colour-outputs/unsigned-rgba8.frag",
     ];
-    let scratch = Scratch::new();
+    let scratch = crate::vulkan::with_faulty_loader(&[]);
     for (index, case) in cases.into_iter().enumerate() {
-        // No driver meets this deadline, so there is a failure to report.
         let (scenario, name) = case.rsplit_once('/').unwrap();
         let (suite, output) = (repository(&format!("suite/{scenario}")), index.to_string());
-        // Once the shaders are in the cache, it is the driver that meets the deadline.
-        scratch.gauntlet(&["run", &format!("/{name}@{TARGET}"), "--suite", &suite, "--target", TARGET]).exits(0);
-        let arguments =
-            ["repro", &format!("/{name}@{TARGET}"), "--suite", &suite, "--timeout", "0.0001", "--output", &output];
-        scratch.gauntlet(&arguments).exits(0);
+        // The driver crashes, so there is a failure to report.
+        let mut repro = scratch.command(&["repro", &format!("/{name}@faulty"), "--suite", &suite, "--output", &output]);
+        Ran::from(repro.args(["--config", "faulty.toml", "--env", &format!("ONLY_CANARY=canary-{index}")])).exits(0);
         scratch.write(&format!("written/{index}.amber"), scratch.read(&format!("{index}/repro.amber")));
     }
     scratch.gauntlet(&["run", "--suite", "written", "--target", TARGET, "--output", "run"]).exits(0);

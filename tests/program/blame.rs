@@ -22,7 +22,7 @@ fn a_fault_in_the_kernels_log_fails_a_test_whose_values_are_right() {
     let chatters = logs("amdgpu 0000:03:00.0: amdgpu: change to the default profile");
     let machine = machine_running(CARD, &[("a-hangs", &hangs), ("b-chatters", &chatters)]);
     machine.scratch.write("lab.toml", RESET);
-    machine.run("run", &["--target", "cuda-sm_90", "--config", "lab.toml"]).exits(1);
+    machine.run("run", &["--target", "cuda-sm_90", "--config", "lab.toml", "--jobs", "1"]).exits(1);
     let results = machine.scratch.results("run");
     let hung = results.has("b-chatters", "pass").has("a-hangs", "device-lost").of("a-hangs");
     assert_eq!(hung["signature"], "the kernel reported a hang");
@@ -70,8 +70,12 @@ fn an_abort_on_a_card_is_followed_by_a_reset_and_a_canary() {
     let aborts = r#"fopen("state/wedged", "w"); fputs("Memory access fault by GPU node-1\n", stderr); abort();"#;
     let machine = machine_running(CARD, &[("a-aborts", aborts), ("b-next", "")]);
     machine.scratch.write("lab.toml", RESET);
-    machine.run("run", &["--target", "cuda-sm_90", "--config", "lab.toml"]).exits(1);
-    assert_eq!(machine.scratch.results("run").has("a-aborts", "crash").of("b-next")["verdict"], "ok");
+    // Without `--jobs 1` the next test is compiled meanwhile, and may take the card at any turn.
+    for (output, jobs) in [("queued", &[][..]), ("in-order", &["--jobs", "1"])] {
+        machine.scratch.write("state/launches", "");
+        machine.run(output, &[&["--target", "cuda-sm_90", "--config", "lab.toml"], jobs].concat()).exits(1);
+        assert_eq!(machine.scratch.results(output).has("a-aborts", "crash").of("b-next")["verdict"], "ok");
+    }
     let order = machine.scratch.read("state/launches").replace("0000:03:00.0\n", "L").replace("reset\n", "R");
     assert_eq!(order, "LLRLLRLL");
 }

@@ -51,6 +51,31 @@ fn processes_take_turns_on_a_card_whatever_their_api_and_temporary_folder() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "doubles", lacks = "two-cores"), ignore = "needs g++, libamdhip64-dev and two cores")]
+fn the_next_test_compiles_while_the_card_executes() {
+    let machine = machine("sm_90@0000:03:00.0", &["a"]);
+    // The flag makes each a program of its own.
+    let cases =
+        machine.scratch.read("suite/a/scenario.toml") + "matrix.N = [1, 2, 3, 4, 5, 6]\nflags = '-DCOPY=${N}'\n";
+    machine.scratch.write("suite/a/scenario.toml", cases);
+    let mut run = machine.run_command("run", &["--target", "cuda-sm_90"]);
+    Ran::from(run.env("DOUBLE_LAUNCH_MS", "600").env("DOUBLE_COMPILE_MS", "200")).exits(0);
+    let compiles = machine.scratch.read("state/compiles");
+    assert_eq!(compiles.lines().count(), 1 + 6, "the canary and each test compile once");
+    assert!(compiles.matches("busy").count() >= 2, "{compiles}");
+    assert_eq!(machine.scratch.read("state/launches"), "0000:03:00.0\n".repeat(1 + 6));
+}
+
+#[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
+fn a_compiler_that_crashes_once_beside_the_card_is_a_flake() {
+    let machine = machine("sm_90@0000:03:00.0", &["a"]);
+    machine.scratch.write("state/crash", "");
+    machine.run("run", &["--target", "cuda-sm_90"]).exits(1);
+    assert_eq!(machine.scratch.results("run").has("/a.hip", "crash").of("/a.hip")["verdict"], "flaky");
+}
+
+#[test]
 #[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
 fn jobs_lets_tests_share_a_card() {
     let machine = machine("sm_90@0000:03:00.0", &["a", "b"]);
@@ -134,7 +159,8 @@ const COUNT_WORKERS: &str = r#"char line[99];
 fn idle_workers_leave_a_card_before_a_new_one_starts() {
     let wrong = format!("{COUNT_WORKERS} return;");
     let machine = machine_running("sm_90@0000:03:00.0", &[("wrong", &wrong)]);
-    machine.run("run", &["--target", "cuda-sm_90"]).exits(1);
+    // With one job, no worker compiles beside the card.
+    machine.run("run", &["--target", "cuda-sm_90", "--jobs", "1"]).exits(1);
     // The failure is repeated in a new worker, while the first is sound and idle.
     assert_eq!(machine.scratch.read("workers"), "1\n1\n");
 }

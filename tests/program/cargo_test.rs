@@ -64,6 +64,8 @@ fn known_failures_pass_unexpected_results_fail_and_skips_are_ignored() {
     ran.exits(101).says("4 passed; 2 failed; 1 ignored").says("does not know gfx900");
     ran.says("---- s/new.ll@fake ----\nregressed\n  crash: boom").says("---- s/fixed.ll@fake ----\nfixed");
     Ran::from(&mut entry(&lab, &["known"])).exits(0).says("1 passed; 0 failed");
+    Ran::from(&mut entry(&lab, &["known", "s/ok"])).exits(0).says("2 passed; 0 failed");
+    Ran::from(&mut entry(&lab, &["s/ok.ll@fake", "--exact", "s/new.ll@fake"])).exits(101).says("1 passed; 1 failed");
 }
 
 #[test]
@@ -142,4 +144,24 @@ fn a_build_of_mesa_is_the_default_and_targets_choose_within_it() {
     };
     cargo_test(&["--list"], "").exits(0).says("s/a.comp@dev-nvk-tu102").says("s/a.comp@dev-lavapipe");
     cargo_test(&[], "dev-radv-navi21").exits(0).says("s/a.comp@dev-radv-navi21 ... ok").says("3 passed");
+}
+
+#[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
+fn the_processes_of_a_nextest_run_share_a_canary_until_a_fault() {
+    let machine = crate::cards::machine("sm_90@0000:03:00.0", &["a", "trap"]);
+    machine.scratch.write("expectations/README", "");
+    let launches = |run: &str, test: &str| {
+        machine.scratch.write("state/launches", "");
+        let (mut command, doubles) = (machine.scratch.program(&EXECUTABLE, &["--exact", test]), machine.command(&[]));
+        command.envs(doubles.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.env("NEXTEST_RUN_ID", run).env("GAUNTLET_CACHE", machine.scratch.path("cache"));
+        Ran::from(&mut command).exits(if test.contains("trap") { 101 } else { 0 });
+        machine.scratch.read("state/launches").lines().count()
+    };
+    let test = "a/a.hip@cuda-sm_90";
+    assert_eq!([launches("1", test), launches("1", test), launches("1", "canary@cuda-sm_90")], [2, 1, 1]);
+    assert_eq!([launches("2", test), launches("2", test)], [2, 1]);
+    launches("2", "a/trap.hip@cuda-sm_90");
+    assert_eq!(launches("2", test), 2);
 }

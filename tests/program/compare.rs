@@ -145,6 +145,44 @@ fn an_incomplete_old_run_hides_no_regression_and_proves_none() {
 }
 
 #[test]
+fn code_statistics_are_summed_up_worst_first_and_held_to_a_threshold() {
+    let run = |figures: [(u64, u64); 3]| {
+        (0..).zip(figures).fold(card("1"), |run, (number, (instructions, waves))| {
+            let stats = json!({ "instructions": instructions, "subgroups-per-simd": waves, "spills": 0 });
+            run.result(&format!("s/{number}"), json!({ "stats": stats }))
+        })
+    };
+    let old = || run([(100, 16), (10, 16), (90, 8)]).result("s/alone", json!({ "stats": { "instructions": 999 } }));
+    let new = || run([(110, 16), (20, 12), (80, 8)]).pass("s/alone");
+    let text = compare(old(), new(), &[]).exits(0).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    let table = "subgroups-per-simd (more is better) 40 -> 36 (-10.00%) 16 -> 12 (-25.00%) 0 1 \
+                 instructions 200 -> 210 (+5.00%) 200 -> 210 (+5.00%) 1 2";
+    let worst = "hurt: instructions 10 -> 20 (+100.00%) s/1@card hurt: instructions 100 -> 110 (+10.00%) s/0@card";
+    assert!(text.contains(table) && text.contains(worst) && !text.contains("spills"), "{text}");
+    for (thresholds, exit) in [
+        ("instructions=5", 0),
+        ("instructions=4.9", 1),
+        ("9", 1),
+        ("9 subgroups-per-simd=10%", 0),
+        ("spills=0", 0),
+        ("spils=0", 1),
+        ("instructions=-1", 2),
+    ] {
+        let flags: Vec<_> = thresholds.split(' ').flat_map(|threshold| ["--threshold", threshold]).collect();
+        compare(old(), new(), &flags).exits(exit);
+    }
+    compare(card("1"), card("2"), &["--threshold", "1"]).exits(1).says("no test has code statistics");
+}
+
+#[test]
+fn a_driver_variable_that_differs_is_named() {
+    let mut new = card("1");
+    new.manifest["targets"][0]["environment"] = json!({ "ACO_DEBUG": "noopt" });
+    new.manifest["label"] = json!("my branch");
+    compare(card("1"), new, &[]).exits(0).says("ACO_DEBUG: not set -> noopt").says("hardware, my branch)");
+}
+
+#[test]
 fn changed_code_is_shown_as_a_diff() {
     let scratch = Scratch::new();
     for (folder, code, vgprs) in [("old", "s_nop\nv_mul\n", 24), ("new", "s_nop\nv_mad\n", 32)] {

@@ -270,3 +270,17 @@ fn a_driver_that_eats_memory_while_it_compiles_is_stopped() {
     let mut run = scratch.command(&["run", "--suite", "big.cl", "--target", "pocl-7"]);
     Ran::from(run.env("GAUNTLET_COMPILER_MEMORY", "400")).exits(1).says("crash: stopped at the memory limit");
 }
+
+#[test]
+fn a_known_hang_starts_before_the_short_tests() {
+    let lab = lab(&[("a", PASS)]);
+    let scenario = lab.read("suite/s/scenario.toml");
+    for name in ["t", "u", "v", "z"] {
+        let line =
+            if name == "z" { "; : >hanging; exec sleep 600\n" } else { "; sleep 0.5; [ -e hanging ] || : >early\n" };
+        lab.write(&format!("suite/{name}/scenario.toml"), &scenario).write(&format!("suite/{name}/a.ll"), line);
+    }
+    lab.write("known/fake.toml", "[[known]]\ntest = 'z/a.ll'\noutcome = 'hang'\nreason = 'r'\n");
+    lab.run(&["--jobs", "2", "--timeout", "3"]).exits(0);
+    assert!(lab.path("hanging").exists() && !lab.path("early").exists());
+}

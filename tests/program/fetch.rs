@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, mpsc};
 use std::thread;
 
+use crate::fake_llc::eventually;
 use crate::support::{Ran, Scratch};
 
 /// The smallest pin, and the number of its packages.
@@ -211,4 +212,23 @@ fn with_no_thread_to_be_had_an_install_is_incomplete() {
     // No thread can have so large a stack.
     fetch.env("GAUNTLET_CACHE", scratch.path("cache")).env("RUST_MIN_STACK", (1u64 << 60).to_string());
     Ran::from(&mut fetch).exits(4).says("cannot install");
+}
+
+#[test]
+fn a_target_that_has_arrived_runs_while_the_next_downloads() {
+    let scratch = Scratch::new();
+    scratch.gauntlet(&["fetch", "glslang-13"]).exits(0);
+    scratch.write("s/k.comp", "#version 450\nvoid main() {}\n");
+    scratch.write("s/scenario.toml", "title = 't'\n[[case]]\nname = 'a'\nsource = 'k.comp'\n");
+    let results = scratch.path("run/results.jsonl");
+    let mirror = Mirror::new(move |number, file, stream| {
+        if number >= PACKAGES {
+            eventually("the first target has a result", || fs::metadata(&results).is_ok_and(|file| file.len() > 0));
+        }
+        send(&file, stream);
+    });
+    let run = scratch.command(&["run", "--suite", "s", "--target", "glslang-13,spirv-tools", "--output", "run"]);
+    Ran::from(&mut mirror.serve(&scratch, run)).exits(0).says("Running 2 tests on 2 targets").says("compiler 13.1.1");
+    scratch.results("run").has("@glslang-13", "pass").has("@spirv-tools", "pass");
+    assert!(mirror.requests() > PACKAGES);
 }

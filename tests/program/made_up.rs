@@ -26,7 +26,17 @@ impl MadeUp {
         self
     }
 
-    /// Adds a result on the last card: an executed pass, but for `fields`.
+    pub fn compiler(mut self, name: &str, version: &str) -> Self {
+        let target = json!({ "name": name, "identity": { "api": "toolchain", "driver": "llvm", "version": version } });
+        self.manifest["targets"].as_array_mut().unwrap().push(target);
+        self
+    }
+
+    pub fn last_target(&mut self) -> &mut Value {
+        self.manifest["targets"].as_array_mut().unwrap().last_mut().unwrap()
+    }
+
+    /// Adds a result on the last target: an executed pass, but for `fields`.
     pub fn result(mut self, case: &str, fields: Value) -> Self {
         let target = self.manifest["targets"].as_array().unwrap().last().unwrap()["name"].as_str().unwrap();
         let mut result = json!({
@@ -44,7 +54,8 @@ impl MadeUp {
 
     pub fn save(mut self, scratch: &Scratch, folder: &str) {
         let tests: Vec<_> = self.results.iter().map(|result| &result["test"]).collect();
-        self.manifest["plan"] = json!({ "digest": "made-up", "total": tests.len(), "tests": tests });
+        let plan = &mut self.manifest["plan"];
+        (plan["digest"], plan["total"], plan["tests"]) = (json!("made-up"), json!(tests.len()), json!(tests));
         let finished = self.results.iter().filter(|result| result["verdict"] != "missing");
         scratch.write(&format!("{folder}/run.json"), self.manifest.to_string());
         scratch.write(

@@ -39,10 +39,14 @@ fn probe() -> Vec<(&'static str, bool)> {
         ("pocl-opencl-icd", opencl("pocl")),
         ("radv-shim", vulkan("radeon") && shims),
         ("root", unshare("-mnpf")),
+        ("two-cores", std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)),
         ("user-namespaces", unshare("-rmn")),
         ("vulkan-validationlayers", file("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")),
     ];
-    found.extend(["actionlint", "deqp-runner", "g++", "sbatch", "script", "xmllint"].map(|name| (name, program(name))));
+    found.extend(
+        ["actionlint", "deqp-runner", "g++", "gdb", "renderdoccmd", "sbatch", "script", "xmllint"]
+            .map(|name| (name, program(name))),
+    );
     found
 }
 

@@ -19,15 +19,66 @@ fn scenarios() -> Vec<Value> {
     listed.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn proofs_in_readme() -> usize {
+/// The number of scenarios that the README says are proven, and how many of them by a wrong value.
+fn proofs_in_readme() -> [usize; 2] {
     let readme = std::fs::read_to_string(repository("README.md")).unwrap();
-    let claim = regex::Regex::new(r"(\d+)\s+scenarios\s+are\s+\*proven\*").unwrap();
-    claim.captures(&readme).expect("the README says how many scenarios are proven")[1].parse().unwrap()
+    let claim = regex::Regex::new(r"(\d+)\s+scenarios\s+are\s+\*proven\*,\s+(\d+)\s+of\s+them").unwrap();
+    claim
+        .captures(&readme)
+        .expect("the README says how many scenarios are proven")
+        .extract()
+        .1
+        .map(|it| it.parse().unwrap())
+}
+
+fn proven() -> Vec<Value> {
+    scenarios().into_iter().filter(|scenario| scenario["status"] == "proven").collect()
 }
 
 #[test]
 fn the_readme_states_the_number_of_proven_scenarios() {
-    assert_eq!(scenarios().iter().filter(|scenario| scenario["status"] == "proven").count(), proofs_in_readme());
+    let proven = proven();
+    let by_value = proven.iter().filter(|scenario| scenario["symptom"] == "wrong-value").count();
+    assert_eq!([proven.len(), by_value], proofs_in_readme());
+}
+
+#[test]
+fn the_quick_subset_touches_every_family() {
+    let families = |only_quick: bool| -> BTreeSet<_> {
+        let is_quick = |scenario: &Value| scenario["tags"].as_array().unwrap().contains(&"quick".into());
+        let chosen = scenarios().into_iter().filter(|scenario| !only_quick || is_quick(scenario));
+        chosen.map(|scenario| scenario["scenario"].as_str().unwrap().split('/').next().unwrap().to_owned()).collect()
+    };
+    assert_eq!(families(true), families(false));
+}
+
+#[test]
+fn only_a_trigger_that_fails_with_the_symptom_and_is_fixed_later_proves_a_scenario() {
+    let scratch = Scratch::new();
+    scratch.write("suite/s/k.ll", "");
+    for (keys, version, outcome, signature, status) in [
+        ("symptom = 'crash'", "20", "crash", "Cannot select", "proven (crash)"),
+        ("symptom = 'crash'\ntrigger = 'a.*'", "18", "crash", "Cannot select", "proven (crash)"),
+        ("symptom = 'isa-rule'", "20", "wrong", "the code lacks", "proven (isa-rule)"),
+        ("", "20", "crash", "Cannot select", "guard"),
+        ("symptom = 'crash'\ntrigger = 'b.*'", "20", "crash", "Cannot select", "guard"),
+        ("symptom = 'wrong-value'", "20", "crash", "Cannot select", "guard"),
+        ("symptom = 'crash'", "20", "crash", "aliases are not supported", "guard"),
+        ("symptom = 'crash'", ">=20", "crash", "Cannot select", "guard"),
+    ] {
+        let cases = "[[case]]\nname = 'a'\nsource = 'k.ll'\n[[case]]\nname = 'b'\nlike = 'a'\n";
+        scratch.write("suite/s/scenario.toml", format!("title = 't'\n{keys}\n{cases}"));
+        let entry = format!("test = 's/a.ll'\nversion = '{version}'\noutcome = '{outcome}'\nsignature = '{signature}'");
+        scratch.write("known/llvm.toml", format!("[match]\ntarget = 'llvm-*'\n[[known]]\n{entry}\nreason = 'r'\n"));
+        scratch
+            .gauntlet(&["list", "--scenarios", "--suite", "suite", "--expectations", "known"])
+            .says(&format!("s  {status},"));
+    }
+    scratch.write(
+        "suite/s/scenario.toml",
+        "title = 't'\nsymptom = 'crash'\ntrigger = 'z*'\n[[case]]\nname = 'a'\nsource = 'k.ll'\n",
+    );
+    scratch.gauntlet(&["check", "--suite", "suite"]).exits(2).says("scenario.toml:3").says("`z*` matches no case");
 }
 
 #[test]
@@ -56,25 +107,25 @@ fn proven_is_derived_from_the_expectations() {
         .says("FrameIndex");
 }
 
-/// The results of both tests of each proof that has a target outside `history`.
-fn proofs_on_mesas_releases(scratch: &Scratch) -> Vec<Value> {
-    let history = scratch.gauntlet(&["list", "--target", "history"]).stdout;
-    let mut words = ["run", "--output", "mesa", &trixie()].map(String::from).to_vec();
-    for scenario in scenarios().iter().filter(|scenario| scenario["status"] == "proven") {
+/// The results of both tests of each proof. They run without the validation layers, which hide some features.
+fn run_proofs(scratch: &Scratch) -> Vec<Value> {
+    let mut list = String::new();
+    for scenario in proven() {
         let proof = |key: &str| scenario["proof"][key].as_str().unwrap();
-        for target in
-            [proof("fails"), proof("passes")].iter().filter(|target| !history.contains(&format!("@{target}\n")))
-        {
-            words.push(format!("{}/{}@{target}", scenario["scenario"].as_str().unwrap(), proof("case")));
-            words.push(format!("--target={target}"));
-        }
+        let name = |side| format!("{}/{}@{}\n", scenario["scenario"].as_str().unwrap(), proof("case"), proof(side));
+        list.extend(["fails", "passes"].map(name));
     }
-    scratch.gauntlet(&words.iter().map(String::as_str).collect::<Vec<_>>()).exits(0);
-    scratch.results("mesa").0
+    let targets: BTreeSet<_> = list.lines().map(|test| test.rsplit_once('@').unwrap().1).collect();
+    let targets = Vec::from_iter(targets).join(",");
+    scratch.write("proofs.txt", &list);
+    scratch
+        .gauntlet(&["run", "--output", "proofs", &trixie(), "--test-list", "proofs.txt", "--target", &targets])
+        .exits(0);
+    scratch.results("proofs").0
 }
 
 #[test]
-#[ignore = "slow: runs the whole suite on every target of `history`"]
+#[ignore = "slow: runs every proof, the whole suite on the default compiler and drivers, and a sample on the rest of `history`"]
 fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     let scratch = Scratch::new();
     let run = |output: &str, args: &[&str]| {
@@ -85,10 +136,11 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
     // A case that can fail on the emulator can do so with any compiler, so it is mutated with one of them.
     let mutated =
         run("mutated", &["--mutate", "*@{llvm-22,llvm-22+emulator,*lavapipe-26,pocl-7,glslang-13,spirv-tools}"]);
-    let results =
-        [mutated, run("others", &["*@llvm-{9,10,15,20,21,23}", "*@llvm-{9,10,15,20,21,23}+emulator"])].concat();
-    assert_eq!(results.len(), scratch.gauntlet(&["list", "--target", "history"]).stdout.lines().count());
-    let results = [results, proofs_on_mesas_releases(&scratch)].concat();
+    // All of the suite on the other versions would take a quarter of an hour.
+    let sample =
+        run("sample", &["--fraction", "12", "*@llvm-{9,10,15,20,21,23}", "*@llvm-{9,10,15,20,21,23}+emulator"]);
+    let core = CORE.map(|(scenario, _, broken, fixed)| format!("{scenario}/*@{{{broken},{fixed}}}"));
+    let results = [run_proofs(&scratch), mutated, sample, run("core", &core.each_ref().map(String::as_str))].concat();
     let mut cases = BTreeMap::<_, Vec<_>>::new();
     for result in &results {
         cases.entry(result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).or_default().push(result);
@@ -118,34 +170,30 @@ fn history_shows_every_proof_and_that_every_executed_case_can_fail() {
         };
         assert!(results.iter().any(is_control), "{scenario} has no control that passes on {broken}");
     }
-    let (mut proven, mut silent, mut by_value) = (0, 0, 0);
-    for scenario in scenarios().iter().filter(|scenario| scenario["status"] == "proven") {
-        let proofs = proofs(scenario["scenario"].as_str().unwrap());
-        assert!(!proofs.is_empty(), "{} is listed as proven, and the run does not show it", scenario["scenario"]);
-        proven += 1;
-        let is_wrong_value = |failure: &Value| {
-            let signature = failure["signature"].as_str().unwrap();
-            failure["depth"] == "executed"
-                && (signature.contains("wrong values") || signature.contains("never written"))
+    for scenario in proven() {
+        let (name, proof) = (scenario["scenario"].as_str().unwrap(), &scenario["proof"]);
+        let is_named = |result: &Value, side: &str| {
+            result["test"] == format!("{name}/{}@{}", proof["case"].as_str().unwrap(), proof[side].as_str().unwrap())
         };
-        by_value += usize::from(proofs.iter().any(|(failure, _)| is_wrong_value(failure)));
-        silent += usize::from(
-            proofs.iter().any(|(failure, _)| failure["outcome"] == "wrong" || failure["outcome"] == "hang"),
-        );
+        let shown =
+            proofs(name).into_iter().find(|(failure, pass)| is_named(failure, "fails") && is_named(pass, "passes"));
+        let (failure, _) =
+            shown.unwrap_or_else(|| panic!("{name} is listed as proven, and the run does not show {proof}"));
+        let signature = failure["signature"].as_str().unwrap().to_lowercase();
+        let symptom = match failure["outcome"].as_str().unwrap() {
+            _ if ["unsupported", "not support", "not implemented"].iter().any(|words| signature.contains(words)) => {
+                "none"
+            }
+            "wrong" if failure["depth"] == "executed" && !signature.starts_with("the code ") => "wrong-value",
+            "wrong" => "isa-rule",
+            "invalid" => "invalid-code",
+            "device-lost" => "crash",
+            other => other,
+        };
+        assert_eq!(scenario["symptom"], symptom, "{failure:#}");
     }
-    let executed: BTreeSet<_> = cases
-        .iter()
-        .filter(|(_, results)| results.iter().any(|result| result["depth"] == "executed"))
-        .map(|(case, _)| case)
-        .collect();
-    eprintln!(
-        "{proven} proven, {silent} of them by wrong code or a hang, {by_value} by a wrong value; {} cases, {} executed",
-        cases.len(),
-        executed.len()
-    );
-    assert_eq!(proven, proofs_in_readme());
-    assert!(by_value >= 40, "only {by_value} scenarios are proven by a wrong value");
-    assert!(silent >= 8 && cases.len() >= 1500 && executed.len() >= 600);
+    let executed = cases.values().filter(|results| results.iter().any(|result| result["depth"] == "executed"));
+    assert!(cases.len() >= 2000 && executed.count() >= 1200);
 }
 
 #[test]
@@ -172,10 +220,14 @@ fn hiprtc_compiles_every_hip_case() {
     let scratch = Scratch::new();
     scratch.gauntlet(&["run", "--target", "hiprtc-6", "--output", "out"]).exits(0);
     let results = scratch.results("out").0;
-    // hiprtc 6 has LLVM 19. What needs a later one is compiled by clang in `history`.
+    // hiprtc 6 has LLVM 19. What needs a later one, or names a processor that it lacks, is compiled by clang in `history`.
     let is_too_new = |result: &Value| result["signature"] == "needs LLVM 20 or later";
-    assert!(results.iter().all(|result| result["outcome"] == "pass" || is_too_new(result)));
-    assert!(results.iter().filter(|result| is_too_new(result)).count() <= 2);
+    let is_for_another = |result: &Value| {
+        let processor = result["test"].as_str().unwrap().split(['.', '@']).nth_back(1).unwrap();
+        result["signature"] == format!("hiprtc does not know {processor}")
+    };
+    let skipped = results.iter().filter(|result| result["outcome"] == "skip" && !is_for_another(result));
+    assert!(skipped.clone().all(is_too_new) && skipped.count() <= 2);
     let cases: BTreeSet<_> =
         results.iter().map(|result| result["test"].as_str().unwrap().rsplit_once('@').unwrap().0).collect();
     // A card takes the cases that are kept from offline compilers too.

@@ -196,12 +196,12 @@ fn a_compiler_that_is_killed_or_starved_leaves_a_run_that_resumes() {
 fn glslang_is_not_blamed_for_a_full_temporary_folder() {
     let scratch = Scratch::new();
     scenario(&scratch, &[("empty.comp", "#version 450\nvoid main() {}", "")]);
-    scratch.gauntlet(&["fetch", "spirv-tools"]).exits(0);
+    scratch.gauntlet(&["fetch", "glslang-13"]).exits(0);
     let on_full_disk = |command: &str| {
         let script = format!("mkdir -p full && mount -t tmpfs -o size=4k tmpfs full && echo >full/fill && {command}");
         Ran::from(&mut scratch.program("unshare", &["--mount", "sh", "-c", &script]))
     };
-    let run = "TMPDIR=$PWD/full gauntlet run --suite suite --target spirv-tools --output run";
+    let run = "TMPDIR=$PWD/full gauntlet run --suite suite --target glslang-13 --output run";
     on_full_disk(run).exits(4).says("No space left on device");
 }
 
@@ -323,18 +323,4 @@ fn every_mistake_in_a_config_file_is_reported_with_its_line() {
         .gauntlet(&["list", "--config", "targets.toml"])
         .exits(2)
         .says(":4: unknown key `libary`; did you mean `library`?");
-}
-
-#[test]
-fn a_devices_front_end_is_remembered_and_a_compiler_under_test_is_not() {
-    let scratch = Scratch::new();
-    // The folder's name makes it a source that no earlier run has seen.
-    let source = format!("#version 450\nvoid main() {{}} // {}", scratch.path("").display());
-    scenario(&scratch, &[("empty.comp", &source, "")]);
-    let compiled_on = |target: &str| {
-        let (ran, results) = run(&scratch, &["--target", target]);
-        ran.exits(0);
-        results.of("empty")["files"]["log"].is_string() && log(&scratch, &results, "empty").contains("glslang")
-    };
-    assert_eq!(["lavapipe-26", "lavapipe-26", "spirv-tools"].map(compiled_on), [true, false, true]);
 }

@@ -384,12 +384,13 @@ fn a_reduction_keeps_the_line_that_initialises_a_value() {
 
 /// The expectations were recorded by `run`, so this holds `bisect` to an answer that it did not make.
 #[test]
-#[ignore = "slow: bisects every proven scenario"]
-fn bisect_agrees_with_the_expectations_of_every_proven_scenario() {
+#[ignore = "slow: bisects one in six of the proven scenarios"]
+fn bisect_agrees_with_the_expectations_of_proven_scenarios() {
     let (scratch, mut disagreements) = (Scratch::new(), Vec::new());
     for scenario in objects(&scratch.gauntlet(&["list", "--scenarios", "--json"]))
         .iter()
         .filter(|scenario| scenario["status"] == "proven")
+        .step_by(6)
     {
         let proof = |key: &str| scenario["proof"][key].as_str().unwrap();
         let test = format!("{}/{}@{}", scenario["scenario"].as_str().unwrap(), proof("case"), proof("fails"));

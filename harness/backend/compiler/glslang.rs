@@ -3,9 +3,12 @@
 use super::{Compiler, CompilerEntry, Request, Source};
 use crate::backend::code::Code;
 pub use crate::backend::code::spirv::SPIRV_TOOLS;
+use crate::backend::resident::{self, Declined, Shader, Task};
 use crate::backend::tool::{self, Invocation, args};
 use crate::backend::{Api, CompilerPart, Identity, Recorder};
-use crate::job::{CodeKind, EXTENSIONS, Language, Program, Source as ProgramSource, SpirvEnv, Stage, Standard, Stop};
+use crate::job::{
+    CodeKind, EXTENSIONS, Language, Part, Program, Source as ProgramSource, SpirvEnv, Stage, Standard, Stop,
+};
 
 const PROGRAM: &str = "glslangValidator";
 
@@ -38,6 +41,25 @@ struct Glslang {
     identity: Identity,
 }
 
+impl Glslang {
+    /// The compile as the resident libraries take it, if they are this very build and the program needs no more.
+    fn task(&self, program: &Program) -> Option<Task> {
+        self.part.validators.get(SPIRV_TOOLS).filter(|&pin| self.part.path.as_ref() == Some(pin))?;
+        let (environment, _) = environment(program).ok().filter(|(_, flags)| flags.is_empty())?;
+        let (text, is_optimised) = (program.text().to_owned(), program.opt.is_some_and(|level| level > 0));
+        match program.language {
+            // Compiles that are compared need a process each, and the program has its own word for an empty source.
+            _ if program.compiles > 1 || text.is_empty() => None,
+            Language::SpirvAsm => Some(Task::Assemble(text, environment)),
+            // The C interface gives a source no name, and `__FILE__` would show that.
+            Language::Glsl if matches!(program.entry.as_deref(), None | Some("main")) && !text.contains("__FILE__") => {
+                Some(Task::Compile(Shader { text, stage: program.stage, environment, is_optimised }))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Compiler for Glslang {
     fn identity(&self) -> Identity {
         self.identity.clone()
@@ -47,7 +69,18 @@ impl Compiler for Glslang {
         let invocation = invocation(&self.part, request)?;
         let module = match &request.program.source {
             ProgramSource::Spirv(module) => module.clone(),
-            _ => invocation.run()?,
+            _ => match self
+                .task(request.program)
+                .map(|task| resident::perform(&self.part, &task, &invocation.argv("output.spv")))
+            {
+                Some(Ok(module)) => module,
+                // A crash of the build under test counts, even if its program then succeeds.
+                Some(Err(Declined::Crashed(how))) if recorder.seen.part == Part::Compiler => {
+                    invocation.run()?;
+                    return Err(Stop::Crashed { how, output: String::new() });
+                }
+                _ => invocation.run()?,
+            },
         };
         Code::of(&invocation, module, recorder)
     }

@@ -35,6 +35,11 @@ pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     languages: &[Language::Hip, Language::Cuda, Language::Ptx],
     front_end: None,
     runtime_compiler: Some(CompilerKind::Nvrtc),
+    open_compiler: Some(|_, card| {
+        let driver_major = super::part::major(&card.version).unwrap_or_default().cast_signed();
+        let nvrtc = Nvrtc::for_card(&card.device, driver_major).map_err(Stop::Error)?;
+        Ok(Box::new(RuntimeCompiler::new(card.clone(), nvrtc, None)))
+    }),
     no_disk_cache: &[NO_DISK_CACHE],
     enumerate,
     open,

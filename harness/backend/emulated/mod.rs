@@ -18,6 +18,7 @@ pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     languages: &[Language::Ptx],
     front_end: None,
     runtime_compiler: None,
+    open_compiler: None,
     no_disk_cache: &[],
     enumerate: |_| Ok(Listing::default()),
     open,

@@ -9,6 +9,9 @@ use crate::backend::Identity;
 use crate::backend::hip_cuda::{Card, Function, Handle, Limits, Packed, Shape, failure, text_of};
 use crate::job::Stop;
 
+/// The key of [`Identity::details`] that holds the processor with its options.
+pub(super) const TARGET_ID: &str = "target-id";
+
 /// `hipErrorInsufficientDriver`, `hipErrorNoDevice` and `hipErrorInvalidDevice`: how versions say that there is no card.
 const NO_CARD: [c_uint; 3] = [35, 100, 101];
 /// `HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK`.
@@ -96,7 +99,7 @@ impl Device {
             location: Some(self.location.clone()),
             arch: Some(arch),
             details: BTreeMap::from([
-                ("target-id".into(), target_id),
+                (TARGET_ID.into(), target_id),
                 ("compute-units".into(), self.properties.multiprocessors.to_string()),
                 ("wave-size".into(), self.properties.warp_size.to_string()),
             ]),

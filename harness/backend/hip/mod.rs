@@ -41,6 +41,10 @@ pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     languages: &[Language::Hip],
     front_end: None,
     runtime_compiler: Some(CompilerKind::Hiprtc),
+    open_compiler: Some(|part, card| {
+        let target_id = card.details.get(card::TARGET_ID).cloned();
+        Ok(Box::new(RuntimeCompiler::new(card.clone(), load(part.library.as_deref())?.2, target_id)))
+    }),
     no_disk_cache: &[NO_DISK_CACHE],
     enumerate,
     open,

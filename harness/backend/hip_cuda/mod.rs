@@ -125,7 +125,11 @@ pub(super) fn check_features(identity: &Identity, work: &Work) -> Result<(), Sto
 /// What both compilers offer. A card takes out what it lacks.
 /// Neither compiler flushes denormals unless it is told to.
 pub(super) fn features() -> BTreeSet<String> {
-    PORTABLE_FEATURES.iter().chain(&["denormals-f16", "denormals-f32"]).map(|&name| name.to_owned()).collect()
+    PORTABLE_FEATURES
+        .iter()
+        .chain(&["denormals-f16", "denormals-f32", "full-profile"])
+        .map(|&name| name.to_owned())
+        .collect()
 }
 
 /// Why hiprtc or NVRTC did not compile `source`, given its status and its log. They number these statuses alike.

@@ -142,7 +142,7 @@ impl Signature {
             let is_bits = |takes: &Takes| is_integer && matches!(takes, Takes::Numbers(Scalar::F16 | Scalar::Bf16));
             match (mangled.next().flatten().filter(|takes| !is_bits(takes)).or(takes), &args[index]) {
                 (Some(takes), Arg::Value(_, Some(given))) => takes.check(*given, format_args!("argument {index}"))?,
-                (Some(Takes::Numbers(Scalar::F64)), Arg::Buffer(_)) => {
+                (Some(Takes::Numbers(Scalar::F64)), Arg::Buffer(_) | Arg::Address(_)) => {
                     return Err(Stop::Error(format!("argument {index} takes f64, but the case gives a buffer")));
                 }
                 _ => {}

@@ -210,6 +210,7 @@ fn features(device: &Device) -> Result<BTreeSet<String>> {
         ("i64", device.profile()? == "FULL_PROFILE" || has("cles_khr_int64") || has("__opencl_c_int64")),
         ("atomic-i64", has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")),
         ("subgroups", has("cl_khr_subgroups") || has("__opencl_c_subgroups")),
+        ("full-profile", device.profile()? == "FULL_PROFILE"),
         ("images", device.image_support()?),
         ("denormals-f32", device.single_fp_config()? & CL_FP_DENORM != 0),
         ("denormals-f16", has("cl_khr_fp16") && device.half_fp_config().is_ok_and(|half| half & CL_FP_DENORM != 0)),

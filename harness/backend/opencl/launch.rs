@@ -13,7 +13,7 @@ use opencl3::types::cl_mem;
 use super::build::Built;
 use super::error::Call;
 use super::memory::Memory;
-use super::{Session, limits};
+use super::{Session, limits, svm};
 use crate::job::pipeline::Subgroups;
 use crate::job::{Arg, Command, Launch, Stop, Work};
 
@@ -59,9 +59,7 @@ impl<'a> Kernels<'a> {
             // SAFETY: each value has the size that is given with it, and each object outlives the launch.
             unsafe {
                 match arg {
-                    Arg::Buffer(buffer) | Arg::Address(buffer) => {
-                        kernel.set_arg(index, &resources.buffers[*buffer].handle())
-                    }
+                    Arg::Buffer(buffer) | Arg::Address(buffer) => resources.buffers[*buffer].pass(kernel, index),
                     // Of the two ways to say null, this one also gives a `__local` pointer a few bytes, as piglit expects.
                     Arg::Null => kernel.set_arg_local_buffer(index, size_of::<cl_mem>()),
                     Arg::Local(size) => kernel.set_arg_local_buffer(index, *size),
@@ -77,6 +75,7 @@ impl<'a> Kernels<'a> {
             }
             .call(&format!("clSetKernelArg for argument {index}"))?;
         }
+        svm::announce(kernel, resources.buffers.iter().filter_map(Memory::shared))?;
         let required = kernel.get_compile_work_group_size(session.device.id()).call(limits::GROUP_INFO)?;
         let range = Range::new(launch, &required);
         limits::check_range(session, kernel, &range, &required)?;

@@ -44,7 +44,7 @@ pub(super) fn check_arguments(session: &Session, kernel: &Kernel, launch: &Launc
         // A `typedef` may hide either, so they are refused only for what is surely something else.
         let is_plain = numbers.is_some() || name.ends_with('*');
         let (fits, given) = match arg {
-            Arg::Buffer(_) => (!matches!(space, PRIVATE | LOCAL) && !is_image, "a buffer"),
+            Arg::Buffer(_) | Arg::Address(_) => (!matches!(space, PRIVATE | LOCAL) && !is_image, "a buffer"),
             Arg::Value(..) => (space == PRIVATE && !is_sampler && !is_image, "a value"),
             Arg::Image(image) if is_image => {
                 let dimensions = work.images[*image].size.len();
@@ -69,7 +69,7 @@ pub(super) fn check_arguments(session: &Session, kernel: &Kernel, launch: &Launc
         if let (Arg::Value(_, Some(given)), Some(takes)) = (arg, numbers) {
             takes.check(*given, format_args!("argument {index}"))?;
         }
-        if let (Arg::Buffer(buffer), CONSTANT) = (arg, space) {
+        if let (Arg::Buffer(buffer) | Arg::Address(buffer), CONSTANT) = (arg, space) {
             constants += 1;
             let limit = session.device.max_constant_buffer_size().call(DEVICE_INFO)?;
             let needed = work.buffers[*buffer].bytes.len() as u64;

@@ -12,6 +12,7 @@ mod limits;
 mod location;
 mod memory;
 mod oclgrind;
+mod svm;
 
 use std::path::Path;
 use std::time::Instant;
@@ -38,6 +39,7 @@ pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     languages: &[Language::OpenclC],
     front_end: None,
     runtime_compiler: None,
+    open_compiler: None,
     no_disk_cache: &[
         vulkan::NO_MESA_CACHE,
         cuda::NO_DISK_CACHE,
@@ -98,7 +100,8 @@ impl Executor for OpenCl {
     fn check(&self, work: &Work) -> Result<(), Stop> {
         match work.requires.iter().find(|name| !identity::offers(&self.session.identity, name)) {
             Some(feature) => Err(Stop::Unsupported(format!("the device lacks {feature}"))),
-            None => Ok(()),
+            None if self.compile_only || svm::addressed(work).is_empty() || svm::is_offered(&self.session) => Ok(()),
+            None => Err(Stop::Unsupported("the device lacks shared virtual memory".into())),
         }
     }
 
@@ -118,8 +121,10 @@ impl Executor for OpenCl {
 /// Performs the commands in order, then looks for stray writes.
 fn execute(session: &Session, work: &Work, kernels: &Kernels, guard: bool, seen: &mut Observation) -> Result<(), Stop> {
     limits::check_memory(session, &work.buffers)?;
+    let addressed = svm::addressed(work);
+    let allocate = |(index, buffer)| Memory::new(session, buffer, guard, addressed.contains(&index));
     let mut resources = Resources {
-        buffers: work.buffers.iter().map(|buffer| Memory::new(session, buffer, guard)).collect::<Result<_, _>>()?,
+        buffers: work.buffers.iter().enumerate().map(allocate).collect::<Result<_, _>>()?,
         images: work.images.iter().map(|image| image::create(session, image)).collect::<Result<_, _>>()?,
         samplers: work.samplers.iter().map(|sampler| image::sampler(session, sampler)).collect::<Result<_, _>>()?,
     };

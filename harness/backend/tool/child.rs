@@ -16,12 +16,12 @@ use crate::job::Stop;
 use crate::process::{self, Log};
 
 /// The most that a compiler may produce, in bytes.
-pub(super) const MAX_OUTPUT: usize = 64 << 20;
+pub const MAX_OUTPUT: usize = 64 << 20;
 /// The memory that a compiler and its children may hold, in MiB, unless [`MEMORY_VARIABLE`] says otherwise.
 const MAX_MEMORY: u64 = 4096;
 const MEMORY_VARIABLE: &str = "GAUNTLET_COMPILER_MEMORY";
 /// How often memory is looked at. Most compiles end before the first look.
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
 
 /// What a tool's standard output carries.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +40,7 @@ pub struct Ended {
 /// Runs `argv` on `input`. The command line and the messages go to the log as they come, so a hang has them too.
 /// A tool that the machine failed, or that was killed from outside, gives [`Stop::Incomplete`].
 pub fn run(argv: &[String], input: &[u8], stdout: Stdout) -> Result<Ended, Stop> {
-    let quoted = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
-    let _ = io::stderr().write_all(format!("$ {quoted}\n").as_bytes());
+    log_command("$", argv);
     let limit = memory_limit()?;
     let mut running = Running::start(argv, input, stdout, Box::new(io::stderr()))
         .map_err(|error| Stop::from_io(&format!("cannot start {}", argv[0]), &error))?;
@@ -53,6 +52,11 @@ pub fn run(argv: &[String], input: &[u8], stdout: Stdout) -> Result<Ended, Stop>
         Err(Stop::Crashed { how: "stopped at the memory limit".into(), output: running.messages.text() })
     })?;
     ending::interruption(&ended, input).map_or(Ok(ended), Err)
+}
+
+pub fn log_command(prompt: &str, argv: &[String]) {
+    let quoted = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
+    let _ = io::stderr().write_all(format!("{prompt} {quoted}\n").as_bytes());
 }
 
 /// What a tool prints when it is asked a question, if it answers in time. The only error is [`Stop::Incomplete`].

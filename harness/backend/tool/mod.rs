@@ -8,9 +8,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use self::child::MAX_OUTPUT;
 pub use self::child::memory_limit;
-pub(super) use self::child::{Stdout, run};
+pub(super) use self::child::{MAX_OUTPUT, Stdout, TICK, log_command, run};
 pub(super) use self::ending::{LACKS, ignored, judge};
 pub(super) use self::version::identify;
 use crate::job::{CodeKind, SpirvEnv, Stop};
@@ -53,6 +52,13 @@ impl Invocation {
     pub(super) fn replacing(&self, old: &str, new: &[&str]) -> Self {
         let args = self.args.iter().flat_map(|arg| if arg == old { new.to_vec() } else { vec![arg.as_str()] });
         Self { args: args.map(String::from).collect(), ..self.clone() }
+    }
+
+    /// The same, with a file in place of standard input.
+    pub fn reading(&self, file: &str) -> Self {
+        let mut reading = self.replacing("-", &[]).replacing("--stdin", &[]);
+        reading.args.push(file.into());
+        reading
     }
 
     /// Runs it only for what it prints.

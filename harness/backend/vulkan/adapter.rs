@@ -24,6 +24,7 @@ pub(super) struct Adapter {
     pub subgroup_size: u32,
     pub floats: vk::PhysicalDeviceFloatControlsProperties<'static>,
     pub meshes: vk::PhysicalDeviceMeshShaderPropertiesEXT<'static>,
+    pub rays: vk::PhysicalDeviceAccelerationStructurePropertiesKHR<'static>,
     /// The cooperative matrices that it can multiply, and the stages that can use them.
     pub matrices: Vec<vk::CooperativeMatrixPropertiesKHR<'static>>,
     pub matrix_stages: vk::ShaderStageFlags,
@@ -67,6 +68,7 @@ impl Adapter {
             subgroup_size: 0,
             floats: Default::default(),
             meshes: Default::default(),
+            rays: Default::default(),
             matrices: Vec::new(),
             matrix_stages: Default::default(),
             largest_allocation: 0,
@@ -82,6 +84,7 @@ impl Adapter {
         adapter.subgroup_size = subgroups.subgroup_size;
         adapter.floats = adapter.ask("VK_KHR_shader_float_controls").unwrap_or_default();
         adapter.meshes = adapter.ask("VK_EXT_mesh_shader").unwrap_or_default();
+        adapter.rays = adapter.ask("VK_KHR_acceleration_structure").unwrap_or_default();
         adapter.offer.add_properties(&subgroups, &adapter.floats);
         let sizes: vk::PhysicalDeviceMaintenance3Properties = adapter.ask("vulkan1.1").unwrap_or_default();
         adapter.largest_allocation = sizes.max_memory_allocation_size;

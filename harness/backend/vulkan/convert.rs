@@ -36,5 +36,6 @@ pub(super) fn descriptor_type(descriptor: &Descriptor) -> Type {
         Descriptor::SampledImage(_) | Descriptor::DeclaredImage(_) => Type::SAMPLED_IMAGE,
         Descriptor::CombinedImage { .. } => Type::COMBINED_IMAGE_SAMPLER,
         Descriptor::Sampler(_) => Type::SAMPLER,
+        Descriptor::AccelerationStructure(_) => Type::ACCELERATION_STRUCTURE_KHR,
     }
 }

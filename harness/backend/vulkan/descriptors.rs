@@ -1,5 +1,7 @@
 //! Binding a job's resources to a pipeline.
 
+use std::collections::BTreeMap;
+
 use ash::vk::{self, FormatFeatureFlags as Feature};
 
 use super::convert::descriptor_type;
@@ -10,11 +12,12 @@ use super::memory::DeviceBuffer;
 use crate::job::pipeline::{Binding, Descriptor, Format, Level, Range, Sampler};
 use crate::job::{Stop, Work};
 
-/// The buffers and images of a job, on the device.
+/// The buffers, images and acceleration structures of a job, on the device.
 pub(super) struct Resources<'a> {
     pub work: &'a Work,
     pub buffers: Vec<DeviceBuffer>,
     pub images: Vec<DeviceImage<'a>>,
+    pub structures: BTreeMap<usize, vk::AccelerationStructureKHR>,
 }
 
 /// What is bound before a pipeline runs.
@@ -65,7 +68,7 @@ impl Resources<'_> {
         let limits = scope.adapter.limits();
         let uniform = ("Uniform", limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range);
         let storage = ("Storage", limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_range);
-        let (buffer, texels, image);
+        let (buffer, texels, image, mut structure);
         let write = match *descriptor {
             Descriptor::Declared { buffer } => {
                 return self.write(scope, write, &Descriptor::Storage(Range { buffer, ..Range::default() }));
@@ -93,6 +96,11 @@ impl Resources<'_> {
             Descriptor::Sampler(sampler) => {
                 image = [self.texture(scope, None, Some(sampler))?];
                 write.image_info(&image)
+            }
+            Descriptor::AccelerationStructure(index) => {
+                structure = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+                    .acceleration_structures(std::slice::from_ref(&self.structures[&index]));
+                write.descriptor_count(1).push_next(&mut structure)
             }
         };
         // SAFETY: the set's layout was made from this very binding, and the set is not in use.

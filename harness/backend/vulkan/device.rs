@@ -61,8 +61,13 @@ impl Scope {
     /// Takes an object that was just made on this device, with the function that destroys its kind.
     pub fn own<H: Copy + 'static>(&self, handle: H, destroy: unsafe fn(&ash::Device, H, Allocator)) -> H {
         // SAFETY: this runs once, after all that was made from the object is gone.
-        self.destructors.borrow_mut().push(Box::new(move |device| unsafe { destroy(device, handle, None) }));
+        self.at_end(move |device| unsafe { destroy(device, handle, None) });
         handle
+    }
+
+    /// As [`Self::own`], for an object that an extension's function destroys.
+    pub fn at_end(&self, destroy: impl FnOnce(&ash::Device) + 'static) {
+        self.destructors.borrow_mut().push(Box::new(destroy));
     }
 }
 

@@ -13,7 +13,7 @@ use super::memory::{DeviceBuffer, Staging};
 use super::pipeline::Built;
 use super::plan::Plan;
 use super::queue::Queue;
-use super::{formats, limits};
+use super::{formats, limits, rays};
 use crate::job::pipeline::{Constants, Draw, Framebuffer, Level, Place};
 use crate::job::{Command, Launch, Observation, Stop};
 
@@ -40,12 +40,14 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
         staging.confirm_device()?;
     }
     images.iter().try_for_each(|image| image.initialise(&staging))?;
-    let buffers =
+    let buffers: Vec<_> =
         (0..work.buffers.len()).map(|index| DeviceBuffer::new(&staging, plan, index)).collect::<Result<_, _>>()?;
-    let resources = Resources { work, buffers, images };
+    // A build runs the driver's own shaders, which can fail as any other can.
+    seen.submitted = true;
+    let structures = rays::build_all(&staging, plan, &buffers)?;
+    let resources = Resources { work, buffers, images, structures };
     let mut engine = Engine { plan, built, staging, resources, bound: built.iter().map(|_| None).collect() };
 
-    seen.submitted = true;
     for (index, command) in work.commands.iter().enumerate() {
         let start = Instant::now();
         let on_device = engine.perform(index, command, seen)?;
@@ -60,7 +62,7 @@ pub(super) fn run(scope: &Scope, plan: &Plan, built: &[Built], seen: &mut Observ
 impl Engine<'_> {
     /// For a command that runs a pipeline, returns its seconds without those of preparing it.
     fn perform(&mut self, index: usize, command: &Command, seen: &mut Observation) -> Result<Option<f64>, Stop> {
-        let Resources { work, buffers, images } = &self.resources;
+        let Resources { work, buffers, images, .. } = &self.resources;
         match command {
             &Command::Write { buffer } => buffers[buffer].write(&self.staging, 0, &work.buffers[buffer].bytes)?,
             // Device memory may be out of the host's reach, so both go through the mapped staging buffer.

@@ -6,6 +6,7 @@ use super::device::Scope;
 use super::error::{Call, offers, within};
 use super::plan::Plan;
 use super::queue::Queue;
+use super::rays;
 use crate::backend::guard::GuardedBuffer;
 use crate::job::pipeline::Descriptor;
 use crate::job::{Buffer, Command, Launch, Observation, Stop};
@@ -20,7 +21,7 @@ pub(super) struct DeviceBuffer {
     /// Where the contents lie. Descriptors show nothing else, so only a driver that does not bound
     /// accesses lets a stray write reach the guard bytes.
     pub guarded: GuardedBuffer,
-    /// The device address of the contents, if a shader is given it.
+    /// The device address of the contents, if a shader or a build is given it.
     pub address: u64,
 }
 
@@ -30,7 +31,6 @@ impl DeviceBuffer {
     }
 
     pub fn new(staging: &Staging, plan: &Plan, index: usize) -> Result<Self, Stop> {
-        let buffer = &plan.work.buffers[index];
         let mut usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
         // The format of a view must suit every texel usage that its buffer has.
         for descriptor in plan.descriptors() {
@@ -45,13 +45,19 @@ impl DeviceBuffer {
         if plan.work.commands.iter().any(is_indirect) {
             usage |= Usage::INDIRECT_BUFFER;
         }
-        let is_addressed = plan.addressed().any(|buffer| buffer == index);
-        if is_addressed {
+        if plan.addressed().any(|buffer| buffer == index) {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
         }
-        let guarded = Self::layout(buffer);
-        let (handle, _) =
-            create(staging.queue.scope, guarded.size(), usage, &[Property::DEVICE_LOCAL, Property::empty()])?;
+        let instances = plan.structures().into_values().flat_map(|structure| &structure.instances);
+        if instances.flat_map(|instance| &instance.geometries.buffers).any(|&(buffer, _)| buffer == index) {
+            usage |= rays::INPUT;
+        }
+        Self::with_usage(staging, &plan.work.buffers[index], usage)
+    }
+
+    pub fn with_usage(staging: &Staging, buffer: &Buffer, usage: Usage) -> Result<Self, Stop> {
+        let (guarded, is_addressed) = (Self::layout(buffer), usage.contains(Usage::SHADER_DEVICE_ADDRESS));
+        let handle = on_device(staging.queue.scope, guarded.size(), usage)?;
         let address = if is_addressed { address(staging.queue.scope, handle) + guarded.offset as u64 } else { 0 };
         let made = Self { handle, guarded, address };
         guarded.fill(&buffer.bytes, |at, bytes| made.upload(staging, at, bytes))?;
@@ -178,7 +184,12 @@ impl<'a> Staging<'a> {
     }
 }
 
-fn address(scope: &Scope, buffer: vk::Buffer) -> u64 {
+/// A buffer that the host need not reach.
+pub(super) fn on_device(scope: &Scope, size: usize, usage: Usage) -> Result<vk::Buffer, Stop> {
+    create(scope, size, usage, &[Property::DEVICE_LOCAL, Property::empty()]).map(|(buffer, _)| buffer)
+}
+
+pub(super) fn address(scope: &Scope, buffer: vk::Buffer) -> u64 {
     let info = vk::BufferDeviceAddressInfo::default().buffer(buffer);
     // SAFETY: the device has the feature, and the buffer and its memory were made for this use.
     unsafe {

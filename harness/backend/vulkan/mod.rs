@@ -27,6 +27,8 @@ mod needs;
 mod pipeline;
 mod plan;
 mod queue;
+mod rays;
+mod renderdoc;
 mod sampling;
 mod spirv;
 mod stages;
@@ -53,6 +55,7 @@ pub(super) const ENTRY: ExecutorEntry = ExecutorEntry {
     languages: &[Language::Glsl, Language::SpirvAsm],
     front_end: Some(CompilerKind::Glslang),
     runtime_compiler: None,
+    open_compiler: None,
     no_disk_cache: &[NO_MESA_CACHE, ("__GL_SHADER_DISK_CACHE", "0"), ("AMD_VK_USE_PIPELINE_CACHE", "0")],
     enumerate,
     open,
@@ -139,6 +142,7 @@ impl Vulkan {
             ));
         }
         let scope = Scope::new(self.device(extras)?);
+        let _capture = renderdoc::Capture::start();
         let mut pipelines = Vec::new();
         for pipeline in &plan.pipelines {
             let built = pipeline::build(&scope, &plan, pipeline, !executes, &mut recorder.seen.artifacts)?;

@@ -44,6 +44,9 @@ pub(super) fn of(plan: &Plan) -> BTreeSet<String> {
         needs.insert(GRAPHICS_QUEUE.into());
     }
     needs.extend(plan.addressed().next().map(|_| "bufferDeviceAddress".into()));
+    if !plan.structures().is_empty() {
+        needs.extend(["accelerationStructure", "bufferDeviceAddress"].map(String::from));
+    }
     needs.extend(plan.work.commands.iter().filter_map(of_command).map(String::from));
     needs
 }

@@ -119,7 +119,7 @@ fn set_layouts(
     let count = slots.keys().last().map_or(0, |&(set, _)| u64::from(set) + 1);
     within("maxBoundDescriptorSets", count, limits.max_bound_descriptor_sets)?;
     use vk::DescriptorType as T;
-    let budgets: [(_, &[T], _); 7] = [
+    let budgets: [(_, &[T], _); 8] = [
         (
             "maxDescriptorSetUniformBuffersDynamic",
             &[T::UNIFORM_BUFFER_DYNAMIC],
@@ -155,13 +155,19 @@ fn set_layouts(
             &[T::STORAGE_IMAGE, T::STORAGE_TEXEL_BUFFER],
             limits.max_per_stage_descriptor_storage_images,
         ),
+        (
+            "maxPerStageDescriptorAccelerationStructures",
+            &[T::ACCELERATION_STRUCTURE_KHR],
+            scope.adapter.rays.max_per_stage_descriptor_acceleration_structures,
+        ),
     ];
     for (name, kinds, limit) in budgets {
         let wanted: u64 =
             slots.values().filter(|(kind, _)| kinds.contains(kind)).map(|&(_, count)| u64::from(count)).sum();
         within(name, wanted, limit)?;
     }
-    let resources = slots.values().filter(|(kind, _)| *kind != T::SAMPLER).map(|&(_, count)| u64::from(count));
+    let resources = slots.values().filter(|(kind, _)| !matches!(*kind, T::SAMPLER | T::ACCELERATION_STRUCTURE_KHR));
+    let resources = resources.map(|&(_, count)| u64::from(count));
     within("maxPerStageResources", resources.sum::<u64>(), limits.max_per_stage_resources)?;
     let layout = |set: u32| {
         let bindings = slots.range((set, 0)..=(set, u32::MAX)).map(|(&(_, binding), &(kind, count))| {

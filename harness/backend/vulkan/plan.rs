@@ -10,8 +10,8 @@ use super::convert::descriptor_type;
 use super::cover;
 use super::spirv::{Module, Resource};
 use crate::job::pipeline::{
-    Attribute, Binding, Constants, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline, Range, Shader,
-    SubgroupSize,
+    AccelerationStructure, Attribute, Binding, Constants, Descriptor, Format, Framebuffer, Graphics, Level, Pipeline,
+    Range, Shader, SubgroupSize,
 };
 use crate::job::{Arg, Command, Launch, Scalar, Stage, Stop, Work, shader_interface};
 
@@ -58,6 +58,15 @@ impl<'a> Plan<'a> {
     /// All that any pipeline binds.
     pub fn descriptors(&self) -> impl Iterator<Item = &Descriptor> {
         self.pipelines.iter().flat_map(|pipeline| &pipeline.bindings).flat_map(|binding| &binding.descriptors)
+    }
+
+    /// The acceleration structures among those, by their index in the job.
+    pub fn structures(&self) -> BTreeMap<usize, &AccelerationStructure> {
+        let bound = self.descriptors().filter_map(|descriptor| match *descriptor {
+            Descriptor::AccelerationStructure(index) => Some((index, &self.work.structures[index])),
+            _ => None,
+        });
+        bound.collect()
     }
 
     /// The id of a shader's entry point in its module.
@@ -256,9 +265,13 @@ impl<'a> Plan<'a> {
                 });
                 let name = &self.work.programs[shader.program].name;
                 if !fits {
-                    let bound = bound.map_or_else(|| "nothing".into(), |bound| format!("a {bound:?}"));
+                    let named = |kind| match kind {
+                        DescriptorType::ACCELERATION_STRUCTURE_KHR => "an acceleration structure".into(),
+                        _ => format!("a {kind:?}"),
+                    };
+                    let (kind, bound) = (named(kind), bound.map_or_else(|| "nothing".into(), named));
                     return Err(Stop::Error(format!(
-                        "{name} uses a {kind:?} at binding {binding} of set {set}, but {bound} is bound there"
+                        "{name} uses {kind} at binding {binding} of set {set}, but {bound} is bound there"
                     )));
                 }
                 // A specialisation constant may have changed the length of the array.

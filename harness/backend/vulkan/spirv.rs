@@ -60,6 +60,7 @@ impl Module {
                 (_, &[id, ..]) if (TypeVoid as u32..=TypePointer as u32).contains(&(op as u32)) => {
                     definitions.insert(id, at);
                 }
+                (TypeAccelerationStructureKHR, &[id]) => _ = definitions.insert(id, at),
                 (
                     Constant
                     | ConstantComposite
@@ -304,6 +305,7 @@ impl Module {
             }
             (Op::TypeStruct, _) => DescriptorType::STORAGE_BUFFER,
             (Op::TypeSampler, _) => DescriptorType::SAMPLER,
+            (Op::TypeAccelerationStructureKHR, _) => DescriptorType::ACCELERATION_STRUCTURE_KHR,
             (Op::TypeSampledImage, &[_, image]) => match self.descriptor(class, image)? {
                 (DescriptorType::SAMPLED_IMAGE, _) => DescriptorType::COMBINED_IMAGE_SAMPLER,
                 texels => return Some(texels),

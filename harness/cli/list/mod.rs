@@ -5,10 +5,16 @@ mod scenarios;
 
 use std::io::{self, BufWriter, Write};
 
+use super::choose::TestFlags;
 use super::select::{ExpectationFlags, SuiteFlags, TargetFlags};
 use super::{Error, Exit};
 use crate::expectation::proof::pinned_targets;
-use crate::plan::{Filter, Plan, Shard};
+use crate::plan::{Filter, Plan};
+use crate::report::text::line;
+use crate::scenario::Scenario;
+
+/// The flags that choose among the tests of a scenario.
+const OF_TESTS: [&str; 4] = ["shard", "fraction", "test_list", "failed_in"];
 
 /// Print the name of each test that `run` would run, without downloading or compiling anything
 #[derive(Debug, clap::Args)]
@@ -16,21 +22,17 @@ use crate::plan::{Filter, Plan, Shard};
   gauntlet list stack-array --target llvm-20
   gauntlet list --scenarios")]
 pub struct Args {
-    /// A substring or glob of test names
-    #[arg(value_name = "FILTER")]
-    filters: Vec<Filter>,
-    /// Only shard K of N, counted from 1
-    #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
     /// Describe scenarios instead: title, bugs, and whether each is proven or a guard
-    #[arg(long, conflicts_with = "shard")]
+    #[arg(long, conflicts_with_all = OF_TESTS)]
     scenarios: bool,
     /// Print a Markdown page of the failures that remain on the newest pinned compilers and drivers instead
-    #[arg(long, conflicts_with_all = ["shard", "scenarios"])]
+    #[arg(long, conflicts_with_all = OF_TESTS, conflicts_with = "scenarios")]
     known: bool,
     /// With --scenarios, print one JSON object a line
     #[arg(long, requires = "scenarios")]
     json: bool,
+    #[command(flatten)]
+    tests: TestFlags,
     #[command(flatten)]
     expectations: ExpectationFlags,
     #[command(flatten)]
@@ -40,14 +42,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
-    let suite = args.suite.load()?;
+    let (suite, (selector, targets)) = (args.suite.load()?, args.tests.load(&args.targets)?);
     let mut out = BufWriter::new(io::stdout().lock());
     let mut faults: Vec<_> = suite.problems.iter().map(ToString::to_string).collect();
     let written = if args.scenarios || args.known {
         let expectations = args.expectations.load()?;
         let pinned_targets = pinned_targets(&args.targets.own.load()?, &expectations);
-        let wanted = |name: &str| Filter::any_selects(&args.filters, &name.into());
-        let chosen: Vec<_> = suite.scenarios.iter().filter(|scenario| wanted(&scenario.name)).collect();
+        let is_wanted = |scenario: &&Scenario| {
+            let name = scenario.name.as_str().into();
+            Filter::any_selects(&selector.filters, &name)
+                && !selector.excludes(&name)
+                && (selector.tags.is_empty() || scenario.tags.iter().any(|tag| selector.tags.contains(tag)))
+        };
+        let chosen: Vec<_> = suite.scenarios.iter().filter(is_wanted).collect();
+        if chosen.is_empty() {
+            let _ = writeln!(io::stderr(), "warning: no scenario is selected");
+        }
         let text = if args.known {
             known::page(&chosen, &pinned_targets)
         } else {
@@ -55,11 +65,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         };
         out.write_all(text.as_bytes())
     } else {
-        let mut selection = args.targets.select(&args.targets.own.load()?, &[])?;
+        let mut selection = targets.select(&targets.own.load()?, &[])?;
         args.suite.apply_arch(&mut selection.targets)?;
-        let plan = Plan::new(&suite, &selection.targets, &args.filters, args.shard);
-        for filter in &plan.idle_filters {
-            let _ = writeln!(io::stderr(), "warning: `{}` selects no test", filter.text);
+        let plan = Plan::new(&suite, &selection.targets, &selector, &[]);
+        for warning in plan.mistakes.iter().chain(&plan.warnings) {
+            let _ = writeln!(io::stderr(), "warning: {}", line(warning));
         }
         faults.extend(selection.faults.iter().cloned());
         plan.tests.iter().try_for_each(|test| writeln!(out, "{}", test.name))

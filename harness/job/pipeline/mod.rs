@@ -7,12 +7,14 @@ mod check;
 mod format;
 mod graphics;
 mod names;
+mod rays;
 mod units;
 
 pub use check::*;
 pub use format::*;
 pub use graphics::*;
 pub use names::*;
+pub use rays::*;
 
 use serde::{Deserialize, Serialize};
 
@@ -199,6 +201,7 @@ pub enum Descriptor {
         sampler: usize,
     },
     Sampler(usize),
+    AccelerationStructure(usize),
 }
 
 /// The part of a buffer that a descriptor shows.

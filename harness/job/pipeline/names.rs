@@ -1,6 +1,8 @@
 //! Vulkan's enumerations, by the names that its specification gives their values.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use ash::vk;
 use serde::{Deserialize, Serialize};
@@ -10,11 +12,11 @@ pub trait Named: Copy + fmt::Display {
     fn all() -> impl Iterator<Item = Self>;
 
     /// The value called `name` without its prefix, such as `less_or_equal`. Case and underscores do not count.
-    fn named(name: &str) -> Option<Self> {
-        let plain = |name: &str| name.replace('_', "").to_ascii_uppercase();
-        let wanted = plain(name);
-        Self::all().find(|value| plain(&value.to_string()) == wanted)
-    }
+    fn named(name: &str) -> Option<Self>;
+}
+
+fn plain(name: &str) -> String {
+    name.replace('_', "").to_ascii_uppercase()
 }
 
 /// Wraps each `ash` type, which cannot be serialised, with its default and the values that it may take.
@@ -33,6 +35,12 @@ macro_rules! enumerations {
         impl Named for $name {
             fn all() -> impl Iterator<Item = Self> {
                 ($values).map(Self)
+            }
+
+            fn named(name: &str) -> Option<Self> {
+                static BY_NAME: LazyLock<HashMap<String, $name>> =
+                    LazyLock::new(|| $name::all().map(|value| (plain(&value.to_string()), value)).collect());
+                BY_NAME.get(&plain(name)).copied()
             }
         }
 

@@ -29,6 +29,11 @@ fn floats_compare_by_their_rule() {
         (Ulp(1.0), 1f32.next_down(), 1.0, true),
         (Ulp(1.0), 1f32.next_up().next_up(), 1.0, false),
         (Ulp(1.5), 1f32.next_up().next_up(), 1.0, true),
+        // One float above 2, the exact result may be half a unit above it. Two units below that are three floats below 2.
+        (Ulp(2.0), 2.0 - 3.0 * f32::EPSILON, 2f32.next_up(), true),
+        (Ulp(2.0), 2.0 - 4.0 * f32::EPSILON, 2f32.next_up(), false),
+        (Ulp(1.0), 2.0 - 3.0 * f32::EPSILON, 2.0, false),
+        (Ulp(0.0), 2f32.next_down(), 2.0, false),
         (Ulp(2.0), -tiny, tiny, true),
         (Ulp(1.0), -tiny, tiny, false),
         (Ulp(9.0), f32::INFINITY, f32::MAX, false),

@@ -3,6 +3,7 @@
 mod change;
 mod pair;
 mod print;
+mod statistics;
 
 use std::collections::BTreeMap;
 
@@ -15,8 +16,10 @@ use crate::job::Outcome;
 use crate::job::Role;
 use crate::journal::{Exit, Gate, Record, Run};
 use change::Kind;
-pub use pair::UnknownTarget;
+pub use pair::{UnknownTarget, is_successor};
 pub use print::{Format, print};
+use statistics::Statistic;
+pub use statistics::Threshold;
 
 /// The most of one diff that is kept, in bytes.
 const MAX_DIFF_BYTES: usize = 64 << 10;
@@ -28,53 +31,71 @@ pub struct Options {
     pub noise: f64,
     /// Whether to work out the diff of changed code.
     pub diffs: bool,
+    pub thresholds: Vec<Threshold>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { pairs: Vec::new(), noise: 0.05, diffs: false, thresholds: Vec::new() }
+    }
 }
 
 /// The JSON that `compare` prints.
 #[derive(Serialize)]
 pub struct Comparison<'a> {
+    /// The old run and the new one.
+    #[serde(skip)]
+    pub runs: [&'a Run; 2],
     #[serde(rename = "exit", serialize_with = "exit_code")]
     pub exit: Exit,
-    reasons: Vec<String>,
-    pairs: Vec<Pair>,
+    pub reasons: Vec<String>,
+    pub pairs: Vec<Pair>,
     /// The number of tests that ran on both sides.
-    compared: usize,
+    pub compared: usize,
     /// The number of tests with each kind of change.
     counts: BTreeMap<Kind, usize>,
-    groups: Vec<Group<'a>>,
+    pub groups: Vec<Group<'a>>,
+    /// By pair, and then worst first.
+    pub statistics: Vec<Statistic<'a>>,
 }
 
 /// A side is `None` where a target has no counterpart.
 #[derive(Serialize)]
-struct Pair {
-    old: Option<Side>,
-    new: Option<Side>,
+pub struct Pair {
+    pub old: Option<Side>,
+    pub new: Option<Side>,
+    /// The driver variables that differ, each as `NAME: old -> new`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Side {
-    target: String,
+pub struct Side {
+    pub target: String,
     version: String,
     kind: &'static str,
+    /// That of its run.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    label: String,
 }
 
 /// Changes of one kind with one signature: the new one, or the old one of a fixed test.
 #[derive(Serialize)]
-struct Group<'a> {
-    change: Kind,
-    outcome: Option<Outcome>,
-    signature: &'a str,
-    tests: Vec<Changed<'a>>,
+pub struct Group<'a> {
+    pub change: Kind,
+    pub outcome: Option<Outcome>,
+    pub signature: &'a str,
+    pub tests: Vec<Changed<'a>>,
 }
 
 #[derive(Serialize)]
-struct Changed<'a> {
+pub struct Changed<'a> {
     /// Its name in the new run, or else in the old one.
-    test: &'a str,
+    pub test: &'a str,
     /// The change in words.
-    note: String,
-    old: Option<&'a Record>,
-    new: Option<&'a Record>,
+    pub note: String,
+    pub old: Option<&'a Record>,
+    pub new: Option<&'a Record>,
     #[serde(skip_serializing_if = "Option::is_none")]
     repeat: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,14 +139,33 @@ pub fn compare<'a>(old_run: &'a Run, new_run: &'a Run, options: &Options) -> Res
     for group in &groups {
         *counts.entry(group.change).or_default() += group.tests.len();
     }
-    let Gate { exit, reasons, .. } = gate([old_run, new_run], &pairs, &counts, compared);
+    let statistics = pairs.iter().filter_map(|(old, new)| old.zip(*new)).flat_map(|(old, new)| {
+        statistics::of(&new.label, by_case(Some(old), Some(new)).into_iter().filter_map(|(old, new)| old.zip(new)))
+    });
+    let statistics: Vec<_> = statistics.collect();
+    let mut gate = gate([old_run, new_run], &pairs, &counts, compared);
+    statistics::hold_to(&options.thresholds, &statistics, &mut gate);
+    let Gate { exit, reasons, .. } = gate;
     let side = |column: &Column| Side {
         target: column.label.clone(),
         version: column.version().to_owned(),
         kind: column.kind(),
+        label: column.run.manifest.label.clone(),
     };
-    let pairs = pairs.iter().map(|(old, new)| Pair { old: old.map(side), new: new.map(side) }).collect();
-    Ok(Comparison { exit, reasons, pairs, compared, counts, groups })
+    let pairs = pairs.iter().map(|&(old, new)| {
+        let variables = old.zip(new).map(|(old, new)| old.target.changed_variables(&new.target));
+        Pair { old: old.map(side), new: new.map(side), variables: variables.unwrap_or_default() }
+    });
+    Ok(Comparison {
+        runs: [old_run, new_run],
+        exit,
+        reasons,
+        pairs: pairs.collect(),
+        compared,
+        counts,
+        groups,
+        statistics,
+    })
 }
 
 /// Each case's result on the two sides.
@@ -144,6 +184,10 @@ fn gate([old_run, new_run]: [&Run; 2], pairs: &[pair::Pair], counts: &BTreeMap<K
     let mut gate = Gate::of_setup(&new_run.manifest, &new_run.records);
     for (kind, count) in counts.iter().filter(|(kind, _)| kind.exit() != Exit::Pass) {
         gate.add(kind.exit(), format!("{}: {}", kind.title(), text::count(*count, "test")));
+    }
+    let (before, now) = (old_run.manifest.plan.restrictions(), new_run.manifest.plan.restrictions());
+    if counts.contains_key(&Kind::Gone) && !now.is_empty() && before != now {
+        gate.add(Exit::Fail, format!("the new run is partial ({}); select the same tests in both", now.join(", ")));
     }
     for (old, new) in pairs.iter().filter_map(|(old, new)| old.zip(*new)) {
         if old.is_hardware() && !new.is_hardware() {

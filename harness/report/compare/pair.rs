@@ -1,5 +1,6 @@
 //! Which target of the new run takes the place of which target of the old one.
 
+use crate::journal::Run;
 use crate::report::overview::Column;
 use crate::report::versions;
 
@@ -37,6 +38,18 @@ pub fn find<'c, 'r>(old: &'c [Column<'r>], new: &'c [Column<'r>]) -> Vec<Pair<'c
     }
     pairs.extend(free.into_iter().map(|new| (None, Some(new))));
     pairs
+}
+
+/// Whether `new` ran on a later build of something that `old` ran on. Runs on other cards are a lab's other machines,
+/// even if they share a compiler.
+pub fn is_successor(old: &Run, new: &Run) -> bool {
+    let (mut old, mut new) = (Column::all(old), Column::all(new));
+    if old.iter().any(Column::is_hardware) && new.iter().any(Column::is_hardware) {
+        old.retain(Column::is_hardware);
+        new.retain(Column::is_hardware);
+    }
+    let are_alike = |a, b| LIKENESSES.iter().any(|likeness| likeness(a) == likeness(b));
+    old.iter().any(|old| new.iter().any(|new| are_alike(old, new)))
 }
 
 #[derive(Debug, thiserror::Error)]

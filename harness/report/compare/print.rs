@@ -1,20 +1,26 @@
-//! A comparison as text, Markdown or JSON.
+//! A comparison as text, Markdown, JSON or HTML.
 
 use std::io::{self, Write};
 
-use super::{Changed, Comparison, Group, Side};
-use crate::report::overview::headline;
+use super::statistics::{Moved, Statistic};
+use super::{Changed, Comparison, Group, Kind, Side};
+use crate::report::html;
+use crate::report::overview::{Overview, headline};
+use crate::report::terminal::table;
 use crate::report::text::{code_block, code_span, count, line, plain};
 
 /// How many tests of a group, and how many groups of a kind, are listed unless all are asked for.
 const MAX_LISTED: usize = 10;
 const MAX_GROUPS: usize = 20;
+/// How many of the tests that a statistic is worse for are listed.
+const MAX_HURT: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
     Markdown,
+    Html,
 }
 
 /// What sets the two formats for people apart.
@@ -40,6 +46,7 @@ pub fn print(comparison: &Comparison, format: Format, all: bool, out: &mut dyn W
             serde_json::to_writer_pretty(&mut *out, comparison)?;
             writeln!(out)
         }
+        Format::Html => html::write(&Overview::of_comparison(comparison), out),
         // A terminal is read from its end, and a page from its start.
         Format::Text => {
             TEXT.changes(comparison, all, out)?;
@@ -62,14 +69,20 @@ impl Style {
     fn changes(&self, comparison: &Comparison, all: bool, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}Compared {}", self.heading, count(comparison.compared, "test"))?;
         let side = |side: &Option<Side>| match side {
-            Some(side) => (self.span)(&format!("{} ({}, {})", side.target, side.version, side.kind)),
+            Some(side) => {
+                let facts = [&side.version, side.kind, &side.label].into_iter().filter(|fact| !fact.is_empty());
+                (self.span)(&format!("{} ({})", side.target, Vec::from_iter(facts).join(", ")))
+            }
             None => "no counterpart".to_owned(),
         };
         for pair in &comparison.pairs {
             writeln!(out, "{}{} -> {}", self.item, side(&pair.old), side(&pair.new))?;
+            pair.variables.iter().try_for_each(|change| writeln!(out, "  {}{}", self.item, (self.span)(change)))?;
         }
         let (most_groups, most_tests) = if all { (usize::MAX, usize::MAX) } else { (MAX_GROUPS, MAX_LISTED) };
-        for groups in comparison.groups.chunk_by(|a, b| a.change == b.change) {
+        // The statistics below tell of the tests whose resources changed, and in a better order.
+        let kinds = comparison.groups.chunk_by(|a, b| a.change == b.change);
+        for groups in kinds.filter(|groups| all || groups[0].change != Kind::ResourcesChanged) {
             for group in groups.iter().take(most_groups) {
                 self.group(group, most_tests, out)?;
             }
@@ -78,7 +91,49 @@ impl Style {
                 writeln!(out, "\n{}: {more}; --all lists them", groups[0].change.title())?;
             }
         }
+        for of_target in comparison.statistics.chunk_by(|a, b| a.target == b.target) {
+            self.statistics(of_target, all, out)?;
+        }
         writeln!(out)
+    }
+
+    fn statistics(&self, statistics: &[Statistic], all: bool, out: &mut dyn Write) -> io::Result<()> {
+        let tests = count(statistics.iter().map(|statistic| statistic.tests).max().unwrap_or(0), "test");
+        let heading = format!("\n{}code statistics of {} ({tests})", self.heading, (self.span)(&statistics[0].target));
+        let changed: Vec<_> = statistics.iter().filter(|statistic| statistic.has_changed()).collect();
+        if changed.is_empty() {
+            return writeln!(out, "{heading}: no change");
+        }
+        let rows = changed.iter().map(|it| {
+            let name = format!("{}{}", it.name, if it.more_is_better { " (more is better)" } else { "" });
+            vec![
+                name,
+                it.total.to_string(),
+                it.affected.to_string(),
+                it.helped.len().to_string(),
+                it.hurt.len().to_string(),
+            ]
+        });
+        let columns = ["", "total", "in affected tests", "helped", "hurt"].map(String::from).into();
+        writeln!(
+            out,
+            "{heading}\n{}",
+            (self.block)("text", table([columns].into_iter().chain(rows).collect(), 3).trim_end())
+        )?;
+        for statistic in changed {
+            let lists = [("hurt", &statistic.hurt), ("helped", &statistic.helped)];
+            for (word, list) in lists.into_iter().filter(|(word, _)| all || *word == "hurt") {
+                for Moved { test, step } in list.iter().take(if all { usize::MAX } else { MAX_HURT }) {
+                    writeln!(
+                        out,
+                        "{}{word}: {}",
+                        self.item,
+                        (self.span)(&format!("{} {step}  {test}", statistic.name))
+                    )?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn group(&self, group: &Group, most_tests: usize, out: &mut dyn Write) -> io::Result<()> {

@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use base64::Engine;
 use serde::Serialize;
 
+use super::changes::Changes;
 use super::texts::Texts;
 use crate::expectation::Verdict;
 use crate::job::Role;
 use crate::job::{Mismatch, Outcome};
-use crate::journal::{AttemptRecord, Record};
+use crate::journal::{AttemptRecord, Exit, Record};
 use crate::report::overview::{Column, Overview};
-use crate::report::{files, text, versions};
+use crate::report::versions::Strip;
+use crate::report::{files, text};
 
 /// The most evidence in one report, and in one text or image, in bytes.
 const MAX_TOTAL_BYTES: usize = 16 << 20;
@@ -25,7 +27,7 @@ const MIN_BYTES: usize = 2 << 10;
 pub struct Shown<'a> {
     /// Indices into the report's texts, by role. An image is a `data:` address.
     texts: BTreeMap<&'static str, usize>,
-    /// What the `diff` starts from: the snapshot, or a target on which the case passes.
+    /// What the `diff` starts from: the snapshot, the old side of a comparison, or a target on which the case passes.
     diff_from: String,
     reference: Option<&'a str>,
     files: &'a BTreeMap<Role, String>,
@@ -36,22 +38,39 @@ pub struct Shown<'a> {
 }
 
 /// The evidence by each result's place in [`Overview::results`].
-pub fn gather<'a>(overview: &'a Overview, texts: &mut Texts) -> BTreeMap<usize, Shown<'a>> {
-    let passes = Passes::new(overview);
+pub fn gather<'a>(
+    overview: &'a Overview,
+    strips: &[Strip],
+    changes: Option<&Changes>,
+    texts: &mut Texts,
+) -> BTreeMap<usize, Shown<'a>> {
+    let results: Vec<_> = overview.results().collect();
+    let passes = Passes::new(overview, strips);
+    // For each result that changed: whether that alters the answer, and the result that it was before.
+    let mut changed = HashMap::<usize, (bool, Option<usize>)>::new();
+    for group in changes.iter().flat_map(|changes| &changes.groups) {
+        for &(old, new, _) in &group.tests {
+            let matters = group.exit != Exit::Pass.code();
+            changed.extend(old.filter(|_| matters).map(|old| (old, (true, None))));
+            new.into_iter().for_each(|new| _ = changed.entry(new).or_insert((matters, old)));
+        }
+    }
     let unusual = |record: &Record| !matches!(record.verdict, Verdict::Ok | Verdict::Skipped | Verdict::Missing);
-    let mut wanted: Vec<_> = overview.results().enumerate().filter(|(_, (_, record))| unusual(record)).collect();
+    let wanted = results.iter().copied().enumerate();
+    let mut wanted: Vec<_> = wanted.filter(|(place, (_, it))| unusual(it) || changed.contains_key(place)).collect();
     // Every signature gets its first result in before any gets its second.
     let mut seen = HashMap::<&str, usize>::new();
-    wanted.sort_by_cached_key(|(_, (_, record))| {
+    wanted.sort_by_cached_key(|(place, (_, record))| {
         let turn = seen.entry(&record.signature).or_default();
         *turn += 1;
-        (!record.is_unexpected(), *turn)
+        (!changed.get(place).is_some_and(|change| change.0), !record.is_unexpected(), !unusual(record), *turn)
     });
     let mut gathered = BTreeMap::new();
     let mut room = MAX_TOTAL_BYTES;
     for (place, (column, record)) in wanted {
         let before = texts.bytes;
-        let shown = show(column, record, &passes, texts);
+        let old = changed.get(&place).and_then(|change| change.1).map(|old| results[old]);
+        let shown = show(column, record, old, &passes, texts);
         let size = texts.bytes - before + serde_json::to_vec(&shown).map_or(0, |json| json.len());
         gathered.insert(place, shown);
         let Some(left) = room.checked_sub(size.max(MIN_BYTES)) else { break };
@@ -60,12 +79,23 @@ pub fn gather<'a>(overview: &'a Overview, texts: &mut Texts) -> BTreeMap<usize, 
     gathered
 }
 
-fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Texts) -> Shown<'a> {
+fn show<'a>(
+    column: &Column,
+    record: &'a Record,
+    old: Option<(&Column, &Record)>,
+    passes: &Passes,
+    texts: &mut Texts,
+) -> Shown<'a> {
     let (run, evidence) = (column.run, &record.evidence);
     let short = |text: &str| text::plain(&text::excerpt(text, MAX_TEXT_BYTES));
     let mut found = vec![("detail", short(&evidence.detail)), ("kernel_log", short(&evidence.kernel_log.join("\n")))];
     for role in [Role::Source, Role::Log, Role::Code, Role::Linked] {
         found.extend(files::excerpt(run, record, role, MAX_TEXT_BYTES as u64).map(|text| (role.word(), text)));
+    }
+    // A plain pass keeps no source, so a test that was fixed shows the one that failed.
+    if let Some((other, failure)) = old.filter(|_| !evidence.files.contains_key(&Role::Source)) {
+        let source = files::excerpt(other.run, failure, Role::Source, MAX_TEXT_BYTES as u64);
+        found.extend(source.map(|text| (Role::Source.word(), text)));
     }
     for role in Role::PICTURES {
         let encode = |png| format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(png));
@@ -73,7 +103,10 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     }
     let base = match evidence.files.contains_key(&Role::Snapshot) {
         true => Some(("the snapshot", (run, record, Role::Snapshot))),
-        false => passes.nearest(column, record).map(|(other, pass)| (&*other.label, (other.run, pass, Role::Code))),
+        false => old
+            .filter(|(_, old)| old.evidence.files.contains_key(&Role::Code))
+            .or_else(|| passes.nearest(column, record))
+            .map(|(other, base)| (&*other.label, (other.run, base, Role::Code))),
     };
     found.extend(
         base.and_then(|(_, old)| files::diff(old, (run, record, Role::Code))).map(|diff| ("diff", short(&diff))),
@@ -90,18 +123,22 @@ fn show<'a>(column: &Column, record: &'a Record, passes: &Passes, texts: &mut Te
     }
 }
 
-/// The passing results that kept their code, by case.
-struct Passes<'a>(HashMap<&'a str, Vec<(&'a Column<'a>, &'a Record)>>);
+struct Passes<'a> {
+    columns: &'a [Column<'a>],
+    strips: &'a [Strip],
+    /// The passing results that kept their code, by case and by the index of their column.
+    results: HashMap<(&'a str, usize), &'a Record>,
+}
 
 impl<'a> Passes<'a> {
-    fn new(overview: &'a Overview) -> Self {
-        let mut passes = HashMap::<_, Vec<_>>::new();
-        for (column, record) in overview.results() {
-            if record.outcome == Outcome::Pass && record.evidence.files.contains_key(&Role::Code) {
-                passes.entry(record.test.case()).or_default().push((column, record));
-            }
+    fn new(overview: &'a Overview, strips: &'a [Strip]) -> Self {
+        let mut results = HashMap::new();
+        for (index, column) in overview.columns.iter().enumerate() {
+            let passes = column.records.iter().filter(|record| record.outcome == Outcome::Pass);
+            let with_code = passes.filter(|record| record.evidence.files.contains_key(&Role::Code));
+            results.extend(with_code.map(|&record| ((record.test.case(), index), record)));
         }
-        Self(passes)
+        Self { columns: &overview.columns, strips, results }
     }
 
     /// For a failure that left code: the last earlier version on which its case passes, or else the first later one.
@@ -109,11 +146,10 @@ impl<'a> Passes<'a> {
         if !record.outcome.is_failure() || !record.evidence.files.contains_key(&Role::Code) {
             return None;
         }
-        let series = versions::series(column);
-        let passes = self.0.get(record.test.case())?.iter().copied();
-        let mut passes: Vec<_> = passes.filter(|(other, _)| versions::series(other) == series).collect();
-        passes.sort_by_cached_key(|(other, _)| versions::age(other));
-        let earlier = passes.partition_point(|(other, _)| versions::age(other) < versions::age(column));
-        passes.get(earlier.saturating_sub(1)).copied()
+        self.strips.iter().find_map(|Strip { steps, .. }| {
+            let place = steps.iter().position(|step| self.columns[step.target].label == column.label)?;
+            let mut others = steps[..place].iter().rev().chain(&steps[place + 1..]).map(|step| step.target);
+            others.find_map(|other| Some((&self.columns[other], *self.results.get(&(record.test.case(), other))?)))
+        })
     }
 }

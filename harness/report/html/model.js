@@ -13,17 +13,19 @@ function memo(make) {
 const expectationAt = memo((place) => JSON.parse(data.texts[place]));
 const scenarioOf = memo((name) => (name.includes("/") ? name.slice(0, name.lastIndexOf("/")) : name));
 
-const results = data.results.map(([target, state, milliseconds, name, signature, component, repeat, expectation], place) => ({
+const results = data.results.map(([target, state, milliseconds, name, signature, bug, component, repeat, expectation], place) => ({
   target: data.targets[target],
   state: data.states[state],
   seconds: milliseconds / 1000,
   case: data.texts[name],
   scenario: scenarioOf(data.texts[name]),
   signature: data.texts[signature],
+  bug: data.texts[bug],
   component: data.texts[component],
   repeat: data.texts[repeat],
   expectation: expectationAt(expectation),
   rate: data.rates[place],
+  repeats: data.repeats[place],
   evidence: data.evidence[place],
 }));
 
@@ -39,7 +41,7 @@ function groupBy(items, keyOf) {
 }
 
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
-const targets = [...data.targets].sort((a, b) => naturally(a.series, b.series) || a.age - b.age);
+const targets = [...data.targets].sort((a, b) => naturally(a.series, b.series) || naturally(a.release.join("."), b.release.join(".")));
 const byTarget = groupBy(results, (result) => result.target);
 const byCase = groupBy(results, (result) => result.case);
 const scenarios = new Map(Object.entries(data.scenarios));
@@ -53,8 +55,9 @@ const failed = (result) => ran(result) && result.state.outcome !== "pass";
 const gravity = ({ state }) => data.verdicts.indexOf(state.verdict) + (state.unexpected ? 0 : data.verdicts.length);
 const gravest = (some) => some.reduce((worst, result) => (gravity(result) < gravity(worst) ? result : worst));
 
-// Lists of results that have one cause, gravest first and then largest first.
+// Lists of results that have one cause, gravest first, then wrong values, and then largest first.
 function bySignature(some, extraKey = () => "") {
   const key = (result) => [result.state.verdict, result.state.outcome, result.signature, result.component, extraKey(result)].join("\n");
-  return [...groupBy(some, key).values()].sort((a, b) => gravity(a[0]) - gravity(b[0]) || b.length - a.length);
+  const isWrong = ([{ state }]) => state.outcome === "wrong";
+  return [...groupBy(some, key).values()].sort((a, b) => gravity(a[0]) - gravity(b[0]) || isWrong(b) - isWrong(a) || b.length - a.length);
 }

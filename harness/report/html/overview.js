@@ -4,29 +4,30 @@ function overviewPage() {
   const unexpected = bySignature(results.filter((result) => result.state.unexpected));
   return [
     gateBanner(),
-    section("Unexpected results", unexpected.length ? causes(unexpected, 4) : h("p.quiet", "No result differs from what is expected.")),
-    section("Targets", totalsTable()),
+    data.changes ? changesSection() : section("Unexpected results", unexpected.length ? causes(unexpected) : h("p.quiet", "No result differs from what is expected.")),
+    statisticsSection(),
+    section(["Targets", data.changes && h("span.quiet", "each judged by the expectations of its own run")], totalsTable()),
     section("Scenarios by target", matrix()),
     data.notes.length > 0 && section("Notes", pagedList("ul.notes", data.notes, (note) => h("li", note), 10)),
   ];
 }
 
 function gateBanner() {
-  const mark = { 0: "ok", 3: "fixed", 4: "missing" }[data.exit] ?? "regressed";
+  const mark = data.exit === 0 && data.caveats.length ? "known" : EXIT_MARKS[data.exit];
   const executed = results.filter((result) => ran(result) && result.state.depth === "executed");
   const onHardware = executed.filter((result) => result.target.kind === "hardware");
-  const started = ({ started }) => new Date(started * 1000).toUTCString().replace(/^\w+, |:\d\d(?= GMT)/g, "").replace("GMT", "UTC");
+  const role = (place) => (data.changes ? ["Old: ", "New: "][place] : data.runs.length > 1 && !data.is_latest ? `Run ${place + 1}: ` : "");
   const about = (run, place) =>
-    h("div.quiet.name", run.folder && `Run ${place + 1}: ${run.folder} · `, `${started(run)} · gauntlet ${run.gauntlet} · suite ${run.suite.slice(0, 12)}`);
+    h("div.quiet.name", run.name && `${role(place)}${run.name} · `, `${date(run.started)} · gauntlet ${run.gauntlet} · suite ${run.suite.slice(0, 12)}`);
+  const extent = `${count(results.length, "test")} on ${count(targets.length, "target")}: ${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware).`;
   return h(
     `section.gate.${mark}`,
     h("h1", h("span.shape", MARKS[mark][0]), " ", data.headline, " ", h("span.quiet", `exit ${data.exit}`)),
+    data.caveats.map((caveat) => h("p.caveat", caveat)),
     data.reasons.length > 0 && pagedList("ul", data.reasons, (reason) => h("li", reason), 10),
-    h(
-      "p",
-      `${count(results.length, "test")} on ${count(targets.length, "target")}: `,
-      `${number(executed.length)} executed (${onHardware.length ? number(onHardware.length) : "none"} on hardware).`,
-    ),
+    data.changes ? [h("p", `Compared ${count(data.changes.compared, "test")}:`), pairsList()] : h("p", extent),
+    !data.changes && data.runs.length > 1 && !data.is_latest && h("p", "The runs are not compared. This is the worst of their own gates."),
+    data.is_latest && h("p", "Each target is judged by its latest run.", data.timelines.length > 0 && [" Earlier runs are in ", h("a", { href: "#history" }, "the history"), "."]),
     data.coverage.map((said) => h("p", said)),
     data.runs.map(about),
   );
@@ -47,7 +48,7 @@ function totalsTable() {
     h("th", { scope: "row" }, targetLink(target)),
     target.kind,
     h("td.version", { title: target.identity?.version }, target.identity?.version),
-    ...data.headings.map((heading) => h("td.number", total(target, heading))),
+    ...data.headings.map((heading) => h("td.number", { "data-label": heading }, total(target, heading))),
   ]);
 }
 
@@ -83,12 +84,13 @@ function targetPage(query) {
   const cited = ({ expectation }) => `${expectation?.file}:${expectation?.line}`;
   const listing = (title, wanted, extraKey) => {
     const groups = bySignature(own.filter(wanted), extraKey);
-    return groups.length > 0 && section(title, causes(groups, 6));
+    return groups.length > 0 && section(title, causes(groups));
   };
   const folded = (items, noun) => items.length > 0 && h("details", h("summary", count(items.length, noun)), h("pre", items.join("\n")));
   return [
     h("h1.name", target.label),
     h("p.quiet", [target.kind, identity.version, identity.description].filter(Boolean).join(" · ")),
+    timelineOf(target) && h("p", h("a", { href: historyAddress(timelineOf(target)) }, `Its history over ${count(timelineOf(target).points.length, "run")}`)),
     h("div.tiles", data.headings.map((heading) => h("div", total(target, heading), h("div.quiet", heading)))),
     listing("Unexpected results", ({ state }) => state.unexpected),
     listing("Known failures and flakes", ({ state }) => !state.unexpected && ["known", "flaky"].includes(state.verdict), cited),

@@ -14,7 +14,7 @@ function testPage(query) {
   const everywhere = byCase.get(query.get("case")) ?? [];
   const result = everywhere.find((each) => each.target.label === query.get("target"));
   if (!result) return null;
-  const { state, target, rate } = result;
+  const { state, target, rate, repeats } = result;
   const about = scenarios.get(result.scenario) ?? {};
   const others = everywhere.filter((each) => each !== result);
   const hasEvidence = !["ok", "skipped", "missing"].includes(state.verdict);
@@ -25,6 +25,9 @@ function testPage(query) {
       ["verdict", badge(result)],
       ["outcome", state.outcome !== "skip" ? `${state.outcome} in phase ${state.phase}, after ${result.seconds.toFixed(2)}\u00a0s` : state.outcome],
       [failed(result) ? "signature" : "reason", result.signature && h("code.signature", result.signature)],
+      ["failed before as", result.expectation?.was && h("code.signature", result.expectation.was)],
+      ...changeFacts(result),
+      ["repeats", repeats && failureRate(repeats.failures, repeats.runs)],
       ["component", result.component],
       ["reference", result.evidence?.reference],
       ["depth", ran(result) && (state.depth === "executed" ? "executed" : "compiled only")],
@@ -36,6 +39,7 @@ function testPage(query) {
     ]),
     section("Repeat it", command(result.repeat.replaceAll("\0", () => result.case))),
     result.evidence ? evidenceSections(result.evidence) : hasEvidence && h("p", "The report has no room for this test's evidence. It is in the run's folder."),
+    caseHistory(result),
     caseStrips(everywhere),
     others.length > 0 && section("The same case on other targets", resultsTable(others)),
   ];

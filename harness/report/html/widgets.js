@@ -21,6 +21,7 @@ function h(selector, ...children) {
 
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const date = (seconds) => new Date(seconds * 1000).toUTCString().replace(/^\w+, |:\d\d(?= GMT)/g, "").replace("GMT", "UTC");
 
 const address = (page, query = {}) => `#${page}?${new URLSearchParams(query)}`;
 const testAddress = (result) => address("test", { case: result.case, target: result.target.label });
@@ -60,7 +61,14 @@ const section = (title, ...body) => h("section", h("h2", title), body);
 // Fills `parent` a page at a time, so that no view grows with the run. Returns the button that adds a page.
 function paged(parent, items, draw, size) {
   let shown = 0;
-  const button = h("button.more", { type: "button", onclick: () => grow() });
+  const button = h("button.more", { type: "button", onclick });
+  // The keyboard goes on from the first new item.
+  function onclick() {
+    const place = shown;
+    grow();
+    parent.children[place].tabIndex = -1;
+    parent.children[place].focus({ preventScroll: true });
+  }
   function grow() {
     parent.append(...items.slice(shown, shown + size).map(draw));
     shown += size;
@@ -77,11 +85,13 @@ function pagedList(selector, items, draw, size) {
   return [list, paged(list, items, draw, size)];
 }
 
+const moreAlike = (items, draw) => items.length > 0 && h("details", h("summary", `${number(items.length)} more alike`), pagedList("div", items, draw, 5));
+
 // `cells` gives a row's cells: each a `td` or `th`, or what goes inside a `td`.
-function table(style, headings, items, cells) {
+function table(style, headings, items, cells, size = 100) {
   const cell = (tag) => (content) => (content instanceof HTMLTableCellElement ? content : h(tag, [content]));
   const body = h("tbody");
-  const more = paged(body, items, (item) => h("tr", cells(item).map(cell("td"))), 100);
+  const more = paged(body, items, (item) => h("tr", cells(item).map(cell("td"))), size);
   return [h("div.scroll", { tabindex: 0 }, h(`table.${style}`, h("thead", h("tr", headings.map(cell("th")))), body)), more];
 }
 
@@ -96,8 +106,11 @@ function citation({ file, line, bug, reason }) {
   return [bug && [bugLink(bug), " "], reason && [reason, " "], h("span.quiet.name", `${file}:${line}`)];
 }
 
+// How many cards are in view before any needs a click.
+const CAUSES_SHOWN = 50;
+
 // A card for each list of results that share a signature.
-function causes(groups, shown) {
+function causes(groups) {
   const card = (group) => {
     const [first] = group;
     const shared = first.expectation && group.every((result) => result.expectation === first.expectation);
@@ -105,9 +118,10 @@ function causes(groups, shown) {
       `article.cause.${markOf(first)}`,
       h("h3", badge(first), !["pass", "skip"].includes(first.state.outcome) && h("span", first.state.outcome), first.component && h("span.component", `in ${first.component}`), h("span.quiet", count(group.length, "test"))),
       first.signature && h("p", h("code.signature", first.signature)),
+      shared && first.expectation.was && h("p", h("code.signature", `was ${first.expectation.was}`)),
       shared && h("p", citation(first.expectation)),
       pagedList("ul", group, (result) => h("li", testLink(result)), 3),
     );
   };
-  return pagedList("div.causes", groups, card, shown);
+  return pagedList("div.causes", groups, card, CAUSES_SHOWN);
 }

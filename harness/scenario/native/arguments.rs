@@ -48,6 +48,7 @@ pub fn lower(
         }
         arguments.push(argument);
     }
+    count_operations(&arguments, scope)?;
     let args: Vec<_> =
         arguments.iter().map(|argument| argument.pass(scope, files, buffers)).collect::<Result<_, _>>()?;
     let mut checks = Vec::new();
@@ -63,6 +64,24 @@ pub fn lower(
         }
     }
     Ok((args, checks))
+}
+
+/// Refuses formulas that are past the limit only together, before the first of them takes its time.
+fn count_operations(arguments: &[Argument], scope: &Scope) -> Result<(), Fault> {
+    let mut scope = scope.for_counting();
+    for argument in arguments {
+        scope.set_coordinates(argument.node.get("coordinates"));
+        let keys = ["value", "input", "expect", "also", "ulp", "absolute", "relative"];
+        let formulas = keys.iter().filter_map(|key| argument.node.get(key));
+        let formulas =
+            formulas.flat_map(|node| if &*node.key == "also" { node.items() } else { std::slice::from_ref(node) });
+        for node in formulas.filter(|node| node.text().is_some()) {
+            let counted = scope.detached(node, &argument.owner(node), argument.layout.len());
+            // Any other fault shows when it is evaluated.
+            counted.err().filter(|_| scope.is_past_limit()).map_or(Ok(()), Err)?;
+        }
+    }
+    Ok(())
 }
 
 impl<'a> Argument<'a> {

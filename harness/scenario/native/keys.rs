@@ -60,7 +60,17 @@ pub const DATA_FILE: Shape = Table(&[
 pub const FILE: &[Key] = &[
     required("title", Text, "One line that says what is checked"),
     key("bugs", Many(&Text), "Links to the public reports"),
-    key("tags", Many(&Text), "Free words"),
+    key("tags", Many(&Text), "Free words, which --tag selects"),
+    key(
+        "symptom",
+        Word(&["wrong-value", "hang", "crash", "invalid-code", "isa-rule"]),
+        "How the bug that the title names shows. Only such a failure proves the scenario",
+    ),
+    key(
+        "trigger",
+        Many(&Text),
+        "Globs of the cases that show that bug, by their names without the scenario. Default: all",
+    ),
     key("format", Plain, "The version of this format: 1"),
     key("defaults", Shape::Case, "Keys of a case, for every case that does not set them"),
     required("case", Many(&Shape::Case), "The cases"),
@@ -175,12 +185,28 @@ pub const ARGUMENT: &[Key] = &[
     key("format", Text, "The Vulkan format of an image or an attribute, in place of type"),
     key("levels", Formula, "The mip levels of an image"),
     key("sampler", Table(SAMPLER), "The sampler of an image, or a sampler alone"),
+    key("instance", Many(&Table(INSTANCE)), "Makes it an acceleration structure of these instances"),
     key("set", Formula, "Its descriptor set. Default 0"),
     key("binding", Formula, "Its binding, in place of its position. Arguments that give the same one make an array"),
-    key("pointer", Formula, "true: a Vulkan shader gets the buffer's device address as a push constant"),
+    key("pointer", Formula, "true: passed by address, as a Vulkan push constant or in OpenCL's shared virtual memory"),
     key("location", Formula, "Makes the buffer the vertex attribute at this location"),
     key("per-instance", Formula, "true: the attribute has an element for each instance"),
     key("indices", Formula, "true: the buffer holds the indices of a draw"),
+];
+
+const INSTANCE: &[Key] = &[
+    key("triangles", Many(&Text), "The names of buffers with 9 floats for each triangle. Each is a geometry"),
+    key("boxes", Many(&Text), "The same, with 6 floats for each box: its lowest and its highest corner"),
+    key("opaque", Many(&Formula), "Whether the geometries are opaque, or a value for each. Default true"),
+    key("transform", Many(&Formula), "From object space to world space: three rows of four"),
+    key("mask", Formula, "8 bits, of which a ray's cull mask must share one. Default 0xff"),
+    key("custom-index", Formula, "24 bits that a shader can read"),
+    key("record-offset", Formula, "The offset into the shader binding table, of 24 bits"),
+    key(
+        "flags",
+        Many(&Word(&["triangle_facing_cull_disable", "triangle_flip_facing", "force_opaque", "force_no_opaque"])),
+        "The instance's flags in Vulkan",
+    ),
 ];
 
 const FILTER: Shape = Word(&["nearest", "linear"]);

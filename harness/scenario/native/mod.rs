@@ -17,6 +17,7 @@ mod lower;
 mod node;
 mod parameter;
 mod picture;
+mod rays;
 mod rules;
 mod schema;
 mod specialize;
@@ -29,7 +30,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Case, Fingerprint, Scenario, is_plain};
+use globset::{Glob, GlobSet};
+
+use super::{Case, Fingerprint, Scenario, Symptom, is_plain};
 use crate::input::{Files, Problem};
 use crate::job::Number;
 pub(super) use alone::CompileOnly;
@@ -85,13 +88,39 @@ pub(super) fn load(
     let texts = |key| {
         root.get(key).into_iter().flat_map(Node::items).filter_map(Node::text).map(str::to_owned).collect::<Vec<_>>()
     };
+    let (symptom, triggers) = bug(&root, &cases).map_err(|fault| fault.in_file(file))?;
     Ok(Scenario {
+        symptom,
+        triggers,
         title: texts("title").concat(),
         bugs: texts("bugs"),
         tags: texts("tags"),
         cases,
         ..Scenario::default()
     })
+}
+
+/// The keys `symptom` and `trigger`.
+fn bug(root: &Node, cases: &[Case]) -> Result<(Option<Symptom>, GlobSet), Fault> {
+    let symptom = root.get("symptom").map(|node| {
+        let word = node.text().unwrap_or_default();
+        let named = Symptom::EACH.into_iter().find(|symptom| symptom.word() == word);
+        named.ok_or_else(|| node.fault(super::unknown("symptom", word, Symptom::EACH.map(Symptom::word).into_iter())))
+    });
+    let Some(list) = root.get("trigger") else { return Ok((symptom.transpose()?, GlobSet::empty())) };
+    let symptom = symptom.ok_or_else(|| list.fault("needs a `symptom`"))??;
+    let glob = |node: &Node| {
+        let glob = Glob::new(node.text().unwrap_or_default()).map_err(|error| node.fault(error.to_string()))?;
+        let matcher = glob.compile_matcher();
+        let is_idle = !cases.iter().any(|case| matcher.is_match(&case.name));
+        if is_idle {
+            Err(node.fault(format!("`{glob}` matches no case; a name is like `{}`", cases[0].name)))
+        } else {
+            Ok(glob)
+        }
+    };
+    let globs = list.items().iter().map(glob).collect::<Result<Vec<_>, _>>()?;
+    Ok((Some(symptom), GlobSet::new(globs).map_err(|error| list.fault(error.to_string()))?))
 }
 
 /// The cases that are sound, and inherit from none that is not.

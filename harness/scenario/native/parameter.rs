@@ -8,16 +8,19 @@ use super::array::DataFiles;
 use super::formula::Scope;
 use super::image::{self, made};
 use super::node::{Data, Fault, Node, Unlowered};
+use super::rays;
 use super::rules::{choice, only};
 use crate::job::pipeline::{Attribute, Binding, Descriptor, Format, Image, Indices, Level, Place};
 use crate::job::{Arg, Scalar, ValueCheck, Work};
+use crate::scenario::unknown;
 
 /// Each key that is read here, with the keys of which an argument that has it may have none.
-const EXCLUDES: [(&str, &[&str]); 10] = [
+const EXCLUDES: [(&str, &[&str]); 11] = [
     ("size", &["value", "local", "null", "count", "shape", "pointer", "location", "indices"]),
     ("levels", &[]),
     ("format", &[]),
     ("sampler", &[]),
+    ("instance", &[]),
     ("set", &["value", "local", "null", "pointer"]),
     ("binding", &["value", "local", "null", "pointer"]),
     ("pointer", &["value", "local", "null", "location", "indices"]),
@@ -37,6 +40,8 @@ pub struct Parameter {
     pub arg: Arg,
     /// That of an image.
     sampler: Option<usize>,
+    /// The acceleration structure that it is.
+    structure: Option<usize>,
     set: u32,
     binding: Option<u32>,
     is_pointer: bool,
@@ -47,7 +52,7 @@ pub struct Parameter {
 /// Each check, with what it reads.
 pub type Checks = Vec<(Place, ValueCheck)>;
 
-/// Adds the buffers, images and samplers of the arguments to `work`.
+/// Adds the buffers, images, samplers and acceleration structures of the arguments to `work`.
 pub fn lower(
     nodes: &[Node],
     scope: &mut Scope,
@@ -84,6 +89,12 @@ pub fn lower(
         }
         parameters.push(Parameter::read(node, plain, arg, sampler, scope)?);
     }
+    // Only now, since a structure may name a later argument.
+    for (position, node) in nodes.iter().enumerate() {
+        let Some(instances) = node.get("instance") else { continue };
+        work.structures.push(rays::read(instances, &parameters, &work.buffers, scope)?);
+        parameters[position].structure = Some(work.structures.len() - 1);
+    }
     let placed = |(buffer, mut check): (usize, ValueCheck)| {
         if let Place::Image(Level { image, .. }) = places[&buffer] {
             let Image { format, size, .. } = &work.images[image];
@@ -106,7 +117,10 @@ fn as_plain(node: &Node, scope: &mut Scope, files: &mut DataFiles) -> Result<(No
             return Err(alone.fault(format!("has no meaning without `{}`", others.join("` or `"))).into());
         }
     }
-    let (image, more) = if let Some(size) = node.get("size") {
+    let (image, more) = if node.get("instance").is_some() {
+        only(node, "instance", &["name", "set", "binding"])?;
+        (None, vec![made(node, "null", Data::Flag(true))])
+    } else if let Some(size) = node.get("size") {
         image::read(node, size, scope).map(|(image, keys)| (Some(image), keys))?
     } else if node.get("sampler").is_some() {
         only(node, "sampler", &["name", "set", "binding"])?;
@@ -148,7 +162,18 @@ impl Parameter {
             }
         }
         let name = node.get("name").map(|name| scope.text(name)).transpose()?;
-        Ok(Self { node: node.clone(), name, arg, sampler, set, binding, is_pointer, attribute, indices })
+        Ok(Self {
+            node: node.clone(),
+            name,
+            arg,
+            sampler,
+            structure: None,
+            set,
+            binding,
+            is_pointer,
+            attribute,
+            indices,
+        })
     }
 
     /// This argument with `value` in place of its own.
@@ -170,14 +195,32 @@ impl Parameter {
             (&Arg::Image(image), None) => Some(Descriptor::DeclaredImage(whole(image))),
             (&Arg::Image(image), Some(sampler)) => Some(Descriptor::CombinedImage { image: whole(image), sampler }),
             (&Arg::Sampler(sampler), _) => Some(Descriptor::Sampler(sampler)),
-            _ => None,
+            _ => self.structure.map(Descriptor::AccelerationStructure),
         }
     }
 }
 
+/// The position of the argument called `name`, which `node` names.
+pub fn position(parameters: &[Parameter], name: &str, node: &Node) -> Result<usize, Fault> {
+    let known = parameters.iter().filter_map(|parameter| parameter.name.as_deref());
+    let found = parameters.iter().position(|parameter| parameter.name.as_deref() == Some(name));
+    found.ok_or_else(|| node.fault(unknown("argument", name, known)))
+}
+
 /// The arguments of a kernel. An image's own sampler follows it.
-pub fn for_kernel(parameters: &[Parameter]) -> Vec<Arg> {
-    parameters.iter().flat_map(|it| std::iter::once(it.arg.clone()).chain(it.sampler.map(Arg::Sampler))).collect()
+pub fn for_kernel(parameters: &[Parameter]) -> Result<Vec<Arg>, Fault> {
+    let mut args = Vec::new();
+    for parameter in parameters {
+        if let Some(node) = parameter.node.get("instance") {
+            return Err(node.fault("only a Vulkan shader takes an acceleration structure"));
+        }
+        args.push(match parameter.arg {
+            Arg::Buffer(buffer) if parameter.is_pointer => Arg::Address(buffer),
+            ref other => other.clone(),
+        });
+        args.extend(parameter.sampler.map(Arg::Sampler));
+    }
+    Ok(args)
 }
 
 /// The arguments of shaders. Those that name the same binding make an array. A draw binds no vertex data.

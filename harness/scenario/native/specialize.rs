@@ -1,6 +1,5 @@
 //! What a case sets in a shader when its pipeline is created: specialisation constants and the size of subgroups.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,7 +7,7 @@ use regex::Regex;
 use super::formula::Scope;
 use super::node::{Fault, Node};
 use super::template::Template;
-use crate::input::directive;
+use crate::input::{directive, without_comments};
 use crate::job::pipeline::{SubgroupSize, Subgroups};
 use crate::job::{Language, Number, Program};
 
@@ -20,11 +19,6 @@ const GIVEN: [&str; 4] = ["arch", "ext", "opt", "turn"];
 /// Whether programs in `language` take descriptors, and not parameters.
 pub fn is_shader(language: Language) -> bool {
     matches!(language, Language::Glsl | Language::Hlsl | Language::SpirvAsm)
-}
-
-fn without_comments(text: &str) -> Cow<'_, str> {
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"//.*|/\*(?s:.)*?\*/").expect("a valid pattern"));
-    COMMENT.replace_all(text, " ")
 }
 
 /// The name of each specialisation constant that a source declares, after its id if that is plain to see.

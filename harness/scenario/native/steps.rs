@@ -10,7 +10,6 @@ use super::specialize::{self, is_shader};
 use super::template::Template;
 use crate::job::pipeline::{Descriptor, Framebuffer, Graphics, Pipeline, Shader};
 use crate::job::{Arg, Command, Language, Launch, Number, Stage, Work};
-use crate::scenario::unknown;
 
 pub const MAX_STEPS: usize = 256;
 /// The most launches and draws of a case, and the most bytes that their arguments take together.
@@ -132,11 +131,8 @@ impl Steps<'_> {
         })
     }
 
-    /// The position of the argument called `name`, which `node` names.
     fn position(&self, name: &str, node: &Node) -> Result<usize, Fault> {
-        let known = self.parameters.iter().filter_map(|parameter| parameter.name.as_deref());
-        let found = self.parameters.iter().position(|parameter| parameter.name.as_deref() == Some(name));
-        found.ok_or_else(|| node.fault(unknown("argument", name, known)))
+        parameter::position(self.parameters, name, node)
     }
 
     /// What one run of a step is given.
@@ -170,7 +166,7 @@ impl Steps<'_> {
         let Shader { program, entry, numbers, subgroups, .. } = shader.clone();
         let args = match is_shader(work.programs[program].language) {
             true => parameter::for_shaders(parameters, false)?,
-            false => parameter::for_kernel(parameters),
+            false => parameter::for_kernel(parameters)?,
         };
         let mut launch = Launch { program, entry, args, numbers, subgroups, ..grid(keys, scope)? };
         if let Some(node) = keys.get("indirect") {

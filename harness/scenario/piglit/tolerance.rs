@@ -1,11 +1,10 @@
 //! piglit's tolerances, as its `piglit_cl_probe_*` functions apply them.
 
 use crate::job::{Comparison, Scalar, ValueCheck};
-use crate::scenario::number::Type;
 
 /// Whether any value will do. Files say so for `lgamma`, for example, whose accuracy OpenCL leaves open.
 pub fn accepts_anything(scalar: Scalar, tolerance: Comparison) -> bool {
-    match (tolerance, fraction_bits(scalar)) {
+    match (tolerance, scalar.fraction_bits()) {
         // 16777216 for a float.
         (Comparison::Ulp(most), Some(bits)) => most >= f64::from(bits + 1).exp2(),
         (Comparison::Absolute(most), Some(_)) => most.is_infinite(),
@@ -17,7 +16,7 @@ pub fn accepts_anything(scalar: Scalar, tolerance: Comparison) -> bool {
 /// Gives a check piglit's meaning of a ULP, which is the distance from the expected value to the next one further from
 /// zero. That differs from counting representable values only near a power of two, where the distance changes.
 pub fn measure_ulp_as_piglit(check: &mut ValueCheck) {
-    let (Comparison::Ulp(most), Some(bits)) = (check.comparison, fraction_bits(check.scalar)) else { return };
+    let (Comparison::Ulp(most), Some(bits)) = (check.comparison, check.scalar.fraction_bits()) else { return };
     let is_near_power = |index| {
         let fraction = check.scalar.element(&check.expected, index) & ((1 << bits) - 1);
         (fraction as f64) < most || (((1 << bits) - fraction) as f64) < most
@@ -37,8 +36,4 @@ fn one_ulp(check: &ValueCheck, index: usize) -> f64 {
     let distance = (scalar.number(bits | 1).to_f64() - scalar.number(bits & !1).to_f64()).abs();
     // No tolerance applies to an infinity or a NaN.
     if distance.is_finite() { distance } else { 1.0 }
-}
-
-fn fraction_bits(scalar: Scalar) -> Option<u32> {
-    if let Type::Float(float) = scalar.into() { Some(float.least_normal().ilog2()) } else { None }
 }

@@ -95,6 +95,7 @@ fn arguments(job: &Job, launch: &Launch, reads: &[Command]) -> Result<Vec<String
                 let bytes = &job.work.buffers[*index].bytes;
                 buffer(if bytes.len().is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 }, bytes, 1)?
             }
+            Arg::Address(_) => return Inexpressible::because("it uses shared virtual memory"),
             _ => return Inexpressible::because("it has an argument that is no buffer or value"),
         };
         lines.push(format!("arg_in: {index} {input}"));

@@ -1,11 +1,14 @@
 //! The HTML report, opened from its file in Chromium.
 
+mod history;
+mod truth;
+
 use serde_json::json;
 
 use crate::made_up::{HOSTILE, MadeUp, ended, every_verdict, hostile, listed};
 use crate::support::{Ran, Scratch};
 
-const EVERY_PAGE: &str = r##"check(await crawl() === "#overview #rates #results #target #test #versions", "a kind of page is not linked");"##;
+const EVERY_PAGE: &str = r##"check((await crawl()).endsWith("#overview #rates #results #target #test #versions"), "a kind of page is not linked");"##;
 
 /// Runs `steps`, which use the functions of `reader.js`.
 fn read(scratch: &Scratch, steps: &str) {
@@ -40,8 +43,10 @@ fn read(scratch: &Scratch, steps: &str) {
 fn a_reader_gets_from_an_unexpected_result_to_its_evidence() {
     let scratch = Scratch::new();
     let real = ["run", "stack-array/flat-alloca.ll.gfx942", "--target", "llvm-20", "--target", "llvm-22"];
-    std::fs::create_dir(scratch.path("none")).unwrap();
-    scratch.gauntlet(&[&real[..], &["--expectations", "none", "--output", "real"]].concat()).exits(1);
+    let entry =
+        "[[known]]\ntest = 'memory/stack-array/flat-alloca.ll.gfx942'\noutcome = 'crash'\nsignature = 'FrameIndex'\n";
+    scratch.write("known/llvm-22.toml", format!("{entry}reason = 'as in release 20'\n"));
+    scratch.gauntlet(&[&real[..], &["--expectations", "known", "--output", "real"]].concat()).exits(1);
 
     let mut png = Vec::new();
     png::Encoder::new(&mut png, 2, 1).write_header().unwrap().write_image_data(&[0, 255]).unwrap();
@@ -62,7 +67,9 @@ fn a_reader_gets_from_an_unexpected_result_to_its_evidence() {
         await open("real");
         shows("The gate fails", "0 executed (none on hardware)", "Scenarios by target");
         await follow("flat-alloca.ll.gfx942@llvm-20");
-        shows("i64 = FrameIndex", "Stack dump", "alloca [", "component", "--target llvm-20 --expectations", "fixed in llvm-22");
+        shows("i64 = FrameIndex", "Stack dump", "alloca [", "component", "--target llvm-20 --expectations", "fixed after llvm-20, by llvm-22");
+        await follow("flat-alloca.ll.gfx942@llvm-22");
+        shows("failed before as\ncrash: FrameIndex", "alloca [");
 
         await open("both");
         const marks = all(".legend .badge").map((badge) => badge.textContent);
@@ -74,7 +81,7 @@ fn a_reader_gets_from_an_unexpected_result_to_its_evidence() {
         await follow("card~2");
         shows("Known failures", "bugs.example/1", "card.toml:7", "radv", "25.1", "compiled only");
         await follow("versions");
-        shows("broke in card~2 (25.1), still failing", "fails from card~1 (24.3), fixed in card~2");
+        shows("broke after card~1 (24.3), by card~2 (25.1); still failing", "fails from card~1 (24.3); fixed after");
         await follow("rates");
         shows("412.5 GB/s");
         await follow("results");
@@ -139,7 +146,7 @@ fn a_hundred_thousand_results_fit_in_300_mb_and_can_be_searched() {
         enter("q", "case-9999.comp");
         shows("10 of 100,000 tests");
         await follow("case-9999.comp@card-1");
-        shows("assertion 99", "broke in card-1, fixed in card-2");
+        shows("assertion 99", "broke in card-1; fixed in card-2");
     "#,
     );
 }

@@ -9,10 +9,12 @@ function check(holds, what) {
   if (!holds) throw new Error(`${what}, at ${frame.src}${frame.contentWindow.location.hash}:\n${page().body.innerText.slice(0, 3000)}`);
 }
 
-function shows(...texts) {
-  const shown = page().querySelector("main").innerText;
-  for (const text of texts) check(shown.includes(text), `the page lacks ${text}`);
+function holds(selector, ...texts) {
+  const shown = page().querySelector(selector)?.innerText ?? "";
+  for (const text of texts) check(shown.includes(text), `${selector} lacks ${text}`);
 }
+
+const shows = (...texts) => holds("main", ...texts);
 
 let scriptError;
 
@@ -43,6 +45,12 @@ async function follow(text) {
   inspect();
 }
 
+async function go(address) {
+  frame.contentWindow.location.hash = address;
+  await next(frame.contentWindow, "hashchange");
+  inspect();
+}
+
 function enter(name, value) {
   const [control] = all(`[name=${name}]`);
   control.value = value;
@@ -54,9 +62,7 @@ function enter(name, value) {
 async function crawl() {
   const addresses = new Set(["#overview"]);
   for (const address of addresses) {
-    frame.contentWindow.location.hash = address;
-    await next(frame.contentWindow, "hashchange");
-    inspect();
+    await go(address);
     check(!page().body.innerText.includes("no such page"), "a link leads nowhere");
     for (const link of all("a[href^='#']")) addresses.add(link.getAttribute("href"));
   }

@@ -54,6 +54,8 @@ fn what_does_not_fit_a_parameter_is_an_error() {
         ("no-compare", "as a shadow sampler, but it has no `compare`"),
         ("no-shadow", "as a plain sampler, but it has `compare`"),
         ("texels-of-volume", "three dimensions"),
+        ("structure-for-buffer", "but an acceleration structure is bound there"),
+        ("buffer-for-structure", "uses an acceleration structure at binding 0"),
     ] {
         let result = results.has(test, "error").of(test);
         assert!(result.to_string().contains(message), "{result:#}");
@@ -102,7 +104,23 @@ fn mistakes_are_reported_at_their_line() {
     let step = |keys: &str| format!("step = [{{ {keys} }}]\narg = [{out}]");
     let frag = "source = 'k.frag'";
     let limited = |limit: &str| format!("draw = {{ format = 'R8G8B8A8_UNORM', expect = 0.25, {limit} }}");
+    let points = |list: &str| format!("{{ name = 'p', type = 'f32', input = {list} }}");
+    let instance = |keys: &str| with(&format!("{}, {{ instance = {{ {keys} }} }}", points("[0, 0, 0, 1, 1, 1]")));
     let table = [
+        (kernel, instance("mask = 1"), "needs either `triangles` or `boxes`"),
+        (kernel, instance("boxes = 'q'"), "unknown argument `q`"),
+        (kernel, instance("boxes = []"), "names no buffer"),
+        (kernel, instance("boxes = 'out'"), "must name a buffer of f32"),
+        (kernel, instance("triangles = 'p'"), "each takes 9 floats, but argument 1 (p) has 6"),
+        (kernel, instance("boxes = 'p', opaque = [true, false]"), "one for each buffer of `boxes`"),
+        (kernel, instance("boxes = 'p', mask = 256"), "0 to 255"),
+        (kernel, instance("boxes = 'p', custom-index = 0x1000000"), "0 to 16777215"),
+        (kernel, instance("boxes = 'p', transform = [1, 2]"), "takes 12 values"),
+        (kernel, instance("boxes = 'p', transform = [1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0]"), "invertible"),
+        (kernel, instance("boxes = 'p', flags = ['force_opaque', 'force_no_opaque']"), "exclude each other"),
+        (kernel, with(&(points("[0, 2, 0, 1, 1, 1]") + ", { instance.boxes = 'p' }")), "its lowest corner first"),
+        (kernel, with("{ instance = [], type = 'f32' }"), "no meaning together with `instance`"),
+        ("source = 'k.cl'", instance("boxes = 'p'"), "only a Vulkan shader takes an acceleration structure"),
         (kernel, step("pass = 'our'"), "did you mean `out`?"),
         (kernel, step("source = 'k.cl'"), "not in the language of a .comp test"),
         (kernel, step("source = 'k.frag'"), "a fragment shader needs `draw`"),
@@ -166,6 +184,32 @@ fn a_repro_of_steps_with_several_sources_runs_as_a_scenario() {
     scratch.gauntlet(&["repro", "draws/computed.frag@lavapipe-26", "--suite", "s", "--output", "bug"]).exits(0);
     scratch.gauntlet(&["run", "--suite", "bug/scenario", "--target", "lavapipe-26", "--output", "run"]).exits(1);
     scratch.results("run").has("computed", "wrong");
+}
+
+#[test]
+fn acceleration_structures_are_bound_in_arrays_and_in_draws() {
+    assert_eq!(passes(&run(&["rays", "--target", "lavapipe-26", "--mutate"], 0)), 3);
+}
+
+#[test]
+fn a_stored_pointer_is_followed_by_a_later_launch_and_its_guards_are_checked() {
+    let results = run(&["addresses", "--target", "pocl-7,llvm-22+emulator"], 1);
+    results.has("inside.cl@pocl", "pass").has("inside.cl.sm_90", "pass").has("inside.cl.gfx1100", "pass");
+    results.has("outside.cl@pocl", "wrong");
+}
+
+#[test]
+fn a_repro_keeps_acceleration_structures_and_pointers() {
+    for (test, case) in [("rays/array.comp@lavapipe-26", "array"), ("addresses/inside.cl@pocl-7", "inside")] {
+        let (scratch, suite) = (Scratch::new(), repository("tests/program/steps"));
+        let wrong = "s/expect = .1, /expect = [2, /";
+        let copy = format!("cp -r '{suite}' s && sed -i '{wrong}' s/rays/scenario.toml s/addresses/scenario.toml");
+        Ran::from(&mut scratch.shell(&copy)).exits(0);
+        scratch.gauntlet(&["repro", test, "--suite", "s", "--output", "bug"]).exits(0);
+        let target = test.rsplit('@').next().unwrap();
+        scratch.gauntlet(&["run", "--suite", "bug/scenario", "--target", target, "--output", "run"]).exits(1);
+        scratch.results("run").has(case, "wrong");
+    }
 }
 
 #[test]

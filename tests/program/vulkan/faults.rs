@@ -4,10 +4,10 @@ use super::{ends, fill, run, suite};
 use crate::support::{PROGRAM, Ran, Scratch, repository};
 
 const LAVAPIPE: &str = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json";
-const ON_FAULTY: [&str; 6] = ["--suite", "suite", "--config", "faulty.toml", "--target", "faulty"];
+pub const ON_FAULTY: [&str; 6] = ["--suite", "suite", "--config", "faulty.toml", "--target", "faulty"];
 
 /// A suite of `cases`, with the target `faulty`: the system's lavapipe behind `faulty_loader.cpp`.
-fn with_faulty_loader(cases: &[&str]) -> Scratch {
+pub fn with_faulty_loader(cases: &[&str]) -> Scratch {
     let (scratch, source) = (suite(cases, &[]), repository("tests/program/vulkan/faulty_loader.cpp"));
     Ran::from(&mut scratch.program("g++", &["-shared", "-fPIC", "-Wl,-Bsymbolic", &source, "-o", "faulty.so"]))
         .exits(0);

@@ -1,6 +1,10 @@
-// A test double that passes every call on to the system's Vulkan loader, with two faults that no driver makes on demand:
-// an allocation of 1 MiB or more finds the device full, and a dispatch of 77 groups loses the device without an error.
+// A test double that passes every call on to the system's Vulkan loader, with faults that no driver makes on demand:
+// an allocation of 1 MiB or more finds the device full, a dispatch of 77 groups loses the device without an error, and
+// dispatches of 11, 12 and 13 groups, in that order, crash. With ONLY_CANARY set, so does every draw and every
+// dispatch but the first, which creates the file that the variable names.
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 
@@ -19,7 +23,14 @@ static int allocate_or_fail(void *device, const AllocateInfo *info, void *alloca
   return info->size >= 1 << 20 ? out_of_device_memory : allocate(device, info, allocator, memory);
 }
 
+namespace faulty {
+static void stale_state(int *pointer) { *pointer = 0; }
+}
+
 static void dispatch_or_lose(void *commands, uint32_t x, uint32_t y, uint32_t z) {
+  static uint32_t next = 11;
+  if (x == next && ++next == 14) faulty::stale_state(nullptr);
+  if (getenv("ONLY_CANARY") && !fopen(getenv("ONLY_CANARY"), "wx")) abort();
   lost |= x == 77;
   dispatch(commands, x, y, z);
 }
@@ -43,6 +54,7 @@ static void *look_up_in_device(void *device, const char *name) {
   void *real = device_lookup(device, name);
   if (!strcmp(name, "vkAllocateMemory")) return replace(allocate, real, allocate_or_fail);
   if (!strcmp(name, "vkCmdDispatch")) return replace(dispatch, real, dispatch_or_lose);
+  if (!strcmp(name, "vkCmdDraw") && getenv("ONLY_CANARY")) return (void *)abort;
   if (!strcmp(name, "vkQueueSubmit")) return replace(submit, real, submit_unless_lost);
   if (!strcmp(name, "vkDestroyDevice")) return replace(destroy, real, destroy_and_recover);
   return real;

@@ -1,8 +1,11 @@
 //! The Vulkan engine, on real software drivers.
 
+mod debug;
 mod faults;
 mod memory;
 mod validity;
+
+pub use faults::with_faulty_loader;
 
 use crate::support::{Ran, Results, Scratch, repository};
 

@@ -1,11 +1,9 @@
 //! Several GLSL shaders of one stage. VkRunner has glslang link them, but a program is one source, so they are joined.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
 
 use super::sections::{Form, Kind, STAGES, Section};
+use crate::input::without_comments;
 
 /// For each stage with several shaders, the index of the first and the text of all. The others become comments.
 pub fn stages(sections: &mut [Section]) -> Vec<(usize, String)> {
@@ -63,12 +61,6 @@ fn join<'t>(units: impl Iterator<Item = &'t str>) -> String {
         whole.extend(["\n", &undefine]);
     }
     version + &whole
-}
-
-fn without_comments(text: &str) -> String {
-    // A comment that never ends takes the rest, so that no text is searched twice.
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)/\*.*?(\*/|$)|//[^\n]*").expect("it is valid"));
-    COMMENT.replace_all(text, |found: &Captures| format!(" {}", "\n".repeat(found[0].matches('\n').count()))).into()
 }
 
 /// Cuts a source after each directive, declaration and function that is not inside another.

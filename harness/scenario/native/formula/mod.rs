@@ -33,7 +33,7 @@ fn too_deep() -> String {
 }
 
 /// The names of one combination.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scope {
     /// Of the matrix and of `define`. The first of a name counts.
     names: Vec<Node>,
@@ -48,6 +48,8 @@ pub struct Scope {
     bound: BTreeMap<String, Option<Bound>>,
     depth: usize,
     machine: Machine,
+    /// Whether its formulas are only counted, and will not be evaluated.
+    is_counting: bool,
 }
 
 /// A formula in `i`, paid for and ready to evaluate.
@@ -150,6 +152,19 @@ impl Scope {
         }
     }
 
+    /// A copy in which formulas only count against the limit. In it, the arguments have elements that are not known.
+    pub fn for_counting(&self) -> Self {
+        let mut copy = Self { is_counting: true, ..self.clone() };
+        let unknown = Kind::Variable(copy.declare_variables(&[""], &mut copy.frame("")));
+        let unknown = Arc::new(Term::leaf(unknown));
+        copy.arguments.iter_mut().for_each(|(_, elements)| _ = elements.get_or_insert_with(|| unknown.clone()));
+        copy
+    }
+
+    pub fn is_past_limit(&self) -> bool {
+        self.machine.spent > term::MAX_OPERATIONS
+    }
+
     /// The definitions of the matrix and of `define`, one for each name.
     pub fn definitions(&self) -> Vec<Node> {
         let mut seen = std::collections::BTreeSet::new();
@@ -192,6 +207,7 @@ impl Scope {
 
     fn evaluate_once(&mut self, term: &Term) -> Result<Value, String> {
         self.machine.spend(term.cost)?;
+        self.machine.count(term, [None].into_iter())?;
         self.machine.element = None;
         self.machine.evaluate(term)
     }
@@ -264,6 +280,10 @@ impl Scope {
         let term = self.bind_node(node, &mut frame).map_err(|message| node.fault(message))?;
         if term.constant().is_none() {
             self.machine.spend(term.cost.saturating_mul(count as u64)).map_err(|message| node.fault(message))?;
+        }
+        let counted = self.machine.count(&term, (0..count).map(Some)).map_err(|message| node.fault(message))?;
+        if self.is_counting {
+            self.machine.spent = counted;
         }
         Ok(term)
     }

@@ -17,6 +17,8 @@ pub struct Term {
     parts: Box<[Term]>,
     /// The most operations that evaluating it takes, apart from loops whose length varies.
     pub cost: u64,
+    /// Whether it has a loop whose length varies.
+    varies: bool,
     height: usize,
 }
 
@@ -48,7 +50,7 @@ pub enum Kind {
 
 impl Term {
     pub fn leaf(kind: Kind) -> Self {
-        Self { kind, parts: Box::default(), cost: 1, height: 1 }
+        Self { kind, parts: Box::default(), cost: 1, varies: false, height: 1 }
     }
 
     /// A term, which is worked out at once if its parts are constant.
@@ -69,7 +71,13 @@ impl Term {
         }
         let pure =
             matches!(kind, Kind::Operator(_) | Kind::Function(_)) && parts.iter().all(|part| part.constant().is_some());
-        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), height };
+        let varies = parts.iter().any(|part| part.varies)
+            || match &kind {
+                Kind::Named { body, .. } => body.varies,
+                Kind::Fold(_) => fixed_rounds(&parts).is_none(),
+                _ => false,
+            };
+        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), varies, height };
         // An error is kept for later: it may lie in a branch that no element takes.
         let value = if pure { Machine::default().evaluate(&term).ok() } else { None };
         Ok(value.map_or(term, |value| Self::leaf(Kind::Constant(value))))
@@ -89,7 +97,7 @@ fn fixed_rounds(parts: &[Term]) -> Option<u64> {
     Some(rounds(parts[0].constant()?.int().ok()?, parts[1].constant()?.int().ok()?))
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Machine {
     /// `i`, where there is one.
     pub element: Option<usize>,
@@ -125,6 +133,67 @@ impl Machine {
                 Selected::Value(value) => Ok(value),
             },
         }
+    }
+
+    /// Refuses `term` if its varying loops would pass the limit for these values of `i`, and otherwise gives what would
+    /// be spent by then. The outer loops come first, since they are the quickest to count.
+    pub fn count(&mut self, term: &Term, elements: impl Iterator<Item = Option<usize>> + Clone) -> Result<u64, String> {
+        let (before, mut after) = (self.spent, self.spent);
+        for is_deep in [false, true].into_iter().filter(|_| term.varies) {
+            for element in elements.clone() {
+                self.element = element;
+                self.count_loops(term, is_deep)?;
+            }
+            after = std::mem::replace(&mut self.spent, before);
+        }
+        Ok(after)
+    }
+
+    /// Spends what the varying loops of `term` would, without working out their results. It leaves out those that
+    /// depend on such a result, which [`Self::evaluate`] still counts.
+    fn count_loops(&mut self, term: &Term, is_deep: bool) -> Result<(), String> {
+        let parts = &*term.parts;
+        let before = match &term.kind {
+            _ if !term.varies => return Ok(()),
+            Kind::Fold(_) => &parts[..3],
+            Kind::Choose => &parts[..1],
+            // Only one of its elements is evaluated.
+            Kind::List => &[],
+            _ => parts,
+        };
+        before.iter().try_for_each(|part| self.count_loops(part, is_deep))?;
+        let chosen = match &term.kind {
+            Kind::Fold(slot) => return self.count_rounds(*slot, parts, is_deep),
+            Kind::Choose => self.known(&parts[0]).truth().ok().map(|holds| &parts[if holds { 1 } else { 2 }]),
+            Kind::Named { body, first } => {
+                let values: Vec<_> = parts.iter().map(|part| self.known(part)).collect();
+                self.slots[*first..][..values.len()].clone_from_slice(&values);
+                Some(&**body)
+            }
+            Kind::Index => {
+                let list = if let Kind::Named { body, .. } = &parts[0].kind { body } else { &parts[0] };
+                let index = self.known(&parts[1]).int().ok().filter(|_| matches!(list.kind, Kind::List));
+                index.and_then(|index| list.parts.get(usize::try_from(index).ok()?))
+            }
+            _ => None,
+        };
+        chosen.map_or(Ok(()), |term| self.count_loops(term, is_deep))
+    }
+
+    fn count_rounds(&mut self, slot: usize, parts: &[Term], is_deep: bool) -> Result<(), String> {
+        let (Ok(from), Ok(to)) = (self.known(&parts[0]).int(), self.known(&parts[1]).int()) else { return Ok(()) };
+        if fixed_rounds(parts).is_none() {
+            self.spend(rounds(from, to).saturating_mul(parts[3].cost))?;
+        }
+        (from..if is_deep && parts[3].varies { to } else { from }).try_for_each(|counter| {
+            (self.slots[slot], self.slots[slot + 1]) = (Value::Int(counter), Value::Any);
+            self.count_loops(&parts[3], is_deep)
+        })
+    }
+
+    /// The value of a term that has no varying loop, and otherwise `any`.
+    fn known(&mut self, term: &Term) -> Value {
+        if term.varies { Value::Any } else { self.evaluate(term).unwrap_or(Value::Any) }
     }
 
     fn element(&self) -> Result<usize, String> {

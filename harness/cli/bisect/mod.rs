@@ -1,6 +1,9 @@
 //! `gauntlet bisect`.
 
+mod order;
+
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::subject::SubjectFlags;
 use super::{Error, Exit};
@@ -21,11 +24,15 @@ Examples:
   gauntlet bisect hlsl/add-uint64/reported-carry.hlsl@llvm-21 --json
   gauntlet bisect wrong-values.amber
   gauntlet bisect crash.ll --toolchain may=builds/may --toolchain june=builds/june
-  gauntlet bisect shader.frag --mesa old=build-25.0 --mesa new=build")]
+  gauntlet bisect shader.frag --mesa old=build-25.0 --mesa new=build
+  gauntlet bisect loop-values/uniform-counter.comp@lavapipe-26 --failed-in gauntlet-runs/7")]
 pub struct Args {
     /// A part of the signature of the failure sought [default: that on the test's target, or else the commonest]
     #[arg(long, value_name = "TEXT")]
     signature: Option<String>,
+    /// Find the earlier tests that the test needs, if it failed only after others in the run in this folder
+    #[arg(long, value_name = "RUN", conflicts_with = "signature")]
+    failed_in: Option<PathBuf>,
     /// Print one JSON object for each version, a line each
     #[arg(long)]
     json: bool,
@@ -33,7 +40,10 @@ pub struct Args {
     subject: SubjectFlags,
 }
 
-pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error> {
+pub fn run(Args { signature, failed_in, json, subject: flags }: Args) -> Result<Exit, Error> {
+    if let Some(run) = failed_in {
+        return order::run(&flags, &run, json);
+    }
     let (mut subject, catalog) = (flags.load()?, flags.targets.own.load()?);
     let own = flags.targets.own.toolchain.iter().map(|(name, _)| name.clone());
     let named_target = flags.named_target();
@@ -42,8 +52,9 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
     };
     let mut names: Vec<_> = flags.targets.target.iter().cloned().chain(own.filter(unnamed)).collect();
     let builds = if flags.targets.target.is_empty() { catalog.builds() } else { &[] };
+    let is_derived = names.is_empty() || !builds.is_empty();
+    let named = if is_derived { flags.resolve(&catalog, named_target.as_slice())?.pop() } else { None };
     for build in builds {
-        let named = flags.resolve(&catalog, named_target.as_slice())?.pop();
         let mut finder = Finder::new(&catalog, flags.targets.device.as_deref(), Deadlines::default());
         let mut members = finder.members_of(build, counterparts(&catalog, build, named.as_ref()));
         members.retain(|member| exists(&subject.case.needs, member));
@@ -53,7 +64,6 @@ pub fn run(Args { signature, json, subject: flags }: Args) -> Result<Exit, Error
         names.extend(members.iter().map(|member| member.name.to_string()));
     }
     if names.is_empty() && builds.is_empty() {
-        let named = flags.resolve(&catalog, named_target.as_slice())?.pop();
         // What fails in the driver of one chip is looked for in LLVM, for that chip.
         subject.job.work.arch =
             subject.job.work.arch.take().or_else(|| named.as_ref()?.parts.arch().map(str::to_owned));

@@ -1,5 +1,7 @@
 //! Shows that an executed test can fail, for a check that cannot is worse than none.
 
+mod wide;
+
 use crate::job::pipeline::{PixelCheck, PixelRule};
 use crate::job::{Check, Command, Comparison, Job, Observation, Outcome, Phase, ValueCheck};
 use crate::oracle::{self, Finding, snapshot::Stored};
@@ -44,13 +46,18 @@ pub fn mutate(
                     PixelRule::Golden(golden) => golden.colours.iter().position(|colour| *colour != [None; 4]),
                     _ => None,
                 };
-                let Some(at) = first.map(|first| first * format.size()) else { continue };
-                let pixel = seen.readbacks[*readback].get(at..at + format.size()).unwrap_or_default();
-                if !flips(pixel).iter().any(|mutant| is_caught(*readback, at, mutant)) {
+                let may_change = |at: usize| {
+                    let pixel = seen.readbacks[*readback].get(at..at + format.size()).unwrap_or_default();
+                    !flips(pixel).iter().any(|mutant| is_caught(*readback, at, mutant))
+                };
+                if first.is_some_and(|first| may_change(first * format.size())) {
                     return survives(format!("the first pixel of {label} may be changed"));
                 }
             }
             _ => {}
+        }
+        if let Some(what) = wide::passes_gross_errors(&alone.checks[0], seen, is_caught) {
+            return survives(format!("the tolerance of {what}"));
         }
     }
     Ok(())
@@ -86,7 +93,8 @@ fn mutants(check: &ValueCheck, index: usize) -> Vec<Vec<u8>> {
     let is_number = !check.scalar.number(bits).to_f64().is_nan();
     match widest.filter(|_| is_number && check.also.is_empty() && !check.unordered) {
         Some(widest) => vec![bytes(bits.wrapping_add(widest).wrapping_add(1))],
-        None => [flips(&bytes(bits)), vec![bytes(bits)]].concat(),
+        // No flip takes a zero further than 2.
+        None => [flips(&bytes(bits)), vec![bytes(0x7b7b_7b7b_7b7b_7b7b), bytes(bits)]].concat(),
     }
 }
 
