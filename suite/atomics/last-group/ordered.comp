@@ -4,14 +4,15 @@
 layout(local_size_x = 1) in;
 layout(std430, binding = 0) devicecoherent buffer Partial { uint partial[]; };
 layout(std430, binding = 1) buffer Finished { uint finished; };
-layout(std430, binding = 2) buffer Total { uint total; };
+layout(std430, binding = 2) buffer Total { uint total[]; };
+layout(push_constant) uniform Values { uint launch; };
 
 void main() {
   uint group = gl_WorkGroupID.x, sum = 0u;
-  partial[group] = group * group + 1u;
-  if (atomicAdd(finished, 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease) != 23u)
+  partial[group] = group * group + launch;
+  if (atomicAdd(finished, 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease) % GROUPS != GROUPS - 1)
     return;
-  for (uint k = 0u; k < 24u; k++)
+  for (uint k = 0u; k < GROUPS; k++)
     sum += partial[k];
-  total = sum;
+  total[launch] = sum;
 }

@@ -7,7 +7,9 @@ void main() {
   uint n = gl_GlobalInvocationID.x;
   uint mine = a[n];
   a[n] = 2u * mine;
+  // barrier() orders only shared memory, so the buffer needs a release before it and an acquire after it.
   memoryBarrierBuffer();
   barrier();
+  memoryBarrierBuffer();
   result[n] = a[gl_WorkGroupID.x * 24u + 23u - gl_LocalInvocationID.x] + mine;
 }

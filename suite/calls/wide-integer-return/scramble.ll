@@ -5,7 +5,7 @@ define hidden i${BITS} @scramble(i${BITS}* %left, i${BITS}* %right) noinline {
   ret i${BITS} %mixed
 }
 
-define ${arch == 'gfx900' ? 'amdgpu' : 'ptx'}_kernel void @run(i${BITS} addrspace(1)* %a, i${BITS} addrspace(1)* %b) {
+define ${arch == 'gfx942' ? 'amdgpu' : 'ptx'}_kernel void @run(i${BITS} addrspace(1)* %a, i${BITS} addrspace(1)* %b) {
   %left = addrspacecast i${BITS} addrspace(1)* %a to i${BITS}*
   %right = addrspacecast i${BITS} addrspace(1)* %b to i${BITS}*
   %mixed = call i${BITS} @scramble(i${BITS}* %left, i${BITS}* %right)

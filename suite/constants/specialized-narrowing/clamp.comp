@@ -5,5 +5,5 @@ layout(constant_id = 0) const int depth = 7;
 layout(std430, binding = 0) buffer Result { uint level[]; };
 
 void main() {
-  level[gl_LocalInvocationIndex] = min(8u * gl_LocalInvocationIndex, uint(PIXEL((1 << depth) - 1)));
+  level[gl_LocalInvocationIndex] = min(20u * gl_LocalInvocationIndex, uint(PIXEL((1 << depth) - 1)));
 }

@@ -4,9 +4,9 @@
 layout(push_constant) uniform Settings { int one; };
 layout(location = 0) out vec4 colour;
 
+// SPIR-V promises that a quad meets again only at a merge block, so this has no early return.
 void leave_if(bool condition) {
-  if (!condition) return;
-  demote;
+  if (condition) demote;
 }
 
 void main() {

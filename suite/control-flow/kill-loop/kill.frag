@@ -1,13 +1,22 @@
 #version 450
 #extension GL_EXT_terminate_invocation : enable
-// `one` is 1, which the compiler cannot know. So every pixel that dies is killed, and no loop goes on for ever.
+// `one` is 1, which the compiler cannot know. So every pixel that dies is killed.
 layout(push_constant) uniform Settings { int one; };
 layout(location = 0) out vec4 colour;
+
+// A discarded pixel may go on as a helper invocation (Vulkan, "Shader Termination"), so its loops need another exit.
+// terminateInvocation ends it for good, and may be a loop's only exit.
+#if BOUNDED
+int turns_taken = 0;
+#define GOES_ON (turns_taken++ < 16 * one)
+#else
+#define GOES_ON true
+#endif
 
 void spin() {
   do {
     if (one > 0) KILL;
-  } while (true);
+  } while (GOES_ON);
 }
 
 void main() {
@@ -17,7 +26,7 @@ void main() {
 #if SHAPE == 0
   switch (dies ? one : 0) {
   case 1:
-    while (true) {
+    while (GOES_ON) {
       if (one > 0) KILL;
     }
     break;
@@ -25,12 +34,12 @@ void main() {
     break;
   }
 #elif SHAPE == 1
-  while (dies) {
+  while (dies && GOES_ON) {
     if (one > 0) KILL;
   }
 #elif SHAPE == 2
   for (int outer = 0; outer < 3 * one; outer++) {
-    while (dies && outer == at.x % 3) {
+    while (dies && outer == at.x % 3 && GOES_ON) {
       if (one > 0) KILL;
     }
   }
@@ -48,7 +57,7 @@ void main() {
   case 1:
     green += one;
   case 2:
-    for (;;) {
+    while (GOES_ON) {
       if (green >= at.x) KILL;
     }
   case 3:
@@ -57,7 +66,7 @@ void main() {
     green -= at.y % 2;
   }
 #elif SHAPE == 6
-  for (int turn = 0; dies; turn += one) {
+  for (int turn = 0; dies && GOES_ON; turn += one) {
     if (turn < at.x % 4) continue;
     KILL;
   }

@@ -1,4 +1,4 @@
-// A wave of HLSL has at least four lanes. One thread in four holds a negative value.
+// One thread in four holds a negative value.
 StructuredBuffer<int> Values : register(t0);
 RWStructuredBuffer<int> Results : register(u1);
 

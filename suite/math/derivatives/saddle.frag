@@ -1,4 +1,10 @@
 #version 450
+#if AFTER == 3
+#extension GL_EXT_maximal_reconvergence : require
+#define RECONVERGES [[maximally_reconverges]]
+#else
+#define RECONVERGES
+#endif
 layout(push_constant) uniform Settings { int one; };
 layout(location = 0) out vec4 colour;
 
@@ -27,7 +33,7 @@ int product(ivec2 at) {
 #endif
 }
 
-void main() {
+void main() RECONVERGES {
   float height = float(product(ivec2(gl_FragCoord.xy)));
   colour = vec4(dFdxFine(height), dFdyFine(height), fwidthFine(height), dFdyFine(dFdxFine(height)));
 }

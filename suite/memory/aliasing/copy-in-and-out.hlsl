@@ -3,12 +3,12 @@ RWStructuredBuffer<uint> Seen : register(u1);
 static uint Kept;
 
 // Parameters are copies: the variable that was passed changes only at the return.
-uint bump(inout uint x, uint same) {
+LINKAGE uint bump(inout uint x, uint same) {
   x += 10;
   return same + Kept;
 }
 
-void next(uint x, out uint after) { after = x + 1; }
+LINKAGE void next(uint x, out uint after) { after = x + 1; }
 
 [numthreads(16, 1, 1)]
 void main(uint n : SV_GroupIndex) {

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_EXT_maximal_reconvergence : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #include "../../include/subgroup.h"
 INPUT(0, uint, a) OUTPUT(1, uint, totals)
@@ -13,7 +14,7 @@ void tally(uint mine) {
   }
 }
 
-void main() {
+void main() [[maximally_reconverges]] {
   uint mine = a[POSITION];
 #if WAY == 0
   if (mine % 4u != 0u)

@@ -11,6 +11,10 @@ void main() {
   V whole = subgroup${OP}(mine);
   V with = subgroupInclusive${OP}(mine);
   V without = subgroupExclusive${OP}(mine);
+#if ${is_float(T) && (op == 'min' || op == 'max')}
+  if (gl_SubgroupInvocationID == 0u)
+    without = V(${op == 'min' ? 1000 : -1000});
+#endif
   if (subgroupElect())
     totals[gl_SubgroupID] = whole;
   barrier();

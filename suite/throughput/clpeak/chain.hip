@@ -14,8 +14,13 @@ struct lane {
   }
 };
 __device__ inline lane multiply_add(lane y, lane m, lane c) {
+#if __CUDA_ARCH__ >= 530
   asm("fma.rn.f16 %0, %0, %1, %2;" : "+h"(y.bits) : "h"(m.bits), "h"(c.bits));
   return y;
+#else
+  // Older chips only convert halves. Every value of the chain is exact, so the result is the same.
+  return lane(float(y) * float(m) + float(c));
+#endif
 }
 #else
 typedef ${T == f16 ? '_Float16' : 'scalar'} lane;

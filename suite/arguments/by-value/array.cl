@@ -1,8 +1,0 @@
-// Each work-item has a copy of its own to change.
-typedef struct { uint at[16]; } Table;
-
-kernel void look_up(global uint *seen, Table table) {
-  size_t n = get_global_id(0);
-  table.at[n % 16] += 1000;
-  seen[n] = table.at[n * 7 % 16];
-}

@@ -1,0 +1,3 @@
+#include "../../include/global-bytes.ll"
+
+@subject = addrspace(1) global ${TYPE} ${VALUE}

@@ -1,0 +1,12 @@
+declare i32 @llvm.amdgcn.workitem.id.x()
+
+define amdgpu_kernel void @run(i64 addrspace(1)* noalias %in, i64 addrspace(1)* noalias %out) {
+  %n = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i64, i64 addrspace(1)* %in, i32 %n
+  %x = load i64, i64 addrspace(1)* %from
+  %up = shl i64 %x, 1
+  %y = ashr i64 %up, 1
+  %to = getelementptr i64, i64 addrspace(1)* %out, i32 %n
+  store i64 %y, i64 addrspace(1)* %to
+  ret void
+}

@@ -1,0 +1,1 @@
+extern "C" __global__ void convert(double given, ${spell(T)} *out) { *out = CONVERT(VALUE); }
