@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::select::{TargetFlags, WorkFlags, seconds};
-use super::{Error, Exit, fetch};
+use super::{Error, Exit, downloads, fetch};
 use crate::backend::{CompilerKind, emulated};
 use crate::expectation::Expectations;
 use crate::fuzz::{Campaign, Finding, Findings, State, emit, languages, report, seed_of};
@@ -101,7 +101,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     }
 
     // A witness is fetched only once a finding needs it.
-    drop(fetch::all_of(&catalog.cache, &targets, args.work.offline));
+    drop(downloads::all_of(&catalog.cache, &targets, args.work.offline));
     let install = |target: &Target| {
         fetch::install(&catalog.cache, &target.parts.pins(), args.work.offline)
             .map_err(|error| Incomplete(error.to_string()))

@@ -7,6 +7,7 @@ mod choose;
 mod compare;
 mod completions;
 mod debug;
+mod downloads;
 mod error;
 mod export;
 mod fetch;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::choose::TestFlags;
-use super::fetch::Downloads;
+use super::downloads::Downloads;
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags, spelled};
 use super::setup::Setup;
 use super::{Error, Exit};
 use crate::expectation::{Expectations, Verdict};
 use crate::input::Problem;
 use crate::job::Outcome;
-use crate::journal::{Folder, Journal, Manifest, Record, Run, holds_run};
+use crate::journal::{Finished, Folder, Journal, Manifest, Record, Run, holds_run};
 use crate::oracle::signature::{is_about_code, is_about_compiling, is_about_values, without_counts};
 use crate::plan::Test;
 use crate::report::{self, terminal::Terminal};
@@ -175,26 +175,28 @@ fn perform(args: &Args) -> Result<(Run, Exit), Error> {
         folder.clear()?;
     }
     let known = [resume::judged_again(earlier.records, &selected.plan, &runner), selected.gone.clone()].concat();
-    let mut journal = Journal::begin(folder, manifest, known)?;
-    let left = |journal: &Journal| resume::Left::of(&selected.plan, journal.records(), &earlier.started);
+    let journal = Journal::begin(folder, manifest, known)?;
     terminal.begin(&journal.manifest, selected.gone.len(), journal.records().len() - selected.gone.len());
     let max_failures = args.tests.max_failures.map_or(usize::MAX, Into::into);
-    let mut stored = Ok(());
-    while arrived.len() < targets.len() && stored.is_ok() {
-        // A measurement waits for an idle machine.
-        let mut ready = left(&journal);
-        ready.others.retain(|test| arrived.contains(&test.target) && !(args.measure && test.case.throughput));
-        // Once all are there, the other targets should not wait for these.
-        let limits = (max_failures, &(|| downloads.is_over()) as _);
-        stored = run_all(&runner, settings, limits, ready, &mut journal, &mut terminal);
-        if terminal.regressions >= max_failures || interrupted() {
-            break;
+    let mut session = Session { runner: &runner, settings, max_failures, journal, terminal };
+    let left = |session: &Session| resume::Left::of(&selected.plan, session.journal.records(), &earlier.started);
+    let mut run_all = || {
+        while arrived.len() < targets.len() {
+            // A measurement waits for an idle machine.
+            let mut ready = left(&session);
+            ready.others.retain(|test| arrived.contains(&test.target) && !(args.measure && test.case.throughput));
+            // Once all are there, the other targets should not wait for these.
+            session.run(ready, &|| downloads.is_over())?;
+            if session.is_stopped() {
+                break;
+            }
+            arrived = downloads.arrived(&targets, arrived.len() + 1);
+            session.journal.update_manifest(describe(&arrived))?;
         }
-        arrived = downloads.arrived(&targets, arrived.len() + 1);
-        stored = stored.and_then(|()| journal.update_manifest(describe(&arrived)));
-    }
-    let (left, limits) = (left(&journal), (max_failures, &(|| false) as _));
-    stored = stored.and_then(|()| run_all(&runner, settings, limits, left, &mut journal, &mut terminal));
+        session.run(left(&session), &|| false)
+    };
+    let mut stored = run_all();
+    let Session { mut journal, terminal, .. } = session;
     for fault in runner.close() {
         stored = stored.and(journal.add_fault(fault));
     }
@@ -235,44 +237,50 @@ fn claim_folder(args: &Args) -> Result<(Folder, Earlier), Error> {
     }
 }
 
-/// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.
-fn run_all(
-    runner: &Runner,
+/// A run that has begun.
+struct Session<'a, 'r> {
+    runner: &'a Runner<'r>,
     settings: Settings,
-    (max_failures, should_stop): (usize, &(dyn Fn() -> bool + Sync)),
-    left: resume::Left,
-    journal: &mut Journal,
-    terminal: &mut Terminal,
-) -> Result<(), Problem> {
-    for test in left.culprits {
-        let finished = runner.took_machine_down(test);
-        terminal.finished(&finished.record);
-        journal.add(finished)?;
+    max_failures: usize,
+    journal: Journal,
+    terminal: Terminal,
+}
+
+impl Session<'_, '_> {
+    fn is_stopped(&self) -> bool {
+        self.terminal.regressions >= self.max_failures || interrupted()
     }
-    left.suspects
-        .iter()
-        .for_each(|test| terminal.say(&format!("The last run was cut off in {}. It runs again, alone.", test.name)));
-    let (measured, ordinary): (Vec<&Test>, _) =
-        left.others.into_iter().partition(|test| settings.measure && test.case.throughput);
-    for (tests, jobs, alone) in [(left.suspects, 1, true), (ordinary, settings.jobs, false), (measured, 1, false)] {
-        if terminal.regressions >= max_failures || interrupted() {
-            break;
+
+    /// First the tests that an earlier run was cut off in, one by one; last those to be measured, one by one.
+    /// No further test starts once `should_pause` is true.
+    fn run(&mut self, left: resume::Left, should_pause: &(dyn Fn() -> bool + Sync)) -> Result<(), Problem> {
+        for test in left.culprits {
+            self.finish(self.runner.took_machine_down(test))?;
         }
-        crate::run::run(runner, &tests, jobs, &mut |event| {
-            match event {
-                Event::Started { test, hardware } => journal.start(test, alone, hardware)?,
-                Event::Fault(fault) => journal.add_fault(fault)?,
-                Event::Finished(finished) => {
-                    terminal.finished(&finished.record);
-                    journal.add(*finished)?;
-                }
+        for test in &left.suspects {
+            self.terminal.say(&format!("The last run was cut off in {}. It runs again, alone.", test.name));
+        }
+        let (measured, ordinary): (Vec<&Test>, _) =
+            left.others.into_iter().partition(|test| self.settings.measure && test.case.throughput);
+        let stages = [(left.suspects, 1, true), (ordinary, self.settings.jobs, false), (measured, 1, false)];
+        for (tests, jobs, alone) in stages {
+            if self.is_stopped() {
+                break;
             }
-            Ok(if terminal.regressions < max_failures && !should_stop() {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            })
-        })?;
+            crate::run::run(self.runner, &tests, jobs, &mut |event| {
+                match event {
+                    Event::Started { test, hardware } => self.journal.start(test, alone, hardware)?,
+                    Event::Fault(fault) => self.journal.add_fault(fault)?,
+                    Event::Finished(finished) => self.finish(*finished)?,
+                }
+                Ok(if self.is_stopped() || should_pause() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            })?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn finish(&mut self, finished: Finished) -> Result<(), Problem> {
+        self.terminal.finished(&finished.record);
+        self.journal.add(finished)
+    }
 }

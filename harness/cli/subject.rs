@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::select::{SuiteFlags, TargetFlags, WorkFlags, roots};
-use super::{Error, fetch};
+use super::{Error, downloads};
 use crate::backend::emulated;
 use crate::expectation::Expectations;
 use crate::job::Check;
@@ -167,7 +167,7 @@ impl SubjectFlags {
         static NONE: Expectations = Expectations { layers: Vec::new() };
         let references = self.targets.references(catalog)?;
         let needed = [Vec::from_iter(targets.clone()), references.iter().collect()].concat();
-        let prepare = fetch::all_of(&catalog.cache, needed, self.work.offline);
+        let prepare = downloads::all_of(&catalog.cache, needed, self.work.offline);
         Ok(Runner::new(targets, &NONE, Settings { timeout, ..Settings::default() }, prepare)
             .with_references(&references))
     }

@@ -22,8 +22,11 @@ impl Runs {
     /// Adds the run that follows the others.
     pub fn add(&mut self, run: Run) {
         // One run has no history, so the first waits for a second.
+        if self.count == 1 {
+            self.history.add(&self.kept[0]);
+        }
         if self.count > 0 {
-            self.kept.iter().filter(|_| self.count == 1).chain([&run]).for_each(|run| self.history.add(run));
+            self.history.add(&run);
         }
         self.count += 1;
         self.is_labelled |= !run.manifest.label.is_empty();

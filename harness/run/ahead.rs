@@ -7,6 +7,7 @@ use super::runner::Runner;
 use super::started::StartedTarget;
 use crate::job::{Job, Outcome, Stop};
 use crate::oracle::{self, Finding, snapshot::Stored};
+use crate::targets::Target;
 use crate::worker::Incomplete;
 
 impl Runner<'_> {
@@ -43,26 +44,27 @@ impl Runner<'_> {
 
     /// `None` if the machine was short of something.
     fn compile(&self, device: &StartedTarget, job: &Job, options: AttemptOptions) -> Option<Attempt> {
-        let mut compilers = device.target.clone();
-        compilers.name = format!("the compilers of {}", compilers.name).into();
-        compilers.parts.executor.iter_mut().for_each(|part| part.compiles_for = Some(device.identity.clone()));
-        let idle = self.pool.take(&compilers.name, 0);
-        let mut pooled = idle.or_else(|| self.pool.start(&compilers, None, options.deadlines).ok())?;
+        let name = format!("the compilers of {}", device.target.name);
+        let start_worker = || {
+            let mut compilers = Target { name: name.clone().into(), ..device.target.clone() };
+            compilers.parts.executor.iter_mut().for_each(|part| part.compiles_for = Some(device.identity.clone()));
+            self.pool.start(&compilers, None, options.deadlines).ok()
+        };
+        let mut pooled = self.pool.take(&name, 0).or_else(start_worker)?;
 
         let start = Instant::now();
         let seen = pooled.worker.perform(&job.work, options.deadlines);
         let (seconds, log) = (start.elapsed().as_secs_f64(), pooled.worker.take_log());
-        let after = pooled.history.clone();
-        let finding = match &seen.stop {
+        let (finding, after) = match &seen.stop {
             Some(Stop::Incomplete(_)) => return None,
             Some(_) => {
                 pooled.worker.check_room().ok()?;
-                oracle::examine(job, &seen, false, Stored::NotWanted)
+                (oracle::examine(job, &seen, false, Stored::NotWanted), pooled.history)
             }
             None => {
                 pooled.remember(options.test);
                 self.pool.put(pooled);
-                Finding::new(Outcome::Pass, seen.phase, "")
+                (Finding::new(Outcome::Pass, seen.phase, ""), Vec::new())
             }
         };
         Some(Attempt { seen, seconds, log, after, ..Attempt::of(finding) })

@@ -2,8 +2,7 @@
 //!
 //! A slot stays with one target, whose worker is already running, and takes a whole scenario at a time, whose
 //! cases may share a program. The slowest targets and scenarios start first, so that none is left to run alone at
-//! the end. A slot with nothing else to do joins a card's target,
-//! and compiles while the card executes another slot's test.
+//! the end. A slot with nothing else to do joins a card's target, and compiles while the card executes another test.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -42,15 +41,17 @@ impl<'a> Queue<'a> {
         card: impl Fn(&Target) -> Option<String>,
         guess: impl Fn(&Test) -> Duration,
     ) -> Self {
-        let cost = |tests: Batch| tests.iter().map(|test| guess(test)).sum::<Duration>();
+        let with_cost = |batch: Batch<'a>| (batch.iter().map(|test| guess(test)).sum::<Duration>(), batch);
         let lane = |tests: Batch<'a>| {
-            let mut batches: Vec<_> = tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).collect();
+            let mut batches: Vec<_> =
+                tests.chunk_by(|a, b| std::ptr::eq(a.scenario, b.scenario)).map(with_cost).collect();
             let card = card(tests[0].target);
             // A card takes one test at a time in any order, and may not come back from a hang.
             if slots > 1 && card.is_none() {
-                batches.sort_by_cached_key(|batch| Reverse(cost(batch)));
+                batches.sort_by_key(|&(cost, _)| Reverse(cost));
             }
-            Lane { batches: batches.into(), card, cost: cost(tests) }
+            let cost = batches.iter().map(|&(cost, _)| cost).sum();
+            Lane { batches: batches.into_iter().map(|(_, batch)| batch).collect(), card, cost }
         };
         let lanes = tests.chunk_by(|a, b| a.target.name == b.target.name).map(lane).collect();
         Self { lanes, slots: vec![Slot::default(); slots] }

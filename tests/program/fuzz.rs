@@ -73,7 +73,11 @@ fn a_wrong_value_is_reduced_confirmed_and_not_reported_again() {
         .gauntlet(&["bisect", folder, "--target", "llvm-20+emulator,llvm-23+emulator"])
         .says("Passes on llvm-23+emulator");
     scratch.gauntlet(&["repro", folder, "--target", "llvm-20+emulator", "--output", "report"]).exits(0);
-    scratch.gauntlet(&fuzz).says("0 new findings; 0 unconfirmed; 1 from earlier runs");
+    scratch
+        .gauntlet(&fuzz)
+        .exits(1)
+        .says("0 new findings; 0 unconfirmed; 1 from earlier runs")
+        .says("no program passed");
 }
 
 /// The target `fake`: an llc that does `action`, and otherwise emits nothing of use.

@@ -19,6 +19,8 @@ pub struct Term {
     pub cost: u64,
     /// Whether it has a loop whose length varies.
     varies: bool,
+    /// Whether such a loop lies inside another loop.
+    nests: bool,
     height: usize,
 }
 
@@ -50,7 +52,7 @@ pub enum Kind {
 
 impl Term {
     pub fn leaf(kind: Kind) -> Self {
-        Self { kind, parts: Box::default(), cost: 1, varies: false, height: 1 }
+        Self { kind, parts: Box::default(), cost: 1, varies: false, nests: false, height: 1 }
     }
 
     /// A term, which is worked out at once if its parts are constant.
@@ -71,13 +73,14 @@ impl Term {
         }
         let pure =
             matches!(kind, Kind::Operator(_) | Kind::Function(_)) && parts.iter().all(|part| part.constant().is_some());
-        let varies = parts.iter().any(|part| part.varies)
-            || match &kind {
-                Kind::Named { body, .. } => body.varies,
-                Kind::Fold(_) => fixed_rounds(&parts).is_none(),
-                _ => false,
-            };
-        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), varies, height };
+        let (varies, nests) = match &kind {
+            Kind::Named { body, .. } => (body.varies, body.nests),
+            Kind::Fold(_) => (fixed_rounds(&parts).is_none(), parts[3].varies),
+            _ => (false, false),
+        };
+        let (varies, nests) =
+            (varies || parts.iter().any(|part| part.varies), nests || parts.iter().any(|part| part.nests));
+        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), varies, nests, height };
         // An error is kept for later: it may lie in a branch that no element takes.
         let value = if pure { Machine::default().evaluate(&term).ok() } else { None };
         Ok(value.map_or(term, |value| Self::leaf(Kind::Constant(value))))
@@ -139,7 +142,7 @@ impl Machine {
     /// be spent by then. The outer loops come first, since they are the quickest to count.
     pub fn count(&mut self, term: &Term, elements: impl Iterator<Item = Option<usize>> + Clone) -> Result<u64, String> {
         let (before, mut after) = (self.spent, self.spent);
-        for is_deep in [false, true].into_iter().filter(|_| term.varies) {
+        for is_deep in [term.varies.then_some(false), term.nests.then_some(true)].into_iter().flatten() {
             for element in elements.clone() {
                 self.element = element;
                 self.count_loops(term, is_deep)?;
