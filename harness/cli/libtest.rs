@@ -5,6 +5,7 @@ use std::panic;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -129,13 +130,25 @@ impl Tests {
             fetch::install(&setup.catalog.cache, &target.parts.pins(), work.offline)
                 .map_err(|error| Incomplete(error.to_string()))
         };
+        let is_selected = |name: &str| {
+            let matches = |filter: &String| if arguments.exact { name == filter } else { name.contains(filter) };
+            (filters.is_empty() || filters.iter().any(matches)) && !arguments.skip.iter().any(matches)
+        };
+        let tests = &selected.plan.tests;
+        let is_run = |&index: &usize| !arguments.ignored && is_selected(&tests[index].name);
+        let is_sibling = |&a: &usize, &b: &usize| {
+            std::ptr::eq(tests[a].scenario, tests[b].scenario) && tests[a].target.name == tests[b].target.name
+        };
+        let batches = Vec::from_iter((0..tests.len()).filter(is_run)).chunk_by(is_sibling).map(Vec::from).collect();
         let session = leak(Session {
             setup,
             selected,
             runner: Runner::new(&setup.selection.targets, &setup.expectations, settings, install)
                 .with_references(&setup.references)
                 .with_canaries(canaries),
-            results: selected.plan.tests.iter().map(|_| OnceLock::new()).collect(),
+            results: tests.iter().map(|_| OnceLock::new()).collect(),
+            batches,
+            batches_begun: AtomicUsize::new(0),
             repeat: Manifest {
                 repeat_arguments,
                 settings: SettingsRecord { variables: user_variables(), ..SettingsRecord::default() },
@@ -168,10 +181,6 @@ impl Tests {
             }
         };
         warn_of_fallback();
-        let is_selected = |name: &str| {
-            let matches = |filter: &String| if arguments.exact { name == filter } else { name.contains(filter) };
-            (filters.is_empty() || filters.iter().any(matches)) && !arguments.skip.iter().any(matches)
-        };
         trials.retain(|trial| filters.len() < 2 || is_selected(trial.name()));
         let conclusion = libtest_mimic::run(arguments, trials);
 
@@ -212,6 +221,9 @@ struct Session {
     runner: Runner<'static>,
     /// The result of each test of the plan that has run, and its log if it is unexpected.
     results: Vec<OnceLock<(Record, String)>>,
+    /// The tests that libtest will ask for, by target and scenario.
+    batches: Vec<Vec<usize>>,
+    batches_begun: AtomicUsize,
     /// Holds what the command that repeats a test needs.
     repeat: Manifest,
     /// The folder of expectations in which a changed snapshot awaits review.
@@ -231,7 +243,14 @@ impl Session {
         })
     }
 
+    /// libtest deals out one test at a time, and every thread's worker would compile a program that several cases share.
+    /// So a thread runs whole scenarios, in libtest's order, until its own test has a result.
     fn test(&self, index: usize) -> Result<Completion, Failed> {
+        while self.results[index].get().is_none()
+            && let Some(batch) = self.batches.get(self.batches_begun.fetch_add(1, Ordering::Relaxed))
+        {
+            batch.iter().for_each(|&sibling| _ = self.result(sibling));
+        }
         match self.result(index) {
             (record, log) if record.is_unexpected() => {
                 let repeat = self.repeat.repeat_command(record);
