@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub(super) use self::glslang::Shader;
-use super::tool::{self, MAX_OUTPUT, TICK};
+use super::tool::{self, FROM_OUTSIDE, MAX_OUTPUT, TICK};
 use super::{CompilerPart, SPIRV_TOOLS};
 use crate::job::SpirvEnv;
 use crate::process::{self, message};
@@ -102,8 +102,7 @@ impl Resident {
 
     fn end(mut self) -> Declined {
         let _ = self.child.kill();
-        let is_crash =
-            |signal| [libc::SIGSEGV, libc::SIGABRT, libc::SIGILL, libc::SIGBUS, libc::SIGFPE].contains(&signal);
+        let is_crash = |signal| !FROM_OUTSIDE.contains(&signal);
         let crash = self.child.wait().ok().filter(|status| status.signal().is_some_and(is_crash));
         crash.map_or(Declined::Refused, |status| Declined::Crashed(process::describe(status)))
     }

@@ -35,7 +35,7 @@ const UNKNOWN_PROCESSOR: &[&str] =
 /// How llc and clang say that they were built without a back end.
 const NO_BACK_END: &[&str] = &["unable to get target for", "no available targets are compatible"];
 /// The signals that come from a user, a scheduler, the OOM killer or a limit on file size, and never from a bug.
-const FROM_OUTSIDE: [i32; 5] = [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGKILL, libc::SIGXFSZ];
+pub const FROM_OUTSIDE: [i32; 5] = [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGKILL, libc::SIGXFSZ];
 
 /// Why a tool's failure says nothing about `input` or the tool, if it does not.
 pub(super) fn interruption(ended: &Ended, input: &[u8]) -> Option<Stop> {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::child::memory_limit;
 pub(super) use self::child::{MAX_OUTPUT, Stdout, TICK, log_command, run};
-pub(super) use self::ending::{LACKS, ignored, judge};
+pub(super) use self::ending::{FROM_OUTSIDE, LACKS, ignored, judge};
 pub(super) use self::version::identify;
 use crate::job::{CodeKind, SpirvEnv, Stop};
 
