@@ -65,8 +65,8 @@ pub struct Finding {
     /// Whether this run found it.
     #[serde(skip)]
     pub is_new: bool,
-    /// That of the program that it was reduced from.
-    pub seed: u64,
+    /// That of the program that it was reduced from. It is text, since jq and JavaScript round so large a number.
+    pub seed: String,
     #[serde(flatten)]
     pub cause: Cause,
     pub signature: String,
@@ -90,7 +90,7 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(seed: u64, cause: Cause, signature: String, variant: Variant, target: &Target) -> Self {
         let (path, is_new, pass, lines, passes_on, doubt, repeats, shapes) = Default::default();
-        let targets = vec![target.name.clone()];
+        let (seed, targets) = (seed.to_string(), vec![target.name.clone()]);
         Self { path, is_new, seed, cause, signature, variant, targets, pass, lines, passes_on, doubt, repeats, shapes }
     }
 
@@ -173,7 +173,7 @@ impl Findings {
         log: &str,
     ) -> Result<Option<Finding>, Incomplete> {
         let families = new.shapes.first().map(|shape| shape.families().join("-")).unwrap_or_default();
-        let words = [&new.cause.tool, new.cause.outcome.word(), &families, &format!("{:08x}", new.seed as u32)];
+        let words = [&new.cause.tool, new.cause.outcome.word(), &families, &format!("{:.8}", new.seed)];
         let name = name_from(&Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join("-"));
         let known = self.all.iter().position(|known| known.covers(&new));
         let parent = match known.map(|place| &self.all[place]) {

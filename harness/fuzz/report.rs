@@ -32,6 +32,7 @@ fn section(state: &State, finding: &Finding, flags: &[String]) -> String {
         ("Failure", format!("{}: {signature}", cause.outcome)),
         ("Seen on", targets.iter().map(|target| target.as_str()).collect::<Vec<_>>().join(", ")),
         ("Compiled for", compiled.join(" ")),
+        ("Seed", finding.seed.clone()),
         ("Pass at fault", finding.pass.clone().unwrap_or_default()),
         ("Passes on", finding.passes_on.join("; ")),
         ("Not confirmed", finding.doubt.clone().unwrap_or_default()),

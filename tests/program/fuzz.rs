@@ -73,11 +73,20 @@ fn a_wrong_value_is_reduced_confirmed_and_not_reported_again() {
         .gauntlet(&["bisect", folder, "--target", "llvm-20+emulator,llvm-23+emulator"])
         .says("Passes on llvm-23+emulator");
     scratch.gauntlet(&["repro", folder, "--target", "llvm-20+emulator", "--output", "report"]).exits(0);
+    // The same program now avoids the finding's shape, and so passes.
+    scratch.gauntlet(&fuzz).exits(0).says("0 new findings; 0 unconfirmed; 1 from earlier runs");
+}
+
+#[test]
+fn a_finding_names_its_seed_and_the_pass_at_fault() {
+    let (scratch, seed) = (Scratch::new(), "8903723281161827886");
     scratch
-        .gauntlet(&fuzz)
-        .exits(1)
-        .says("0 new findings; 0 unconfirmed; 1 from earlier runs")
-        .says("no program passed");
+        .gauntlet(&["fuzz", "--target", "llvm-20+emulator", "--seed", seed, "--count", "1", "--output", "out"])
+        .exits(1);
+    let report = scratch.read("out/report.md");
+    assert!(report.contains("- Pass at fault: `AMDGPU DAG->DAG Pattern Instruction Selection`"), "{report}");
+    assert!(report.contains(&format!("- Seed: `{seed}`")), "{report}");
+    assert_eq!(findings(&scratch, "out/findings")[0].1["seed"], seed);
 }
 
 /// The target `fake`: an llc that does `action`, and otherwise emits nothing of use.
