@@ -166,6 +166,6 @@ fn a_case_that_does_not_fit_in_its_worker_ends_alone() {
         .read("suite/b-large/scenario.toml")
         .replace("expect = [7]", "count = 20000000, input = 7, expect = 7");
     machine.scratch.write("suite/b-large/scenario.toml", large);
-    machine.run("run", &["--target", "cuda-sm_90"]).exits(4).says("ran out of memory");
+    machine.run("run", &["--target", "cuda-sm_90", "--jobs", "1"]).exits(4).says("ran out of memory");
     machine.scratch.results("run").has("a-shrinks", "pass").has("c-small", "pass");
 }

@@ -10,6 +10,9 @@ const KERNEL: &str = "__global__ void mark(int *out, int traps) {
     *out = 1;
 }";
 
+/// With more jobs, tests compile side by side, and either may be the first to reach the card.
+const IN_ORDER: &str = "--jobs=1";
+
 /// A machine with a suite of one case for each name. Those named `trap` lose the card.
 pub fn machine(cards: &'static str, cases: &[&str]) -> Machine {
     let machine = Machine::with(cards);
@@ -93,7 +96,7 @@ fn a_lost_card_costs_one_test_which_gets_the_kernels_log() {
     ] {
         let machine = machine(cards, &["a-trap", "b-next"]);
         machine.scratch.write("kernel.log", "amdgpu 0000:03:00.0: GPU reset from before the run\n");
-        machine.run("run", &["--target", target]).exits(1).says(error);
+        machine.run("run", &["--target", target, IN_ORDER]).exits(1).says(error);
         let results = machine.scratch.results("run");
         let lost = results.has("b-next", "pass").has("a-trap", "device-lost").of("a-trap");
         assert_eq!(lost["kernel_log"][0], "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!");
@@ -108,10 +111,22 @@ fn tests_are_missing_while_the_canary_fails_after_a_loss() {
     machine
         .scratch
         .write("known/cuda-sm_90.toml", "[[known]]\ntest = '*trap*'\noutcome = 'device-lost'\nreason = 'it traps'");
-    Ran::from(machine.run_command("run", &["--target", "cuda-sm_90"]).env("DOUBLE_WEDGES", "1")).exits(4);
+    Ran::from(machine.run_command("run", &["--target", "cuda-sm_90", IN_ORDER]).env("DOUBLE_WEDGES", "1")).exits(4);
     let results = machine.scratch.results("run");
     assert_eq!(results.of("a-trap")["verdict"], "known");
     assert_eq!(results.of("b-next")["verdict"], "missing");
+}
+
+#[test]
+#[cfg_attr(any(lacks = "doubles", lacks = "two-cores"), ignore = "needs g++, libamdhip64-dev and two cores")]
+fn a_test_that_was_compiled_ahead_is_missing_if_the_card_is_lost_meanwhile() {
+    let machine = machine("sm_90@0000:03:00.0", &["a-trap", "b-trap"]);
+    let mut run = machine.run_command("run", &["--target", "cuda-sm_90"]);
+    Ran::from(run.env("DOUBLE_WEDGES", "1").env("DOUBLE_COMPILE_MS", "200")).says("1 test regressed");
+    let results = machine.scratch.results("run").0;
+    let mut verdicts: Vec<_> = results.iter().map(|result| result["verdict"].as_str().unwrap()).collect();
+    verdicts.sort();
+    assert_eq!(verdicts, ["missing", "regressed"]);
 }
 
 #[test]
@@ -120,7 +135,7 @@ fn the_reset_command_brings_a_wedged_card_back() {
     let machine = machine("sm_90@0000:03:00.0", &["a-trap", "b-next"]);
     machine.scratch.script("reset", "echo \"$GAUNTLET_DEVICE\" >resets; rm state/wedged");
     machine.scratch.write("own.toml", "[[reset]]\ntarget = 'cuda-*'\ncommand = ['./reset']");
-    let mut run = machine.run_command("run", &["--target", "cuda-sm_90", "--config", "own.toml"]);
+    let mut run = machine.run_command("run", &["--target", "cuda-sm_90", "--config", "own.toml", IN_ORDER]);
     Ran::from(run.env("DOUBLE_WEDGES", "1")).exits(1);
     machine.scratch.results("run").has("a-trap", "device-lost").has("b-next", "pass");
     assert_eq!(machine.scratch.read("resets"), "0000:03:00.0\n");
