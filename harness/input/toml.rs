@@ -12,7 +12,9 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(file: &Path, text: &str) -> Re
 /// Turns a TOML error into a [`Problem`].
 pub fn toml_problem(file: &Path, text: &str, error: &toml::de::Error) -> Problem {
     let mut message = error.message().trim().replace('\n', ": ").replace("unknown field", "unknown key");
-    if message.starts_with("unknown ") {
+    if matches!(&*message, "recursion limit" | "cannot recurse further; max recursion depth met") {
+        message = "this is nested deeper than the limit of 80".into();
+    } else if message.starts_with("unknown ") {
         let mut quoted = error.message().split('`').skip(1).step_by(2);
         if let Some(known) = quoted.next().and_then(|word| nearest(word, quoted)) {
             let (unknown, _) = message.split_once(", expected").unwrap_or((&message, ""));

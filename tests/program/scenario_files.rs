@@ -198,6 +198,13 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
         (output("count = 'sum(a, 0, 100000, sum(b, 0, a, b))', expect = 0"), "", "1000000000 operations"),
         (output("count = 1000000, expect = '[sum(k, 0, i, k), 0][i % 2]'"), "", "1000000000 operations"),
         (output("count = 1000000, expect = 'sum(a, 0, i, sum(b, 0, a % 2, 1))'"), "", "1000000000 operations"),
+        (output("count = 4000, expect = 'sum(k, 0, sum(j, 0, i, j), k)'"), "", "1000000000 operations"),
+        (
+            output("count = 4000, expect = 'sum(j, 0, i % 9, 1) > 0 ? sum(k, 0, i * 200, k) : 0'"),
+            "",
+            "1000000000 operations",
+        ),
+        (format!("deep = {}{}", "[".repeat(100), "]".repeat(100)), "", "nested deeper than the limit of 80"),
         ("repeat = 1001".into(), "", "outside the limits, 1 to 1000"),
         (String::new(), "#include \"k.cl\"\n#include \"k.cl\"", "nested deeper than the limit of 16"),
         (String::new(), &"#include \"empty.h\"\n".repeat(2000), "more than the limit of 1000 includes"),

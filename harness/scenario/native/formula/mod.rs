@@ -78,7 +78,7 @@ impl Detached {
 
     /// Gives the value for an element's index and its expected value.
     pub fn evaluator(&self) -> impl FnMut(usize, Number) -> Result<Value, String> {
-        let mut machine = Machine { element: None, slots: vec![Value::Any; self.slots], spent: self.spent };
+        let mut machine = Machine { slots: vec![Value::Any; self.slots], spent: self.spent, ..Machine::default() };
         move |index, expected| {
             (machine.element, machine.slots[self.slot]) = (Some(index), expected.into());
             machine.evaluate(&self.term)

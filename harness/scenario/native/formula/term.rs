@@ -1,5 +1,6 @@
 //! Formulas with their names looked up, and the machine that evaluates them.
 
+use std::mem::{replace, swap};
 use std::sync::Arc;
 
 use super::functions::Function;
@@ -17,8 +18,8 @@ pub struct Term {
     parts: Box<[Term]>,
     /// The most operations that evaluating it takes, apart from loops whose length varies.
     pub cost: u64,
-    /// Whether it has a loop whose length varies.
-    varies: bool,
+    /// How many of its loops vary in length.
+    varying: u8,
     /// Whether such a loop lies inside another loop.
     nests: bool,
     height: usize,
@@ -52,7 +53,7 @@ pub enum Kind {
 
 impl Term {
     pub fn leaf(kind: Kind) -> Self {
-        Self { kind, parts: Box::default(), cost: 1, varies: false, nests: false, height: 1 }
+        Self { kind, parts: Box::default(), cost: 1, varying: 0, nests: false, height: 1 }
     }
 
     /// A term, which is worked out at once if its parts are constant.
@@ -73,14 +74,14 @@ impl Term {
         }
         let pure =
             matches!(kind, Kind::Operator(_) | Kind::Function(_)) && parts.iter().all(|part| part.constant().is_some());
-        let (varies, nests) = match &kind {
-            Kind::Named { body, .. } => (body.varies, body.nests),
-            Kind::Fold(_) => (fixed_rounds(&parts).is_none(), parts[3].varies),
-            _ => (false, false),
+        let (varying, nests) = match &kind {
+            Kind::Named { body, .. } => (body.varying, body.nests),
+            Kind::Fold(_) => (fixed_rounds(&parts).is_none().into(), parts[3].varies()),
+            _ => (0, false),
         };
-        let (varies, nests) =
-            (varies || parts.iter().any(|part| part.varies), nests || parts.iter().any(|part| part.nests));
-        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), varies, nests, height };
+        let varying = parts.iter().map(|part| part.varying).fold(varying, u8::saturating_add);
+        let nests = nests || parts.iter().any(|part| part.nests);
+        let term = Self { kind, parts: parts.into(), cost: cost.saturating_add(1), varying, nests, height };
         // An error is kept for later: it may lie in a branch that no element takes.
         let value = if pure { Machine::default().evaluate(&term).ok() } else { None };
         Ok(value.map_or(term, |value| Self::leaf(Kind::Constant(value))))
@@ -89,6 +90,20 @@ impl Term {
     pub fn constant(&self) -> Option<&Value> {
         if let Kind::Constant(value) = &self.kind { Some(value) } else { None }
     }
+
+    fn varies(&self) -> bool {
+        self.varying > 0
+    }
+}
+
+/// Which varying loops a count takes in. Each takes in those before it, and is slower.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Loops {
+    Outer,
+    /// Those inside another loop.
+    Nested,
+    /// Those that depend on the result of another varying loop, which must be evaluated for that.
+    Dependent,
 }
 
 fn rounds(from: i128, to: i128) -> u64 {
@@ -106,6 +121,8 @@ pub struct Machine {
     pub element: Option<usize>,
     pub slots: Vec<Value>,
     pub spent: u64,
+    /// What was evaluated only for a count. It has the same limit, apart from `spent`.
+    pub spent_counting: u64,
 }
 
 impl Machine {
@@ -139,64 +156,73 @@ impl Machine {
     }
 
     /// Refuses `term` if its varying loops would pass the limit for these values of `i`, and otherwise gives what would
-    /// be spent by then. The outer loops come first, since they are the quickest to count.
+    /// be spent by then. The quickest count comes first.
     pub fn count(&mut self, term: &Term, elements: impl Iterator<Item = Option<usize>> + Clone) -> Result<u64, String> {
         let (before, mut after) = (self.spent, self.spent);
-        for is_deep in [term.varies.then_some(false), term.nests.then_some(true)].into_iter().flatten() {
+        let counts = [(Loops::Outer, term.varies()), (Loops::Nested, term.nests), (Loops::Dependent, term.varying > 1)];
+        for (loops, _) in counts.into_iter().filter(|&(_, applies)| applies) {
             for element in elements.clone() {
                 self.element = element;
-                self.count_loops(term, is_deep)?;
+                self.count_loops(term, loops)?;
             }
-            after = std::mem::replace(&mut self.spent, before);
+            after = replace(&mut self.spent, before);
         }
         Ok(after)
     }
 
     /// Spends what the varying loops of `term` would, without working out their results. It leaves out those that
-    /// depend on such a result, which [`Self::evaluate`] still counts.
-    fn count_loops(&mut self, term: &Term, is_deep: bool) -> Result<(), String> {
+    /// depend on the accumulator of a loop around them, which [`Self::evaluate`] still counts.
+    fn count_loops(&mut self, term: &Term, loops: Loops) -> Result<(), String> {
         let parts = &*term.parts;
         let before = match &term.kind {
-            _ if !term.varies => return Ok(()),
+            _ if !term.varies() => return Ok(()),
             Kind::Fold(_) => &parts[..3],
             Kind::Choose => &parts[..1],
             // Only one of its elements is evaluated.
             Kind::List => &[],
             _ => parts,
         };
-        before.iter().try_for_each(|part| self.count_loops(part, is_deep))?;
+        before.iter().try_for_each(|part| self.count_loops(part, loops))?;
         let chosen = match &term.kind {
-            Kind::Fold(slot) => return self.count_rounds(*slot, parts, is_deep),
-            Kind::Choose => self.known(&parts[0]).truth().ok().map(|holds| &parts[if holds { 1 } else { 2 }]),
+            Kind::Fold(slot) => return self.count_rounds(*slot, parts, loops),
+            Kind::Choose => self.known(&parts[0], loops).truth().ok().map(|holds| &parts[if holds { 1 } else { 2 }]),
             Kind::Named { body, first } => {
-                let values: Vec<_> = parts.iter().map(|part| self.known(part)).collect();
+                let values: Vec<_> = parts.iter().map(|part| self.known(part, loops)).collect();
                 self.slots[*first..][..values.len()].clone_from_slice(&values);
                 Some(&**body)
             }
             Kind::Index => {
                 let list = if let Kind::Named { body, .. } = &parts[0].kind { body } else { &parts[0] };
-                let index = self.known(&parts[1]).int().ok().filter(|_| matches!(list.kind, Kind::List));
+                let index = self.known(&parts[1], loops).int().ok().filter(|_| matches!(list.kind, Kind::List));
                 index.and_then(|index| list.parts.get(usize::try_from(index).ok()?))
             }
             _ => None,
         };
-        chosen.map_or(Ok(()), |term| self.count_loops(term, is_deep))
+        chosen.map_or(Ok(()), |term| self.count_loops(term, loops))
     }
 
-    fn count_rounds(&mut self, slot: usize, parts: &[Term], is_deep: bool) -> Result<(), String> {
-        let (Ok(from), Ok(to)) = (self.known(&parts[0]).int(), self.known(&parts[1]).int()) else { return Ok(()) };
+    fn count_rounds(&mut self, slot: usize, parts: &[Term], loops: Loops) -> Result<(), String> {
+        let (Ok(from), Ok(to)) = (self.known(&parts[0], loops).int(), self.known(&parts[1], loops).int()) else {
+            return Ok(());
+        };
         if fixed_rounds(parts).is_none() {
             self.spend(rounds(from, to).saturating_mul(parts[3].cost))?;
         }
-        (from..if is_deep && parts[3].varies { to } else { from }).try_for_each(|counter| {
+        (from..if loops >= Loops::Nested && parts[3].varies() { to } else { from }).try_for_each(|counter| {
             (self.slots[slot], self.slots[slot + 1]) = (Value::Int(counter), Value::Any);
-            self.count_loops(&parts[3], is_deep)
+            self.count_loops(&parts[3], loops)
         })
     }
 
-    /// The value of a term that has no varying loop, and otherwise `any`.
-    fn known(&mut self, term: &Term) -> Value {
-        if term.varies { Value::Any } else { self.evaluate(term).unwrap_or(Value::Any) }
+    /// The value of a term whose own loops have been counted, or `any` if this count does not work it out.
+    fn known(&mut self, term: &Term, loops: Loops) -> Value {
+        if term.varies() && loops < Loops::Dependent {
+            return Value::Any;
+        }
+        swap(&mut self.spent, &mut self.spent_counting);
+        let value = self.evaluate(term).unwrap_or(Value::Any);
+        swap(&mut self.spent, &mut self.spent_counting);
+        value
     }
 
     fn element(&self) -> Result<usize, String> {

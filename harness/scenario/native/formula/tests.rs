@@ -67,6 +67,7 @@ fn formulas_give_their_documented_values() {
         ("spell(unsigned(T), 4)", "uchar4"),
         ("feature(f64)", "f64"),
         ("sum(k, 0, i + 1, sum(j, 0, k, 1))", "6"),
+        ("sum(k, 0, sum(j, 0, i + 1, j), k)", "15"),
         ("fold(k, 1, 4, h, 7, h * 10 + k)", "7123"),
     ] {
         assert_eq!(value(formula), expected, "{formula}");
