@@ -168,7 +168,7 @@ fn idle(manifest: &Manifest, records: &[Record]) -> Vec<String> {
 }
 
 /// How the targets fall short of `--require`. A device that never started is missing, which says nothing of it.
-fn unmet(manifest: &Manifest) -> Vec<String> {
+pub fn unmet(manifest: &Manifest) -> Vec<String> {
     let devices = || manifest.targets.iter().filter(|target| target.is_device);
     let mut unmet = Vec::new();
     for &requirement in &manifest.require {

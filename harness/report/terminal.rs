@@ -15,7 +15,7 @@ use super::text::{count, line, plain};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::job::Role;
-use crate::journal::{CitationKind, Exit, GONE_TARGET, Gate, Manifest, Record, Run};
+use crate::journal::{CitationKind, Exit, GONE_TARGET, Gate, Manifest, Record, Run, unmet};
 use crate::oracle::notes::NOTE;
 
 pub const SOFTWARE_FALLBACK: &str = "No GPU was found: falling back to software drivers.";
@@ -56,6 +56,9 @@ impl Terminal {
         let total = manifest.plan.tests.len() - gone;
         let resumed = if done > 0 { format!("; {done} were finished before") } else { String::new() };
         self.say(&format!("Running {} on {}{resumed}", count(total, "test"), count(manifest.targets.len(), "target")));
+        for why in unmet(manifest) {
+            self.say(&format!("The gate will fail, whatever the results: {}", line(&why)));
+        }
         let style =
             ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}").expect("the template is valid");
         self.bar = BARS.add(ProgressBar::new(total as u64).with_style(style).with_position(done as u64));

@@ -44,7 +44,9 @@ fn a_run_in_which_nothing_ran_fails() {
     assert_eq!(lab.verdicts(), "a=skipped");
     lab.cases(&[("a", PASS)]).run(&["absent"]).exits(1).says("`absent` selects no test").says("nothing ran");
     lab.run(&["--target", "fkae"]).exits(2).says("did you mean `fake`?");
-    lab.run(&["--require", "executed"]).exits(1).says("no device was selected");
+    lab.run(&["--require", "executed"])
+        .exits(1)
+        .says("The gate will fail, whatever the results: --require executed: no device was selected");
     // One of the two shards is empty.
     lab.run(&["--shard", "1/2"]).exits(0);
     lab.run(&["--shard", "2/2"]).exits(0);
