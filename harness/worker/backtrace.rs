@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::os::fd::IntoRawFd;
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::{mem, ptr};
+use std::time::Duration;
+use std::{mem, ptr, thread};
 
 use object::{Object, ObjectSymbol, ReadCache};
 
@@ -45,6 +46,13 @@ pub fn write_on_crash(scratch: &Path) {
 /// A driver's LLVM may have installed its own handler. That passes a fault on to ours, but lets an abort end the process.
 pub fn take_back_abort() {
     handle(libc::SIGABRT);
+}
+
+/// Waits for the end of the process if another thread has crashed and is still writing its backtrace.
+pub fn wait_if_crashed() {
+    if SIGNAL.load(SeqCst) != 0 {
+        thread::sleep(Duration::from_secs(2 * u64::from(SECONDS)));
+    }
 }
 
 fn handle(signal: c_int) {

@@ -90,6 +90,7 @@ fn answer(requests: impl Read, replies: impl Write + Copy) -> io::Result<Infalli
         let _ = io::stdout().flush();
         // SAFETY: a null stream means every stream. What a driver printed belongs in this test's log.
         unsafe { libc::fflush(std::ptr::null_mut()) };
+        backtrace::wait_if_crashed();
         send(&reply)?;
     }
 }

@@ -80,6 +80,24 @@ fn an_abort_on_a_card_is_followed_by_a_reset_and_a_canary() {
     assert_eq!(order, "LLRLLRLL");
 }
 
+#[test]
+#[cfg_attr(lacks = "doubles", ignore = "needs g++ and libamdhip64-dev")]
+fn a_test_does_not_pass_while_another_thread_writes_the_backtrace_of_its_crash() {
+    // A full pipe takes the place of the backtrace's file, so the crashed thread is still there when the kernel ends.
+    let crashes = r#"int ends[2]; pipe(ends); static char full[1 << 20]; write(ends[1], full, fcntl(ends[1], F_GETPIPE_SZ));
+        for (int fd = 3; fd < 99; fd++) {
+            char link[99], path[999] = ""; sprintf(link, "/proc/self/fd/%d", fd); readlink(link, path, 998);
+            if (strstr(path, "/backtrace")) dup2(ends[1], fd);
+        }
+        pthread_t thread; pthread_create(&thread, 0, [](void *) -> void * { raise(SIGSEGV); return 0; }, 0); sleep(1);"#;
+    let machine = machine_running(CARD, &[("crashes", crashes)]);
+    let source = machine.scratch.read("suite/crashes/k.hip");
+    let headers = "#include <fcntl.h>\n#include <pthread.h>\n#include <string.h>\n";
+    machine.scratch.write("suite/crashes/k.hip", format!("{headers}{source}"));
+    machine.run("run", &["--target", "cuda-sm_90"]).exits(1);
+    assert_eq!(machine.scratch.results("run").has("crashes", "crash").of("crashes")["signature"], "SIGSEGV");
+}
+
 /// The run in `out` blames nobody, and `--resume` finishes it.
 #[track_caller]
 fn resumes(lab: &Scratch, more: &[&str]) {
