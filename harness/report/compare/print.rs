@@ -46,7 +46,12 @@ pub fn print(comparison: &Comparison, format: Format, all: bool, out: &mut dyn W
             serde_json::to_writer_pretty(&mut *out, comparison)?;
             writeln!(out)
         }
-        Format::Html => html::write(&Overview::of_comparison(comparison), out),
+        Format::Html => {
+            // The template library hides the cause of a failed write.
+            let mut page = Vec::new();
+            html::write(&Overview::of_comparison(comparison), &mut page)?;
+            out.write_all(&page)
+        }
         // A terminal is read from its end, and a page from its start.
         Format::Text => {
             TEXT.changes(comparison, all, out)?;

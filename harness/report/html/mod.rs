@@ -63,11 +63,8 @@ pub fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
         data => data,
     };
     let templates = Environment::new();
-    // The template library hides the cause of a failed write.
-    let mut whole = Vec::new();
     let template = templates.template_from_named_str("page.html", include_str!("page.html"));
-    template.and_then(|template| template.render_captured_to(page, &mut whole)).map_err(io::Error::other)?;
-    out.write_all(&whole)
+    template.and_then(|template| template.render_captured_to(page, out)).map(drop).map_err(io::Error::other)
 }
 
 fn static_group(
