@@ -1,6 +1,7 @@
 //! Random choices that are the same on every machine and in every release of a dependency.
 
 use super::model::Type;
+use crate::scenario::{MIX_STEP, mix};
 
 /// The SplitMix64 generator.
 pub struct Random(u64);
@@ -11,10 +12,9 @@ impl Random {
     }
 
     pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+        let bits = mix(self.0);
+        self.0 = self.0.wrapping_add(MIX_STEP);
+        bits
     }
 
     pub fn below(&mut self, end: usize) -> usize {

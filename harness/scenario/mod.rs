@@ -31,6 +31,7 @@ pub use lone::LoneSource;
 pub use name::name_from;
 use name::{is_plain, processor, unknown};
 pub use native::schema;
+pub use number::{MIX_STEP, mix};
 pub use record::{Inexpressible, TestFiles};
 
 /// The most bytes that the buffers of one case may take together. A fuzzer needs every input to be quick.

@@ -224,9 +224,12 @@ pub fn hex_float(text: &str) -> Option<f64> {
     Some(f64::from_bits(F64.round(false, mantissa, exponent.clamp(-9999, 9999) as i32, Rounding::NearestEven)))
 }
 
+/// What SplitMix64 adds to its state for each output.
+pub const MIX_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Scrambles bits, by SplitMix64's output function.
 pub fn mix(state: u64) -> u64 {
-    let mut bits = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mut bits = state.wrapping_add(MIX_STEP);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31

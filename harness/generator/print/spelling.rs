@@ -200,7 +200,10 @@ impl Speller<'_> {
             _ => "",
         };
         let built_in = self.built_in(expression, op);
-        if let Some(simpler) = expression.expanded().filter(|_| operator.is_empty() && built_in.is_none()) {
+        if operator.is_empty()
+            && built_in.is_none()
+            && let Some(simpler) = expression.expanded()
+        {
             return self.of(&simpler);
         }
         let mut parts = self.operands(expression, signed);
