@@ -18,6 +18,11 @@ pub fn all_of<'a, 't>(cache: &Cache, targets: impl IntoIterator<Item = &'t Targe
     Box::new(move |target| downloads.wait_for(target))
 }
 
+/// Installs what a target needs only when that target starts.
+pub fn on_demand(cache: &Cache, offline: bool) -> Prepare<'_> {
+    Box::new(move |target| install(cache, &target.parts.pins(), offline).map_err(|error| Incomplete(error.to_string())))
+}
+
 #[derive(Clone)]
 pub struct Downloads {
     cache: Cache,

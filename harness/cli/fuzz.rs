@@ -9,19 +9,20 @@ use std::time::{Duration, Instant, SystemTime};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::select::{TargetFlags, WorkFlags, seconds};
-use super::{Error, Exit, downloads, fetch};
+use super::{Error, Exit, downloads};
 use crate::backend::{CompilerKind, emulated};
 use crate::expectation::Expectations;
 use crate::fuzz::{Campaign, Finding, Findings, State, emit, languages, report, seed_of};
 use crate::input::{Problem, write_whole};
 use crate::job::CodeKind;
 use crate::journal::Folder;
+use crate::process::locked;
 use crate::report::terminal::table;
 use crate::report::text::{count, line};
 use crate::run::{Runner, Settings, default_jobs};
 use crate::targets::Target;
 use crate::targets::catalog::Catalog;
-use crate::worker::{Incomplete, catch_signals, interrupted};
+use crate::worker::{catch_signals, interrupted};
 
 const BUDGET: Duration = Duration::from_secs(600);
 /// How often progress is printed where there is no terminal.
@@ -102,10 +103,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
 
     // A witness is fetched only once a finding needs it.
     drop(downloads::all_of(&catalog.cache, &targets, args.work.offline));
-    let install = |target: &Target| {
-        fetch::install(&catalog.cache, &target.parts.pins(), args.work.offline)
-            .map_err(|error| Incomplete(error.to_string()))
-    };
+    let install = downloads::on_demand(&catalog.cache, args.work.offline);
     let (jobs, expectations) = (args.jobs.map_or_else(default_jobs, Into::into), Expectations::default());
     let settings = Settings { timeout: args.work.timeout, jobs: jobs * targets.len(), ..Settings::default() };
     let runner = Runner::new(targets.iter().chain(&witnesses), &expectations, settings, install);
@@ -211,7 +209,7 @@ impl Progress {
             state.reducing,
             count(found, "finding")
         );
-        let mut last_line = self.last_line.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_line = locked(&self.last_line);
         if self.bar.is_hidden() && last_line.elapsed() > HEARTBEAT {
             *last_line = Instant::now();
             say(text.clone());

@@ -12,7 +12,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::select::{ExpectationFlags, RequireFlags, SuiteFlags, TargetFlags, WorkFlags, named_folder};
 use super::setup::{Selected, Setup};
-use super::{Error, Exit, fetch};
+use super::{Error, Exit, downloads};
 use crate::expectation::Verdict;
 use crate::job::Outcome;
 use crate::job::Role;
@@ -24,7 +24,6 @@ use crate::report::terminal::{SOFTWARE_FALLBACK, failure};
 use crate::report::text::{excerpt, line, plain};
 use crate::run::{PassedCanaries, Runner, Settings, default_jobs};
 use crate::targets::{Target, user_variables};
-use crate::worker::Incomplete;
 
 const REQUIREMENTS: &str = "gate/requirements";
 const CANARY: &str = "canary@";
@@ -126,10 +125,7 @@ impl Tests {
         let settings = Settings { timeout: work.timeout, jobs, ..Settings::default() };
         let repeat_arguments =
             [targets.spelled(), self.expectations.spelled(), work.spelled(), self.suite.spelled()].concat();
-        let install = move |target: &Target| {
-            fetch::install(&setup.catalog.cache, &target.parts.pins(), work.offline)
-                .map_err(|error| Incomplete(error.to_string()))
-        };
+        let install = downloads::on_demand(&setup.catalog.cache, work.offline);
         let is_selected = |name: &str| {
             let matches = |filter: &String| if arguments.exact { name == filter } else { name.contains(filter) };
             (filters.is_empty() || filters.iter().any(matches)) && !arguments.skip.iter().any(matches)

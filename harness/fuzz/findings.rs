@@ -16,7 +16,6 @@ use crate::oracle::signature::without_counts;
 use crate::run::Attempt;
 use crate::scenario::name_from;
 use crate::targets::{Target, TargetName};
-use crate::worker::Incomplete;
 
 const FILE: &str = "finding.json";
 /// The folders of the findings that are confirmed, of the others, and of further programs that have the cause of one.
@@ -149,29 +148,24 @@ impl Findings {
     }
 
     /// Counts a failure whose message is that of a reduced finding, and says whether it is.
-    pub(super) fn count_repeat(&mut self, cause: &Cause, target: &Target) -> Result<bool, Incomplete> {
+    pub(super) fn count_repeat(&mut self, cause: &Cause, target: &Target) -> Result<bool, Problem> {
         let is_known = |finding: &Finding| finding.cause == *cause && !cause.message.is_empty() && finding.is_settled();
         let Some(place) = self.all.iter().position(is_known) else { return Ok(false) };
         self.note_repeat(place, &target.name).map(|()| true)
     }
 
-    fn note_repeat(&mut self, place: usize, target: &TargetName) -> Result<(), Incomplete> {
+    fn note_repeat(&mut self, place: usize, target: &TargetName) -> Result<(), Problem> {
         let finding = &mut self.all[place];
         finding.repeats += 1;
         self.repeats += 1;
         if !finding.targets.contains(target) {
             finding.targets.push(target.clone());
         }
-        self.save(&self.all[place]).map_err(unsaved)
+        self.save(&self.all[place])
     }
 
     /// Saves a finding, and returns it unless it is a duplicate.
-    pub(super) fn add(
-        &mut self,
-        mut new: Finding,
-        program: &Program,
-        log: &str,
-    ) -> Result<Option<Finding>, Incomplete> {
+    pub(super) fn add(&mut self, mut new: Finding, program: &Program, log: &str) -> Result<Option<Finding>, Problem> {
         let families = new.shapes.first().map(|shape| shape.families().join("-")).unwrap_or_default();
         let words = [&new.cause.tool, new.cause.outcome.word(), &families, &format!("{:.8}", new.seed)];
         let name = name_from(&Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join("-"));
@@ -186,8 +180,8 @@ impl Findings {
         if known.is_none_or(|place| self.all[place].repeats < MOST_DUPLICATES) {
             let (folder, variant) = (self.folder.path.join(&new.path), std::slice::from_ref(&new.variant));
             let title = format!("A generated program ends in {} on {}", new.cause.outcome, new.targets[0]);
-            new.lines = trial::write(program, &title, variant, &folder).map_err(unsaved)?;
-            write_whole(&folder.join("log.txt"), log).and_then(|()| self.save(&new)).map_err(unsaved)?;
+            new.lines = trial::write(program, &title, variant, &folder)?;
+            write_whole(&folder.join("log.txt"), log).and_then(|()| self.save(&new))?;
         }
         let Some(place) = known else {
             self.all.push(Finding { is_new: true, ..new });
@@ -205,8 +199,4 @@ impl Findings {
         let text = serde_json::to_string_pretty(finding).expect("a finding has only strings for keys");
         write_whole(&self.folder.path.join(&finding.path).join(FILE), text + "\n")
     }
-}
-
-fn unsaved(problem: Problem) -> Incomplete {
-    Incomplete(problem.to_string())
 }

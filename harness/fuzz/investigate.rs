@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Campaign;
 use super::findings::{Cause, Finding};
 use super::trial::{Trial, languages};
+use crate::backend::CompilerKind;
 use crate::generator::{self, Program, Shape, Variant};
 use crate::job::{Depth, Language, Outcome, Part, Phase};
 use crate::run::{Attempt, log_of};
@@ -75,7 +76,7 @@ impl Campaign<'_, '_> {
     ) -> Result<Option<String>, Incomplete> {
         let sought = self.cause(target, &trial.variant, attempt);
         let is_sought = |trial: &Trial, attempt: &Attempt| self.cause(target, &trial.variant, attempt) == sought;
-        let fails_alone = |trial: &Trial, attempt: &mut Attempt| {
+        let fails_alone = |trial: &Trial, attempt: &mut Attempt| -> Result<bool, Incomplete> {
             let job = trial.load()?.job;
             let again = self.timed(|| self.runner.try_job_alone(target, &job))?;
             let fails = is_sought(trial, &again);
@@ -114,9 +115,11 @@ impl Campaign<'_, '_> {
     }
 
     fn pass_at_fault(&self, target: &Target, trial: &Trial, attempt: &Attempt) -> Option<String> {
-        let subject =
-            trial.load().ok().filter(|_| matches!(attempt.finding.outcome, Outcome::Wrong | Outcome::Invalid))?;
-        target.parts.compiler(crate::backend::CompilerKind::Llvm)?;
+        let has_llvm = target.parts.compiler(CompilerKind::Llvm).is_some();
+        if !has_llvm || !matches!(attempt.finding.outcome, Outcome::Wrong | Outcome::Invalid) {
+            return None;
+        }
+        let subject = trial.load().ok()?;
         self.timed(|| map(&subject, self.runner, std::slice::from_ref(target), &Sought::Guess)).pop()?.pass
     }
 

@@ -11,12 +11,12 @@ pub use trial::{emit, languages};
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::generator::{self, Program, Random, Shape};
 use crate::job::{Depth, Outcome};
-use crate::process::on_threads;
+use crate::process::{locked, on_threads};
 use crate::run::Runner;
 use crate::targets::{Target, TargetName};
 use crate::worker::{Incomplete, interrupted};
@@ -102,7 +102,7 @@ impl Campaign<'_, '_> {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
     fn goes_on(&self) -> bool {

@@ -55,15 +55,13 @@ pub(super) fn write(program: &Program, title: &str, variants: &[Variant], folder
 
 impl Trial {
     pub fn load(&self) -> Result<Subject, Incomplete> {
-        let failed = |problem: Problem| Incomplete(problem.to_string());
         let folder =
             tempfile::tempdir().map_err(|error| Incomplete(format!("cannot use the temporary folder: {error}")))?;
-        write(&self.program, "A generated program", std::slice::from_ref(&self.variant), folder.path())
-            .map_err(failed)?;
+        write(&self.program, "A generated program", std::slice::from_ref(&self.variant), folder.path())?;
         let root = Root { files: Files::Disk, path: folder.path().to_owned() };
-        let mut suite = Suite::load(std::slice::from_ref(&root), &LoneSource::default(), &|_| true).map_err(failed)?;
+        let mut suite = Suite::load(std::slice::from_ref(&root), &LoneSource::default(), &|_| true)?;
         let scenario = suite.scenarios.remove(0);
-        let (case, job) = (scenario.cases[0].clone(), (scenario.cases[0].lower)().map_err(failed)?);
+        let (case, job) = (scenario.cases[0].clone(), (scenario.cases[0].lower)()?);
         Ok(Subject { root, scenario, case, job })
     }
 }

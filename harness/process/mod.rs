@@ -5,7 +5,7 @@ pub mod message;
 mod threads;
 
 pub use log::Log;
-pub use threads::{in_parallel, on_threads};
+pub use threads::{in_parallel, locked, on_threads};
 
 use std::fs;
 use std::os::fd::{AsFd, BorrowedFd};

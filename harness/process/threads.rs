@@ -1,7 +1,12 @@
 //! Work in parallel that goes on with fewer threads when the machine has no more.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
+
+/// A thread that panics ends the run anyway, so a poisoned lock need not add to the noise.
+pub fn locked<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Calls `work` on at most `count` threads, the calling one included, each with its number.
 /// Since a thread may not start, `work` must take its tasks from a queue that all of them share.
@@ -19,11 +24,11 @@ pub fn on_threads(count: usize, work: impl Fn(usize) + Sync) {
 /// Applies `action` to each item on at most `jobs` threads, and returns the results in order.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], jobs: usize, action: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let (waiting, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
-    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || locked(&waiting).next();
     on_threads(jobs.min(items.len()), |_| {
         while let Some((index, item)) = next() {
             let result = action(item);
-            done.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
+            locked(&done).push((index, result));
         }
     });
     let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);

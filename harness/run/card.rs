@@ -9,9 +9,9 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLoc
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::card_lock;
 use super::kernel_log::KernelLog;
-use super::{card_lock, locked};
-use crate::process::{Log, is_readable};
+use crate::process::{Log, is_readable, locked};
 use crate::worker::Incomplete;
 use crate::worker::interrupted;
 

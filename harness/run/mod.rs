@@ -35,7 +35,7 @@ use std::thread;
 use crate::input::Problem;
 use crate::journal::Finished;
 use crate::plan::Test;
-use crate::process::on_threads;
+use crate::process::{locked, on_threads};
 use crate::worker::interrupted;
 use queue::Queue;
 
@@ -85,9 +85,4 @@ pub fn run(
 /// One job for each core.
 pub fn default_jobs() -> usize {
     thread::available_parallelism().map_or(1, Into::into)
-}
-
-/// A thread that panics ends the run anyway, so a poisoned lock need not add to the noise.
-fn locked<T: ?Sized>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

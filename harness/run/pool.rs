@@ -4,10 +4,10 @@ use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
 use super::card::SharedCard;
-use super::locked;
 use crate::backend::Identity;
 use crate::job::{Phase, Stop};
 use crate::oracle;
+use crate::process::locked;
 use crate::targets::Target;
 use crate::worker::{Deadlines, Worker, interrupted};
 

@@ -72,7 +72,7 @@ impl Runner<'_> {
             let skip = crate::oracle::Finding::new(Outcome::Skip, Default::default(), "it does not take the language");
             return Ok(Attempt::of(skip));
         };
-        let device = &self.started(reference).map_err(|unstarted| unstarted.why.clone())?.device;
+        let device = self.device(reference)?;
         let is_known =
             |check: &&Check| matches!(check, Check::Values(_) | Check::Pixels(_)) && !check.awaits_reference();
         let checks = job.checks.iter().filter(is_known).cloned().collect();

@@ -10,7 +10,6 @@ use super::attempt::{Attempt, AttemptOptions, attempt};
 use super::canary::PassedCanaries;
 use super::card::{Host, SharedCard};
 use super::kernel_log::KernelLog;
-use super::locked;
 use super::pool::Pool;
 use super::started::{StartError, StartedTarget, unstarted};
 use crate::backend::{Api, emulated};
@@ -19,6 +18,7 @@ use crate::job::{Job, Outcome};
 use crate::journal::TargetRecord;
 use crate::oracle::snapshot::Stored;
 use crate::plan::Test;
+use crate::process::locked;
 use crate::targets::Target;
 use crate::worker::Incomplete;
 use crate::worker::{Deadlines, interrupted};
@@ -172,6 +172,11 @@ impl<'a> Runner<'a> {
         faults
     }
 
+    /// Starts a target if need be. The error says why it cannot be used.
+    pub(super) fn device(&self, target: &Target) -> Result<&StartedTarget, Incomplete> {
+        self.started(target).map(|started| &started.device).map_err(|unstarted| unstarted.why.clone())
+    }
+
     /// What is known of a target, if it starts.
     pub fn expectations_of(&self, target: &Target) -> Option<&TargetExpectations<'a>> {
         self.started(target).ok().map(|started| &started.listed)
@@ -184,13 +189,13 @@ impl<'a> Runner<'a> {
 
     /// The same with a deadline for each phase, unless the settings have one.
     pub fn try_job_within(&self, target: &Target, job: &Job, timeout: Option<Duration>) -> Result<Attempt, Incomplete> {
-        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
+        let device = self.device(target)?;
         attempt(device, &self.pool, job, self.options(&target.name, timeout))
     }
 
     /// The same in a worker that has run nothing, and with the card to itself.
     pub fn try_job_alone(&self, target: &Target, job: &Job) -> Result<Attempt, Incomplete> {
-        let device = &self.started(target).map_err(|unstarted| unstarted.why.clone())?.device;
+        let device = self.device(target)?;
         attempt(
             device,
             &self.pool,
@@ -201,9 +206,9 @@ impl<'a> Runner<'a> {
 
     /// One attempt at each test in turn, in one new worker for as long as that lasts. Returns the last.
     pub fn try_in_turn(&self, earlier: &[&Test], last: &Test) -> Result<Attempt, Incomplete> {
-        let device = &self.started(last.target).map_err(|unstarted| unstarted.why.clone())?.device;
+        let device = self.device(last.target)?;
         let try_one = |test: &Test| {
-            let mut job = test.lower().map_err(|problem| Incomplete(problem.to_string()))?;
+            let mut job = test.lower()?;
             self.complete(&mut job, test.case.timeout)?;
             job.work.wants_code |= device.target.parts.keeps_code();
             attempt(device, &self.pool, &job, self.options(&test.name, test.case.timeout))

@@ -5,16 +5,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use super::canary;
 use super::canary::PassedCanaries;
 use super::card::{SharedCard, Turn};
 use super::kernel_log::{KernelFault, KernelLog};
 use super::pool::{Pool, PooledWorker};
-use super::{canary, locked};
 use crate::backend::Identity;
 use crate::input::is_shortage;
 use crate::job::{Outcome, Phase, Stop};
 use crate::journal::TargetRecord;
 use crate::oracle::{self, Finding, snapshot::Stored};
+use crate::process::locked;
 use crate::targets::Target;
 use crate::worker::Incomplete;
 use crate::worker::{Deadlines, interrupted};

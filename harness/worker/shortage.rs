@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use crate::input::Problem;
 use crate::job::Stop;
 
 /// What `strerror` says for ENOSPC, EDQUOT, EMFILE and EAGAIN, what dash says when it gets no process, and what CUDA
@@ -32,6 +33,12 @@ const ROOM: u64 = 1 << 20;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Incomplete(pub String);
+
+impl From<Problem> for Incomplete {
+    fn from(problem: Problem) -> Self {
+        Self(problem.to_string())
+    }
+}
 
 impl From<Incomplete> for Stop {
     fn from(Incomplete(why): Incomplete) -> Self {

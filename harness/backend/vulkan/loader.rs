@@ -3,9 +3,11 @@
 use std::ffi::c_void;
 use std::fs::File;
 use std::io::Read;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ash::vk;
+
+use crate::process::locked;
 
 /// What the loader has said since [`broken_drivers`] was last called.
 static MESSAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -21,7 +23,7 @@ pub(super) fn messenger() -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
 
 /// The name of each driver that did not load, with the cause.
 pub(super) fn broken_drivers() -> Vec<String> {
-    failures(&std::mem::take(&mut *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner)))
+    failures(&std::mem::take(&mut *locked(&MESSAGES)))
 }
 
 fn failures(messages: &[String]) -> Vec<String> {
@@ -73,7 +75,7 @@ unsafe extern "system" fn note(
 ) -> vk::Bool32 {
     // SAFETY: the loader passes a valid structure, whose message is null or ends in NUL.
     let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default().to_string_lossy();
-    MESSAGES.lock().unwrap_or_else(PoisonError::into_inner).push(message.trim().to_owned());
+    locked(&MESSAGES).push(message.trim().to_owned());
     vk::FALSE
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ash::vk;
 
 use crate::job::Stop;
+use crate::process::locked;
 
 const VARIABLE: &str = "GAUNTLET_VALIDATE";
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -36,7 +37,7 @@ pub(super) fn messenger() -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
 
 /// Fails if the layers have said anything since the last call.
 pub(super) fn findings() -> Result<(), Stop> {
-    let messages = std::mem::take(&mut *MESSAGES.lock().unwrap_or_else(PoisonError::into_inner));
+    let messages = std::mem::take(&mut *locked(&MESSAGES));
     if messages.is_empty() { Ok(()) } else { Err(Stop::Error(messages.join("\n"))) }
 }
 
@@ -64,9 +65,6 @@ unsafe extern "system" fn note(
     let [rule, message] = unsafe { [(*data).message_id_name_as_c_str(), (*data).message_as_c_str()] }
         .map(|text| text.unwrap_or_default().to_string_lossy());
     eprintln!("{message}");
-    MESSAGES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .push(format!("the validation layers object: {rule}\n{message}"));
+    locked(&MESSAGES).push(format!("the validation layers object: {rule}\n{message}"));
     vk::FALSE
 }
